@@ -1,0 +1,122 @@
+"""Small operations on dense, ragged and sparse arrays that need nothing but NumPy."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+Array = np.ndarray[Any, np.dtype[Any]]
+
+# Below this many entries, importing SciPy would take longer than its product saves.
+_SCIPY_ENTRIES = 20_000
+
+
+def lengths_of(rows: Array) -> Array:
+    """Return the Euclidean length of each row."""
+    lengths: Array = np.sqrt(np.einsum("...i,...i->...", rows, rows))
+    return lengths
+
+
+def reciprocal(values: Array) -> Array:
+    """Return 1 / x, and 0 for 0: a zero vector has cosine 0 with everything."""
+    inverse: Array = (values != 0) / (values + (values == 0))
+    return inverse
+
+
+def unit(rows: Array) -> Array:
+    """Scale each row to length 1. Zero rows stay zero."""
+    scaled: Array = rows * reciprocal(lengths_of(rows))[..., None]
+    return scaled
+
+
+def offsets_of(sizes: Array) -> Array:
+    """Return where each of some adjacent runs starts, and where the last one ends."""
+    offsets = np.zeros(len(sizes) + 1, np.int64)
+    sizes.cumsum(out=offsets[1:])
+    return offsets
+
+
+def ranges(starts: Array, sizes: Array) -> Array:
+    """Concatenate `arange(start, start + size)` for each pair."""
+    offsets = offsets_of(sizes)
+    places: Array = (starts - offsets[:-1]).repeat(sizes)
+    places += np.arange(offsets[-1])
+    return places
+
+
+def run_starts(values: Array) -> Array:
+    """Return where each run of equal values starts."""
+    changes = np.ones(len(values), bool)
+    np.not_equal(values[1:], values[:-1], out=changes[1:])
+    return changes.nonzero()[0]
+
+
+def largest(values: Array, count: int) -> Array:
+    """Return the places of the `count` largest values, largest first, earliest first in a tie."""
+    if count >= len(values):
+        return (-values).argsort(kind="stable")
+    places = (values >= np.partition(values, -count)[-count]).nonzero()[0]
+    return places.take((-values[places]).argsort(kind="stable")[:count])
+
+
+class Ragged(NamedTuple):
+    """Rows of unequal length: row i is `values[offsets[i]:offsets[i + 1]]`."""
+
+    values: Array
+    offsets: Array
+
+    @property
+    def sizes(self) -> Array:
+        sizes: Array = self.offsets[1:] - self.offsets[:-1]
+        return sizes
+
+    def owners(self) -> Array:
+        """Return the row of each value."""
+        return np.arange(len(self.offsets) - 1).repeat(self.sizes)
+
+    def sums(self, values: Array, dtype: type = np.float32) -> Array:
+        """Add up `values`, one for each of ours, row by row."""
+        totals: Array = np.zeros((len(self.offsets) - 1, *values.shape[1:]), dtype)
+        filled = self.sizes > 0  # reduceat would give an empty row its neighbour's first value
+        totals[filled] = np.add.reduceat(values, self.offsets[:-1][filled], dtype=dtype)
+        return totals
+
+    def take(self, rows: Array) -> "Ragged":
+        starts = self.offsets[rows]
+        sizes = self.offsets[rows + 1] - starts
+        return Ragged(self.values.take(ranges(starts, sizes)), offsets_of(sizes))
+
+
+class Sparse(NamedTuple):
+    """A matrix in compressed rows, for the paths that cannot afford to import SciPy."""
+
+    values: Array
+    columns: Array
+    offsets: Array
+
+    @property
+    def rows(self) -> Ragged:
+        return Ragged(self.columns, self.offsets)
+
+    def where(self, keep: Array) -> "Sparse":
+        """Drop the entries that `keep` does not mark."""
+        kept = keep.nonzero()[0]
+        return Sparse(self.values[kept], self.columns[kept], kept.searchsorted(self.offsets))
+
+    def normalized(self) -> tuple["Sparse", Array]:
+        """Scale the rows to length 1, and also return the lengths that they had."""
+        lengths = np.sqrt(self.rows.sums(self.values * self.values))
+        values = self.values * reciprocal(lengths).repeat(self.rows.sizes)
+        return self._replace(values=values), lengths
+
+    def to_scipy(self, width: int) -> Any:
+        from scipy.sparse import csr_array
+
+        parts = self.values, self.columns, self.offsets.astype(np.int32)
+        return csr_array(parts, shape=(len(self.offsets) - 1, width))
+
+    def times(self, dense: Any) -> Array:
+        """Multiply by a matrix, which need only know its length and hand out rows."""
+        if len(self.values) > _SCIPY_ENTRIES:
+            product: Array = self.to_scipy(len(dense)) @ np.asarray(dense[:], np.float32)
+            return product
+        return self.rows.sums(dense[self.columns] * self.values[:, None])

@@ -1,0 +1,109 @@
+"""Block Lanczos with full reorthogonalisation (Golub and Underwood 1977)."""
+
+from collections.abc import Callable
+from functools import reduce
+from operator import iadd
+from typing import Any
+
+import numpy as np
+
+from lsi.linalg.arrays import Array
+from lsi.linalg.threads import Threads
+
+# For a basis of one size, narrow blocks reach a higher degree, and wide ones multiply faster.
+BLOCK = 32
+# Basis vectors for each value wanted. On prose, 3 puts the last singular value within 1%.
+DEPTH = 3.0
+# The basis is cut into panels by size, not by thread, so that any number of threads agree.
+_PANEL_ROWS = 4096
+_FEWEST_SPARE_BLOCKS = 8
+
+
+def basis_size(rank: int, depth: float = DEPTH) -> int:
+    """Count the vectors that finding `rank` eigenvalues takes."""
+    return BLOCK * int(np.ceil(depth * max(rank / BLOCK, _FEWEST_SPARE_BLOCKS / 2)))
+
+
+class _Basis:
+    """Orthonormal columns that grow a block at a time."""
+
+    def __init__(self, length: int, capacity: int, dtype: Any, threads: Threads) -> None:
+        self._vectors = np.empty((capacity, length), dtype)
+        self._panels = [slice(row, row + _PANEL_ROWS) for row in range(0, length, _PANEL_ROWS)]
+        self._threads = threads
+        self.size = 0
+
+    def append(self, block: Array) -> None:
+        self._vectors[self.size : self.size + BLOCK] = block.T
+        self.size += BLOCK
+
+    def combine(self, coefficients: Array) -> Array:
+        """Return QC, for as many of the latest columns of Q as C has rows."""
+        vectors = self._vectors[self.size - len(coefficients) : self.size]
+        parts = self._threads.map(lambda rows: vectors[:, rows].T @ coefficients, self._panels)
+        return np.concatenate(list(parts))
+
+    def project_out(self, block: Array, latest: int) -> Array:
+        """Remove from a block, in place, its part in the latest columns. Return that part, QᵀX."""
+        vectors = self._vectors[max(self.size - latest, 0) : self.size]
+        parts = self._threads.map(lambda rows: vectors[:, rows] @ block[rows], self._panels)
+        coefficients: Array = reduce(iadd, parts)
+        block -= self.combine(coefficients)
+        return coefficients
+
+
+def _orthonormal(block: Array, floor: float) -> tuple[Array, bool]:
+    """Orthonormalise the directions whose length is above `floor`; say if that was accurate.
+
+    An eigendecomposition of the Gram matrix survives a block of low rank. Cholesky QR does not.
+    """
+    squares, directions = np.linalg.eigh((block.T @ block).astype(np.float64))
+    alive = squares > max(floor**2, squares[-1] * np.finfo(block.dtype).eps * 10)
+    whitening = directions[:, alive] / np.sqrt(squares[alive])
+    accurate = bool(alive.all() and squares[0] > squares[-1] / 1000)
+    return block @ whitening.astype(block.dtype), accurate
+
+
+def _next_block(residual: Array, basis: _Basis, scale: float, random: np.random.Generator) -> Array:
+    """Turn a residual into a full block that is orthogonal to the basis."""
+    noise = scale * float(np.finfo(residual.dtype).eps) * 100
+    block, accurate = _orthonormal(residual, noise)
+    while not accurate:
+        # Dead directions are refilled: a value repeated more than BLOCK times hides behind them.
+        fresh = random.standard_normal((len(block), BLOCK - block.shape[1]), dtype=block.dtype)
+        block = np.hstack([block, fresh / len(block) ** 0.5])
+        for _ in range(2):
+            basis.project_out(block, basis.size)
+        block, accurate = _orthonormal(block, 1e-3)
+    return block
+
+
+def largest_eigenpairs(
+    operator: Callable[[Array], Array],
+    length: int,
+    rank: int,
+    dtype: Any,
+    threads: Threads,
+    depth: float = DEPTH,
+) -> tuple[Array, Array]:
+    """Return the largest eigenvalues, and their vectors (length, rank), of a symmetric operator.
+
+    `length` must exceed `basis_size(rank, depth)` by a few blocks.
+    """
+    capacity = basis_size(rank, depth)
+    random = np.random.default_rng(0)
+    basis = _Basis(length, capacity, dtype, threads)
+    projected = np.zeros((capacity, capacity))
+    block, _ = _orthonormal(random.standard_normal((length, BLOCK), dtype=dtype), 0)
+    while True:
+        basis.append(block)
+        residual = operator(block)
+        column = projected[: basis.size, basis.size - BLOCK : basis.size]
+        # The three-term recurrence removes what is large; the full pass, what rounding left.
+        column[-2 * BLOCK :] = basis.project_out(residual, 2 * BLOCK)
+        if basis.size == capacity:
+            break
+        column += basis.project_out(residual, basis.size)
+        block = _next_block(residual, basis, float(projected.diagonal().max()), random)
+    values, vectors = np.linalg.eigh(projected, UPLO="U")
+    return values[::-1][:rank], basis.combine(vectors[:, ::-1][:, :rank].astype(dtype))

@@ -1,0 +1,182 @@
+"""The truncated SVD of a matrix A whose columns are held in shards.
+
+A shard is Aₛᵀ, sparse or dense: a row for each passage, a column for each term. Every route finds
+orthonormal right vectors V and ends with the SVD of AV, so no route forms more than it needs.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from lsi.linalg.arrays import Array, largest
+from lsi.linalg.lanczos import BLOCK, DEPTH, basis_size, largest_eigenpairs
+from lsi.linalg.shards import MemoryShards, Shards
+from lsi.linalg.threads import Threads
+
+Matrix = Any  # a NumPy array or a SciPy CSR array
+
+# LAPACK is quicker than Lanczos on a side shorter than this.
+_LAPACK_SIDE = 1100
+# Lanczos runs on this many of the heaviest rows of A, and one pass of AAᵀ brings in the others,
+_HEAVY_ROWS = 16_384
+# provided that σₖ² is this many times the energy of any row left out: so many light rows would
+# have to coincide to make a singular value that we miss.
+_LIGHT_ROW_MARGIN = 25
+# Products with the final k vectors go in slices, so that their temporaries stay in the cache.
+_SLICE = 64
+_SHARD_ENTRIES = 400_000
+
+
+@dataclass(frozen=True)
+class Factors:
+    """U (terms, k) and σ (k,), largest first. V is defined as AᵀUΣ⁻¹."""
+
+    vectors: Array
+    values: Array
+
+
+@dataclass(frozen=True)
+class _Solver:
+    rank: int
+    threads: Threads
+    depth: float
+    step: Callable[[], object]
+
+    def eigenpairs(self, shards: Shards[Matrix], side: int, dtype: Any) -> tuple[Array, Array]:
+        """Return the top eigenpairs of AAᵀ that stand clear of rounding noise."""
+        if side <= max(_LAPACK_SIDE, basis_size(self.rank, self.depth) + 4 * BLOCK):
+            values, vectors = np.linalg.eigh(shards.total(_gram))
+            values, vectors = values[::-1][: self.rank], vectors[:, ::-1][:, : self.rank]
+        else:
+
+            def operator(block: Array) -> Array:
+                self.step()
+                return shards.total(_gram_times, block)
+
+            values, vectors = largest_eigenpairs(
+                operator, side, self.rank, dtype, self.threads, self.depth
+            )
+            # Squaring puts float32's noise at 5·10⁻⁴ σ₁, right where the gap rule looks.
+            if dtype == np.float32 and values[-1] < values[0] * 1e-5:
+                return self.eigenpairs(shards, side, np.float64)
+        clear = values > values[0] * 1e-13
+        if values[clear].min(initial=np.inf) > values[0] * 1e-5:
+            vectors = vectors.astype(dtype, copy=False)
+        return values[clear], vectors if clear.all() else vectors[:, clear]
+
+    def by_columns(self, shards: Shards[Matrix], dtype: Any) -> Array:
+        """Return AV for an A with few columns, by working on AᵀA."""
+        blocks = list(shards.map(lambda shard: shard))
+        matrix = (
+            sparse.vstack(blocks).T.tocsr() if sparse.issparse(blocks[0]) else np.vstack(blocks).T
+        )
+        rows = split(matrix, self.threads)
+        _, right = self.eigenpairs(rows, matrix.shape[1], dtype)
+        right = np.ascontiguousarray(right)
+        return np.concatenate(list(rows.map(lambda shard: shard @ right)))
+
+    def by_rows(self, shards: Shards[Matrix], side: int, dtype: Any) -> Array:
+        """Return AV for an A with many columns, by working on AAᵀ."""
+        values, left = self.eigenpairs(shards, side, dtype)
+        return _lift(shards, values, left)
+
+    def by_heavy_rows(self, shards: Shards[Matrix], side: int, dtype: Any) -> Array:
+        """Like `by_rows`, but iterate on the heaviest rows alone where that is safe."""
+        energy = shards.total(_row_energy)
+        heavy = np.sort(largest(energy, _HEAVY_ROWS))
+        values, left = self.eigenpairs(shards.derive(_select, heavy), len(heavy), dtype)
+        if len(values) < self.rank or values[-1] < _LIGHT_ROW_MARGIN * energy[heavy].min():
+            return self.by_rows(shards, side, dtype)
+        padded = np.zeros((side, len(values)), left.dtype)
+        padded[heavy] = left
+        return _lift(shards, values, padded)
+
+
+def truncated_svd(
+    shards: Shards[Matrix],
+    rank: int,
+    threads: Threads,
+    depth: float = DEPTH,
+    step: Callable[[], object] = lambda: None,
+) -> Factors:
+    """Return up to `rank` singular values and left vectors of A, in A's precision.
+
+    Values that are numerically zero are dropped. The seed is fixed, and each vector's largest
+    entry is positive. A greater `depth` buys accuracy. `step` is called for each block product.
+    """
+    layouts = list(shards.map(_layout))
+    (_, rows), dtype, is_sparse = layouts[0]
+    columns = sum(shape[0] for shape, _, _ in layouts)
+    solver = _Solver(min(rank, rows, columns), threads, depth, step)
+    if is_sparse and min(rows, columns) > 2 * _HEAVY_ROWS:
+        image = solver.by_heavy_rows(shards, rows, dtype)
+    elif columns < rows:
+        image = solver.by_columns(shards, dtype)
+    else:
+        image = solver.by_rows(shards, rows, dtype)
+    return _factor(image, dtype, threads)
+
+
+def split(matrix: Matrix, threads: Threads) -> Shards[Matrix]:
+    """Cut Aᵀ into shards of about equal work."""
+    height, width = matrix.shape
+    entries = matrix.nnz if sparse.issparse(matrix) else matrix.size // 16
+    # Each shard's product is as big as a block, so a shard must hold far more than that.
+    count = min(max(entries // max(_SHARD_ENTRIES, 16 * width), 2), max(height, 1))
+    if sparse.issparse(matrix):
+        cuts = matrix.indptr.searchsorted(np.linspace(0, entries, count + 1)[1:-1])
+    else:
+        cuts = np.linspace(0, height, count + 1)[1:-1].astype(int)
+    bounds = zip([0, *cuts], [*cuts, height], strict=True)
+    return MemoryShards((matrix[start:stop] for start, stop in bounds), threads)
+
+
+def _lift(shards: Shards[Matrix], values: Array, left: Array) -> Array:
+    """Turn Ritz vectors U of AAᵀ into AV, in place, where V = AᵀUΣ⁻¹ is orthonormal."""
+    left /= np.sqrt(values).astype(left.dtype)
+    for start in range(0, left.shape[1], _SLICE):
+        part = left[:, start : start + _SLICE]
+        part[:] = shards.total(_gram_times, np.ascontiguousarray(part))
+    return left
+
+
+def _factor(image: Array, dtype: Any, threads: Threads) -> Factors:
+    """Finish with the SVD of AV. Its columns are nearly orthogonal, so its Gram matrix will do."""
+    if not image.size:
+        return Factors(image.astype(dtype), np.zeros(0))
+    panels = MemoryShards(np.array_split(image, len(image) // 4096 + 1), threads)
+    squares, rotation = np.linalg.eigh(panels.total(lambda p: (p.T @ p).astype(np.float64)))
+    # Rounding the entries of a matrix of low rank gives it singular values of about this size.
+    keep = np.flatnonzero(squares > squares[-1] * max(100 * np.finfo(dtype).eps, 3e-7) ** 2)[::-1]
+    values = np.sqrt(squares[keep])
+    rotation = (rotation[:, keep] / values).astype(image.dtype)
+    vectors = np.concatenate(list(panels.map(lambda panel: panel @ rotation)), dtype=dtype)
+    # The tolerance keeps rounding from choosing between two peaks of equal size.
+    vectors *= np.where(vectors.max(axis=0) >= vectors.min(axis=0) * -0.9999, 1, -1).astype(dtype)
+    return Factors(vectors, values)
+
+
+def _layout(shard: Matrix) -> tuple[tuple[int, int], Any, bool]:
+    return shard.shape, shard.dtype, sparse.issparse(shard)
+
+
+def _gram_times(shard: Matrix, block: Array) -> Array:
+    product: Array = shard.T @ (shard @ block)
+    return product
+
+
+def _gram(shard: Matrix) -> Array:
+    shard = shard.astype(np.float64, copy=False)
+    product = shard.T @ shard
+    return np.asarray(product.toarray() if sparse.issparse(product) else product)
+
+
+def _row_energy(shard: Matrix) -> Array:
+    return np.bincount(shard.indices, shard.data**2, shard.shape[1]).astype(np.float64)
+
+
+def _select(shard: Matrix, rows: Array) -> Matrix:
+    return shard[:, rows]

@@ -1,0 +1,76 @@
+"""A thread pool in which the caller works too, so that `jobs` threads are all there are."""
+
+import os
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
+from typing import TypeVar
+
+from threadpoolctl import threadpool_limits
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+_CPU_QUOTA = "/sys/fs/cgroup/cpu.max"
+
+
+def usable_cpus() -> int:
+    """Count the processors that this process may use, within a container's limit."""
+    count = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    # loky and joblib know this too, but importing either takes longer than a small update.
+    try:
+        with open(_CPU_QUOTA) as file:
+            quota, period = map(int, file.read().split())
+    except (OSError, ValueError):
+        return count or 1
+    return min(count or 1, -(-quota // period))
+
+
+class Threads:
+    """Runs functions that release the interpreter lock, as NumPy's and SciPy's do."""
+
+    def __init__(self, jobs: int = 1) -> None:
+        self.jobs = jobs
+        self._pool = ThreadPoolExecutor(jobs - 1) if jobs > 1 else None
+
+    def map(self, function: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
+        """Yield the results in order, never running far ahead of the consumer."""
+        if self._pool is None:
+            yield from map(function, items)
+            return
+        pending: deque[tuple[Future[R], T]] = deque()
+        for item in items:
+            pending.append((self._pool.submit(function, item), item))
+            if len(pending) > self.jobs + 1:
+                yield _first_result(function, pending)
+        while pending:
+            yield _first_result(function, pending)
+
+    def close(self) -> None:
+        if self._pool:
+            self._pool.shutdown(cancel_futures=True)
+
+
+def _first_result(function: Callable[[T], R], pending: deque[tuple[Future[R], T]]) -> R:
+    """Wait for the first task, and meanwhile take over those that no thread has started."""
+    for place in range(len(pending)):
+        future, item = pending[place]
+        if pending[0][0].done():
+            break
+        if future.cancel():
+            future = Future()
+            future.set_result(function(item))
+            pending[place] = future, item
+    return pending.popleft()[0].result()
+
+
+@contextmanager
+def threads(jobs: int | None = None) -> Iterator[Threads]:
+    """Open a pool. BLAS is held to one thread, or its spinning workers would starve ours."""
+    pool = Threads(jobs or usable_cpus())
+    try:
+        with threadpool_limits(1, "blas"):
+            yield pool
+    finally:
+        pool.close()
