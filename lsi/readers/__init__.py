@@ -1,0 +1,27 @@
+"""Files -> documents: the folder walk, and one module for each format.
+
+`walk` lists files, `formats` names each one's reader, and `files` runs it, in a worker process if
+it might crash. A format's library is imported only when such a file is met.
+"""
+
+from lsi.readers.files import read_files, read_stream, read_text
+from lsi.readers.folders import walk
+from lsi.readers.formats import is_slow
+from lsi.readers.objects import read_objects
+from lsi.readers.source import File, Note, ReadOptions
+
+# Raise this whenever a reader changes what it extracts, so that indexes read their files again.
+VERSION = 1
+
+__all__ = [
+    "VERSION",
+    "File",
+    "Note",
+    "ReadOptions",
+    "is_slow",
+    "read_files",
+    "read_objects",
+    "read_stream",
+    "read_text",
+    "walk",
+]

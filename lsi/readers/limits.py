@@ -1,0 +1,16 @@
+"""How much one file may ask of us. Each limit lies well above what people really bring."""
+
+MB = 1 << 20
+
+# Bytes held at once: a file that is read whole, a part of an Office file, one line or one mail.
+WHOLE_BYTES = 256 * MB
+# Packed text shrinks 3 to 50 times. A file that unpacks to more than WHOLE_BYTES, and to this many
+# times its own size, is a bomb.
+PACKING_RATIO = 200
+# Levels of lists and objects in a record or in front matter.
+NESTING = 64
+# Values in front matter, where a few YAML aliases can stand for billions.
+FRONT_MATTER_VALUES = 10_000
+# What a parser in a worker process may spend on one file.
+PARSER_SECONDS = 120.0
+PARSER_BYTES = 2048 * MB

@@ -1,0 +1,66 @@
+"""Any value -> text or JSON that an index can store."""
+
+import datetime
+import math
+import numbers
+from collections.abc import Mapping
+from decimal import Decimal
+from typing import Any
+
+import orjson
+import xxhash
+
+from lsi.readers import limits
+from lsi.readers.source import too_deep
+
+
+def clean(text: str) -> str:
+    """Replace NUL and lone surrogates, which SQLite cannot hold."""
+    if not text.isascii():
+        text = text.encode(errors="replace").decode()
+    return text.replace("\0", " ")
+
+
+def to_json(value: Any, depth: int = 0) -> Any:
+    """Convert a value to JSON's types. Dates become ISO strings; what is missing becomes None."""
+    if isinstance(value, str):
+        return clean(str(value))
+    if value is None or isinstance(value, bool):
+        return value
+    if depth > limits.NESTING:
+        raise too_deep()
+    if isinstance(value, numbers.Integral):
+        return int(value) if abs(int(value)) < 2**63 else str(value)
+    if isinstance(value, numbers.Real | Decimal):
+        return float(value) if math.isfinite(value) else None
+    if isinstance(value, Mapping):
+        return {clean(str(key)): to_json(item, depth + 1) for key, item in value.items()}
+    if isinstance(value, list | tuple | set | frozenset):
+        return [to_json(item, depth + 1) for item in value]
+    if isinstance(value, bytes) or type(value).__name__ in ("NAType", "NaTType"):
+        return None
+    if isinstance(value, datetime.date | datetime.time):
+        return value.isoformat()
+    if hasattr(value, "tolist"):  # NumPy's arrays and scalars.
+        return to_json(value.tolist(), depth + 1)
+    return clean(str(value))
+
+
+def to_text(value: Any, depth: int = 0) -> str:
+    """The words in a JSON value, with a paragraph for each member of a list or object."""
+    if isinstance(value, str):
+        return value.replace("\0", " ")
+    if depth > limits.NESTING:
+        raise too_deep()
+    if isinstance(value, list | dict):
+        members = value.values() if isinstance(value, dict) else value
+        return "\n\n".join(filter(None, (to_text(member, depth + 1) for member in members)))
+    if isinstance(value, float) and value.is_integer():
+        return str(int(value))  # Spreadsheets and data frames turn 7 into 7.0.
+    return "" if value is None else str(value)
+
+
+def content_id(title: str, text: str, fields: Mapping[str, Any] | None = None) -> str:
+    """A short id that stays the same when rows or columns are moved or renamed."""
+    values = sorted(filter(None, map(to_text, (fields or {}).values())))
+    return xxhash.xxh3_64_hexdigest(orjson.dumps([title, text, values]))[:12]
