@@ -69,7 +69,7 @@ UNREAD = _by_suffix(
 )
 
 _MAILDIR_MESSAGE = re.compile(r"[/\\](?:cur|new)[/\\]\d{9,}[._][^/\\]+$")
-_MAILBOX_START = re.compile(rb"From \S+ .*\d\d:\d\d.*\n[\w-]+:")
+MAILBOX_SEPARATOR = re.compile(rb"From \S.* \w{3} +\d\d? +\d\d?:\d\d")
 
 
 def suffix_of(name: str) -> str:
@@ -82,15 +82,19 @@ def suffix_of(name: str) -> str:
     return suffix if dot else ""
 
 
+def is_in_maildir(path: str) -> bool:
+    return bool(_MAILDIR_MESSAGE.search(path))
+
+
 def format_by_name(path: str) -> Format | None:
-    return MAIL if _MAILDIR_MESSAGE.search(path) else FORMATS.get(suffix_of(path))
+    return MAIL if is_in_maildir(path) else FORMATS.get(suffix_of(path))
 
 
 def format_by_content(head: bytes) -> Format:
     """The format of a file whose name says nothing."""
     if head.startswith(b"SQLite format 3\0"):
         return SQLITE
-    return MAILBOX if _MAILBOX_START.match(head) else TEXT
+    return MAILBOX if MAILBOX_SEPARATOR.match(head) else TEXT
 
 
 def is_slow(file: File) -> bool:

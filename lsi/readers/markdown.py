@@ -12,7 +12,7 @@ from lsi.readers.values import to_json, to_text
 _FRONT_MATTER = re.compile(
     r"\s*(---|\+\+\+)[ \t]*\n(.*?\n)??(?:\1|\.\.\.)[ \t]*(?:\n|\Z)", re.DOTALL
 )
-# Only headings matter here, and a full parser is fifty times slower than this one scan.
+# Only headings matter here, so one scan for them and for what hides them replaces a parser.
 _BLOCK = re.compile(
     r"""
     ^[ ]{0,3}(?:

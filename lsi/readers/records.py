@@ -6,7 +6,7 @@ from typing import Any
 
 from lsi.document import Document, Skipped
 from lsi.readers import limits
-from lsi.readers.roles import Roles, choose_roles
+from lsi.readers.roles import Columns, Roles, choose_roles
 from lsi.readers.source import Item, Note, Source, Unreadable, too_deep
 from lsi.readers.spellings import Converter, converters_for
 from lsi.readers.values import content_id, to_json, to_text
@@ -37,7 +37,7 @@ def documents(rows: Iterable[Row], source: Source, *, typed: bool = True) -> Ite
         sample = [flat for flat in map(_flatten, sample) if isinstance(flat, dict)]
 
     names = dict.fromkeys(chain.from_iterable(sample))
-    columns = {name: [record.get(name) for record in sample] for name in names}
+    columns: Columns = {name: [record.get(name) for record in sample] for name in names}
     roles = choose_roles(columns, source)
     notes = [str(roles)]
     converters: dict[str, Converter] = {}
@@ -106,7 +106,7 @@ def _flatten(record: Record | Unreadable) -> Record | Unreadable:
     for _ in range(limits.NESTING):
         if not any(isinstance(value, dict) for value in record.values()):
             return record
-        flat = {}
+        flat: Record = {}
         for key, value in record.items():
             if isinstance(value, dict):
                 flat |= {f"{key}.{name}": member for name, member in value.items()}

@@ -108,9 +108,7 @@ class Source:
 def encoding_of(data: bytes) -> str:
     """Name the encoding of a text that starts with `data`."""
     if data.isascii() and b"\0" not in data:
-        return (
-            "utf-8"  # There is no evidence to weigh, and the rest of a stream may go beyond ASCII.
-        )
+        return "utf-8"  # Not "ascii": the rest of a stream may go beyond it.
     import chardet
 
     encoding = chardet.detect(data, max_bytes=len(data), prefer_superset=True)["encoding"]

@@ -33,9 +33,9 @@ class Table:
         self.preamble = [number for number, _ in top if number < row]
         width = max(_extent(cells) for number, cells in readable if number >= row)
         if _is_data(cells):
-            self.header_row, self.header = 0, _names([""] * width)
+            self.header_row, self.header = 0, unique_names([""] * width)
         else:
-            self.header_row, self.header = row, _names(cells[:width])
+            self.header_row, self.header = row, unique_names(cells[:width])
         self._lines = chain(top[len(self.preamble) + bool(self.header_row) :], lines)
 
     def __iter__(self) -> Iterator[Line]:
@@ -144,7 +144,7 @@ def _is_data(cells: list[str]) -> bool:
     return bool(cells[0]) and is_number(cells[0])
 
 
-def _names(cells: list[str]) -> list[str]:
+def unique_names(cells: list[str]) -> list[str]:
     """Give every column a name of its own."""
     names: dict[str, None] = {}
     for place, cell in enumerate(cells, 1):
