@@ -22,6 +22,9 @@ COMMANDS = {
     "info": "inspecting",
     "check": "inspecting",
     "eval": "evaluating",
+    "pca": "pca",
+    "faces": "faces",
+    "compress": "compress",
 }
 
 _HELP = """Search your own documents by meaning.
