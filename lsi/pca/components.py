@@ -111,14 +111,12 @@ def analyse(
     rows = _matrix(data.numbers if isinstance(data, Table) else data)
     centred, center, deviations = _standardise(rows, scale)
     energy = float(np.vdot(centred, centred))
-    if not 0 < energy < np.inf:
-        raise SourceError("The numbers are too large or too small to square. Change their unit.")
 
     def count(values: Array) -> int:
         if wanted == "gap":
             return rank_at_gap(values, gap) or len(values)
         if isinstance(wanted, float):
-            return rank_at_energy(values, energy, wanted) or len(values)
+            return (wanted < 1 and rank_at_energy(values, energy, wanted)) or len(values)
         return MOST_COMPONENTS if isinstance(wanted, str) else wanted
 
     # Centring takes away one dimension, and leaves only rounding in its place.
@@ -174,9 +172,11 @@ def _standardise(rows: Array, scale: bool) -> tuple[Array, Array, Array | None]:
         raise SourceError("Nothing varies. PCA needs at least two rows that differ.")
     offset = centred.mean(axis=0)
     centred -= offset
+    deviations = lengths_of(centred.T) / np.sqrt(len(rows) - 1)
+    if not 0 < deviations.max() < np.inf:
+        raise SourceError("The numbers are too large or too small to square. Change their unit.")
     if not scale:
         return centred, rows[0] + offset, None
-    deviations = lengths_of(centred.T) / np.sqrt(len(rows) - 1)
     deviations[deviations == 0] = 1
     centred /= deviations
     return centred, rows[0] + offset, deviations

@@ -100,7 +100,7 @@ def _check(rank: int | None, energy: float | None) -> None:
 
 
 def _factor(picture: Picture, rank: int) -> Compressed:
-    colours = np.atleast_3d(picture.colours)
+    colours = picture.colours
     height, width, channels = colours.shape
     rank = min(rank, height, width)
     # A channel of lower rank than the others keeps zeros in the places that it does not need.

@@ -7,8 +7,8 @@ from lsi.pca.components import PCA, analyse
 from lsi.pca.portraits import HEIGHT, WIDTH
 
 _FOLDS = 5
-# The share of unseen faces that should lie within the limit. More lets in more scenery.
-_FACES_ACCEPTED = 0.98
+# The limit, as a multiple of a stranger's usual distance. More admits odder faces, and scenery.
+_REACH = 1.6
 # An orthonormal basis for the light on a blank wall: a level, and a slope each way.
 _LIGHTING, _ = np.linalg.qr(np.array([(1, y, x) for y, x in np.ndindex(HEIGHT, WIDTH)]))
 
@@ -42,4 +42,4 @@ def face_limit(portraits: Array, owners: Array, components: float | str) -> floa
     for fold in np.unique(folds):
         space = analyse(with_mirrors(portraits[folds != fold]), components).model
         distances.append(face_distances(space, with_mirrors(portraits[folds == fold])))
-    return float(np.quantile(np.concatenate(distances), _FACES_ACCEPTED))
+    return _REACH * float(np.median(np.concatenate(distances)))

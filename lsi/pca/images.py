@@ -32,6 +32,11 @@ class Picture:
     alpha: Array | None = None
     profile: bytes = b""
 
+    def __post_init__(self) -> None:
+        shape, dtype = self.colours.shape, self.colours.dtype
+        if shape[2:] not in ((1,), (3,)) or dtype not in (np.uint8, np.uint16):
+            raise UsageError(f"Give uint8 or uint16 of shape (h, w, 1 or 3), not {dtype} {shape}.")
+
     @classmethod
     def read(cls, path: FileName) -> Self:
         """Read a file, or standard input for `-`, turned the way its EXIF data says."""
@@ -55,15 +60,16 @@ class Picture:
 
     @property
     def pixels(self) -> Array:
-        """The colours, with alpha as a last channel."""
-        return self.colours if self.alpha is None else np.dstack([self.colours, self.alpha])
+        """The layout that codecs take: alpha as a last channel, and plain grey in 2-D."""
+        pixels = np.dstack([self.colours] if self.alpha is None else [self.colours, self.alpha])
+        return pixels[..., 0] if pixels.shape[2] == 1 else pixels
 
     def to_pillow(self) -> Image.Image:
         """Return the picture with 8 bits a channel."""
         pixels = self.pixels
         if pixels.dtype != np.uint8:
             pixels = np.rint(pixels / np.float32(257)).astype(np.uint8)
-        return Image.fromarray(pixels[..., 0] if pixels.shape[2] == 1 else pixels)
+        return Image.fromarray(pixels)
 
     def write(self, path: FileName, force: bool = False) -> None:
         """Save in the format that the name ends with. Only PNG and TIFF keep 16 bits."""
@@ -125,7 +131,7 @@ def _encode_deep(picture: Picture, kind: str) -> bytes:
         imagecodecs.tiff_encode(
             pixels,
             photometric="rgb" if picture.colours.shape[2] == 3 else "minisblack",
-            planarconfig="contig",
+            planarconfig="contig" if pixels.ndim == 3 else None,
             extrasample=None if picture.alpha is None else "unassalpha",
             iccprofile=picture.profile or None,
         )

@@ -15,10 +15,9 @@ Metric = Literal["l1", "l2"]
 Match = Literal["nearest", "mean"]
 
 _ORDERS = {"l1": 1, "l2": 2}
-# The limit lets this share of the training photographs pass for somebody else,
-_IMPOSTORS_ACCEPTED = 0.02
-# and goes no further than it takes to accept this share as themselves.
-_GENUINE_ACCEPTED = 0.95
+# The limit, as a share of the usual distance to the nearest other person. More names more of the
+# known faces, and more strangers too.
+_REACH = 0.75
 
 
 def to_people(weights: Array, known: Array, owners: Array, metric: Metric, match: Match) -> Array:
@@ -40,12 +39,9 @@ def held_out(known: Array, owners: Array, metric: Metric, match: Match) -> Array
 
 def person_limit(known: Array, owners: Array, metric: Metric, match: Match) -> float:
     """Calibrate the distance beyond which a face is nobody known."""
-    distances = held_out(known, owners, metric, match)
-    own = owners[:, None] == np.arange(distances.shape[1])
-    limit = np.quantile(np.where(own, np.inf, distances).min(axis=1), _IMPOSTORS_ACCEPTED)
-    if len(genuine := distances[own & np.isfinite(distances)]):
-        limit = min(limit, np.quantile(genuine, _GENUINE_ACCEPTED))
-    return float(limit)
+    distances = to_people(known[:, 0], known, owners, metric, match)
+    distances[np.arange(len(owners)), owners] = np.inf
+    return _REACH * float(np.median(distances.min(axis=1)))
 
 
 def _to_person(weights: Array, photographs: Array, metric: Metric, match: Match) -> Array:

@@ -67,19 +67,20 @@ def plot_scores(
             axes.set(**{f"{axis}label": _axis_name(model, place)})
         if dimensions == 3:
             axes.set_box_aspect(None, zoom=0.88)  # Or the third label falls off the page.
+            axes.locator_params(nbins=5)
         _scatter(axes, points, labels, caption(title))
 
 
 def plot_loadings(model: PCA, path: FileName, force: bool = False) -> None:
     """Draw a few columns as arrows on two components, or many, such as a spectrum, as curves."""
     names = list(map(caption, model.columns))
-    with figure(path, (8, 6), force) as drawing:
+    with figure(path, (10, 5.5), force) as drawing:
         axes = drawing.subplots()
-        axes.axhline(0, color=GREY, linewidth=0.5)
         if len(names) <= _ARROWS and model.axes.shape[1] > 1:
             _arrows(axes, model.axes[:, :2], names)
             axes.set(xlabel=_axis_name(model, 0), ylabel=_axis_name(model, 1))
             return
+        axes.axhline(0, color=GREY, linewidth=0.5)
         for place, loadings in enumerate(model.loadings.T[:_LINES]):
             axes.plot(loadings, label=_axis_name(model, place))
         ticks = np.unique(np.linspace(0, len(names) - 1, 12).astype(int))
@@ -145,7 +146,7 @@ def _quantities(labels: Sequence[str]) -> Array | None:
 def _arrows(axes: Axes, tips: Array, names: Sequence[str]) -> None:
     """Draw an arrow for each column. Names are stacked at the sides, so that none overlap."""
     reach = lengths_of(tips).max() * 1.1
-    axes.axvline(0, color=GREY, linewidth=0.5)
+    axes.plot([-reach, reach, np.nan, 0, 0], [0, 0, np.nan, -reach, reach], GREY, linewidth=0.5)
     axes.quiver(*np.zeros_like(tips.T), *tips.T, color=COLOURS[0], **_ARROW)
     gap = 2 * reach / (_ARROWS + 4)
     for side, members in (-1, tips[:, 0] < 0), (1, tips[:, 0] >= 0):
@@ -155,6 +156,5 @@ def _arrows(axes: Axes, tips: Array, names: Sequence[str]) -> None:
         for place, height in zip(places, heights, strict=True):
             axes.plot([tips[place, 0], side * reach], [tips[place, 1], height], ":", color=GREY)
             axes.text(side * reach, height, f" {names[place]} ", va="center", ha=_ALIGN[side])
-    axes.set(xlim=(-1.9 * reach, 1.9 * reach), aspect="equal")
-    axes.update_datalim([(0, -reach), (0, reach)])
-    axes.autoscale(axis="y")
+    margin = reach * (1.2 + max(map(len, names)) / 20)
+    axes.set(xlim=(-margin, margin), aspect="equal")
