@@ -40,3 +40,65 @@ class Skipped(NamedTuple):
 
     path: str
     reason: str
+
+
+class Share(NamedTuple):
+    """A word, and the part of a hit's score that it brought."""
+
+    word: str
+    share: float
+
+
+class Explanation(NamedTuple):
+    """Query words that a hit holds, and words of its own that carried it. Shares add up to 1."""
+
+    matched: tuple[Share, ...]
+    related: tuple[Share, ...]
+
+
+class Hit(NamedTuple):
+    """A document at its best passage.
+
+    `cosine` is the latent one, whatever the mode. `marks` are the spans of `snippet` that matched.
+    `location` is for people; `path`, `page`, `line`, `row` and `heading` are its parts, empty or 0
+    where there is none. `passage` counts from 1 within the document, and `text` is all of it.
+    A hit is `stale` if its file has changed or gone since it was indexed.
+    """
+
+    id: str
+    score: float
+    cosine: float
+    title: str
+    snippet: str
+    marks: tuple[tuple[int, int], ...]
+    location: str
+    fields: Mapping[str, Any]
+    path: str
+    page: int
+    line: int
+    row: int
+    heading: str
+    passage: int
+    text: str
+    stale: bool
+    explanation: Explanation | None = None
+
+    def to_dict(self, whole_text: bool = False) -> dict[str, Any]:
+        """Return the hit as `--json` shows it."""
+        shown = self._asdict()
+        if not whole_text:
+            del shown["text"]
+        if explanation := shown.pop("explanation"):
+            shown["explanation"] = {
+                kind: [share._asdict() for share in shares]
+                for kind, shares in explanation._asdict().items()
+            }
+        return shown
+
+
+class Term(NamedTuple):
+    """A similar term in its commonest spelling, and how many documents use it."""
+
+    term: str
+    cosine: float
+    documents: int

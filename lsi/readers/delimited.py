@@ -74,6 +74,8 @@ def _parse(lines: Iterable[str], separator: str) -> Iterator[Line]:
 
 
 def _parse_loosely(line: str, separator: str) -> list[str] | Unreadable:
+    if separator == "\t":
+        return line.split(separator)  # Many writers of TSV give a quote no meaning.
     if line.count('"') % 2:
         return Unreadable("a quote is never closed")
     return next(csv.reader([line], delimiter=separator, skipinitialspace=True))

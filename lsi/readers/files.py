@@ -74,7 +74,7 @@ def describe(error: Exception) -> str:
     if isinstance(error, Unreadable | SourceError):
         return str(error)
     if isinstance(error, UnicodeDecodeError):
-        return f"not valid {error.encoding} text throughout: save it as UTF-8"
+        return "binary data, or text in mixed encodings: save it as UTF-8"
     if isinstance(error, OSError) and error.strerror:
         return error.strerror
     return f"damaged, or not what its name says ({str(error) or type(error).__name__})"

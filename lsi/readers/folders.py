@@ -57,7 +57,7 @@ class _Walk:
         for entry in self._visible(entries, names):
             is_folder = entry.is_dir(follow_symlinks=False)
             path = entry.path + os.sep if is_folder else entry.path
-            if path.startswith(self.leave_out) and not is_folder:
+            if path.startswith(self.leave_out):
                 continue
             if decide(self.exclude, path) or decide(rules, path, _is_clutter(entry.name)):
                 continue

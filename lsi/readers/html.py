@@ -10,8 +10,10 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 from lsi.readers.outline import Outline, one_line
 from lsi.readers.source import Item, Source, encoding_of
 
-_UNSEEN = "script, style, template, svg, iframe, select, button, rt, [hidden], .headerlink"
-_FURNITURE = """nav, body > header, body > footer, [role=navigation], [role=banner], [role=search],
+_MAIN = "main, [role=main]"
+_UNSEEN = """script, style, template, svg, iframe, select, rt, [hidden], .headerlink,
+    button:not(:is(h2, h3, h4, dt) *)"""
+_FURNITURE = """nav, body > header:has(a), body > footer, [role=navigation], [role=banner], [role=search],
     [role=contentinfo], .navbar, .breadcrumb, .breadcrumbs, .cookie-banner"""
 # Without a <main> to say where the content is, these are furniture too.
 _LIKELY_FURNITURE = """footer, aside:not(article *), noscript, #header, #footer, #sidebar, #menu,
@@ -59,7 +61,7 @@ def parse(markup: bytes | str) -> LexborHTMLParser:
 def add_content(page: LexborHTMLParser, outline: Outline) -> None:
     """Add a page's headings and paragraphs to an outline."""
     remove(page, _UNSEEN)
-    main = page.css_first("main, [role=main]")
+    main = next((node for node in page.css(_MAIN) if node.text(strip=True)), None)
     remove(page, _FURNITURE if main else f"{_FURNITURE}, {_LIKELY_FURNITURE}")
     blocks = list(_blocks(main or page.body))
     if not main and not all(block.bare_links or block.is_heading for block in blocks):
@@ -71,7 +73,7 @@ def add_content(page: LexborHTMLParser, outline: Outline) -> None:
 def remove(page: LexborHTMLParser, selector: str) -> None:
     """Drop what matches, unless it wraps the content, as `<body class="sidebar">` does."""
     for node in reversed(page.css(selector)):
-        wraps = node.tag == "div" and node.css_first("main, [role=main], article")
+        wraps = node.tag == "div" and node.css_first(f"{_MAIN}, article")
         if not wraps and node.tag not in ("html", "body", "main"):
             node.decompose(recursive=False)
 

@@ -1,11 +1,13 @@
 """JSON: a list of records, bare or in an envelope, or one object that is one document."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
-from lsi.document import Document
+from lsi.document import Document, Skipped
 from lsi.readers import jsonl
-from lsi.readers.records import documents
+from lsi.readers.records import Record, documents
+from lsi.readers.roles import ID_NAMES
 from lsi.readers.source import Item, Source, Unreadable
 from lsi.readers.values import to_text
 
@@ -23,11 +25,22 @@ def read(source: Source) -> Iterator[Item]:
                 raise Unreadable("a list of values: name the file to index it")
             yield from documents(enumerate(map(jsonl.as_record, records), 1), source)
         else:
-            *notes, item = documents([(1, jsonl.as_record(value))], source)
-            if source.named:
-                yield from notes
-            if isinstance(item, Document) and not source.options.id:
-                item.id, item.row = "", 0
+            yield from _lone_record(jsonl.as_record(value), source)
+
+
+def _lone_record(record: Record | Unreadable, source: Source) -> Iterator[Item]:
+    """One object is known by its file's path, as any other file is, unless its id is asked for."""
+    if isinstance(record, Unreadable):
+        raise record
+    ids = {key: record[key] for key in ID_NAMES if key in record}
+    items = documents([(1, record)], source)
+    if source.options.id or (ids and source.named):
+        yield from items
+        return
+    for item in items:
+        if isinstance(item, Document):
+            yield replace(item, id="", row=0, fields={**ids, **item.fields})
+        elif isinstance(item, Skipped):
             yield item
 
 

@@ -2,20 +2,25 @@
 
 import codecs
 import json
-from collections.abc import Iterator
-from functools import partial
+from collections.abc import Iterable, Iterator
+from itertools import chain
 from typing import Any
 
 import orjson
 
 from lsi.readers import limits
-from lsi.readers.records import Row, documents
+from lsi.readers.records import Record, Row, documents
 from lsi.readers.source import Item, Source, Unreadable, too_deep, too_large
 from lsi.readers.values import to_json
 
+# Small enough for its records to stay in the cache until they are used.
+BLOCK_BYTES = 1 << 15
+
 
 def read(source: Source) -> Iterator[Item]:
-    return documents(_rows(source), source)
+    if source.head().startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        raise Unreadable("UTF-16 text: save it as UTF-8, as JSON Lines must be")
+    return documents(chain.from_iterable(_batches(source)), source)
 
 
 def parse(data: bytes) -> Any:
@@ -34,27 +39,37 @@ def parse(data: bytes) -> Any:
             raise Unreadable(f"not JSON at {place}column {error.colno}: {error.msg}") from None
 
 
-def as_record(value: Any) -> dict[str, Any] | Unreadable:
+def as_record(value: Any) -> Record | Unreadable:
     if isinstance(value, str):
         return {"text": value}
     return value if isinstance(value, dict) else Unreadable("not a JSON object or string")
 
 
-def _rows(source: Source) -> Iterator[Row]:
-    if source.head().startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        raise Unreadable("UTF-16 text: save it as UTF-8, as JSON Lines must be")
-    most = limits.WHOLE_BYTES
-    for row, line in enumerate(iter(partial(source.stream.readline, most), b""), 1):
+def _batches(source: Source) -> Iterator[Iterable[Row]]:
+    """Parse a block of lines in one call, and line by line only if something in it is amiss."""
+    stream = source.stream
+    row = 1
+    while block := stream.read(BLOCK_BYTES):
+        rest = stream.readline(limits.WHOLE_BYTES)
+        if len(rest) == limits.WHOLE_BYTES:
+            raise too_large("a line")
+        block = (block + rest).removesuffix(b"\n")
+        joined = block.replace(b"\n", b",\n")
+        lines = len(joined) - len(block) + 1
         try:
-            record = orjson.loads(line)
+            records = orjson.loads(b"[%b]" % joined)
         except orjson.JSONDecodeError:
-            if len(line) == most:
-                raise too_large(f"row {row}") from None
-            if line.isspace():
-                continue
-            try:
-                record = parse(line.rstrip())
-            except Unreadable as error:
-                yield row, error
-                continue
-        yield row, record if type(record) is dict else as_record(record)
+            records = []
+        if len(records) == lines and set(map(type, records)) == {dict}:
+            yield enumerate(records, row)
+        else:
+            numbered = enumerate(block.split(b"\n"), row)
+            yield ((number, _record(line)) for number, line in numbered if line.strip())
+        row += lines
+
+
+def _record(line: bytes) -> Record | Unreadable:
+    try:
+        return as_record(parse(line.rstrip()))
+    except Unreadable as error:
+        return error

@@ -95,4 +95,4 @@ def _bodies(part: Any, is_forward: bool) -> list[str]:
             html.remove(page, _HTML_QUOTATION)
         html.add_content(page, outline)
         text = outline.text
-    return [text.replace("\r\n", "\n")] if text.strip() else []
+    return ["\n".join(text.splitlines())] if text.strip() else []

@@ -64,9 +64,11 @@ def most_unpacked(packed_size: int) -> int:
 def open_unpacked(path: str) -> Iterator[BinaryIO]:
     """Open a file, and unpack it on the fly if its name says that it is packed."""
     packer = PACKERS.get(path[path.rfind(".") :].lower())
-    with open(path, "rb", BUFFER_BYTES) as file:
+    with io.BufferedReader(io.FileIO(path), BUFFER_BYTES) as file:
+        if not file.peek(1):
+            raise Unreadable("empty")
         if packer is None:
-            yield file
+            yield file if file.seekable() else rewindable(file)
         else:
             with import_module(packer).open(file) as unpacked:
                 yield rewindable(unpacked, most_unpacked(os.path.getsize(path)))

@@ -14,12 +14,14 @@ from lsi.readers.source import Item, Source, Unreadable
 SHORT_LINE = 0.8
 # A first or last line is a running header or footer if it recurs on this many pages.
 RUNNING_PAGES = 3
+# Printed page numbers lag behind the true ones by fewer pages than this.
+FRONT_PAGES = 30
 
 # PDFium joins the lines at a hyphen that ends one, and leaves one of these marks in its place.
 _LINE_END_HYPHEN = re.compile(r"[\x02\ufffe]\n?|\n?\xad\n|(?<=[^\W\d])-\n(?=[^\W\dA-Z])")
 _BROKEN_WORD = re.compile(r"(?<!\w)(\w*)\x02(\w*)")
 _COMPOUND = re.compile(r"(?<!\w)\w+-\w+")
-_PAGE_NUMBER = re.compile(r"^\d+\b|\b\d+(?: ?(?:of|/) ?\d+)?\W*$")
+_PAGE_NUMBER = re.compile(r"(?<!\S)\d{1,4}(?![^\s/])")
 
 
 def read(source: Source) -> Iterator[Item]:
@@ -78,16 +80,19 @@ def _bookmarks(pdf: pdfium.PdfDocument) -> dict[int, list[str]]:
 def _without_running_lines(pages: list[list[str]]) -> Iterator[list[str]]:
     """Keep a running header or footer only where it first appears."""
     edges = [
-        {place: _PAGE_NUMBER.sub("", lines[place]) for place in (0, len(lines) - 1)}
-        if len(lines) > 2
-        else {}
-        for lines in pages
+        {place: _unnumbered(lines[place], page) for place in (0, len(lines) - 1) if len(lines) > 2}
+        for page, lines in enumerate(pages, 1)
     ]
     counts = Counter(line for edge in edges for line in set(edge.values()))
     seen: set[str] = set()
     for lines, edge in zip(pages, edges, strict=True):
         yield [line for place, line in enumerate(lines) if edge.get(place) not in seen]
         seen.update(line for line in edge.values() if counts[line] >= RUNNING_PAGES)
+
+
+def _unnumbered(line: str, page: int) -> str:
+    """Take out the numbers that may be the page's own."""
+    return _PAGE_NUMBER.sub(lambda n: "" if 0 <= page - int(n[0]) < FRONT_PAGES else n[0], line)
 
 
 def _paragraphs(lines: list[str]) -> str:

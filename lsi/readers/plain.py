@@ -1,5 +1,6 @@
 """Plain text and source code, as one document or as one for each line."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
@@ -12,12 +13,15 @@ from lsi.readers.values import clean, content_id
 MINIFIED_LINE_LENGTH = 500
 MINIFIED_SUFFIXES = ("js", "mjs", "cjs", "css")
 
+# In a saved terminal log, the "m" that ends such a code would stick to the next word.
+_COLOUR_CODE = re.compile(r"\x1b\[[\d;]*m")
+
 
 def read(source: Source) -> Iterator[Item]:
     if source.options.lines:
         yield from read_lines(source)
         return
-    text = source.text()
+    text = _COLOUR_CODE.sub("", source.text())
     is_dense = len(text) > MINIFIED_LINE_LENGTH * (text.count("\n") + 1)
     if is_dense and not source.named and suffix_of(source.path) in MINIFIED_SUFFIXES:
         raise Unreadable("minified code")
@@ -26,7 +30,7 @@ def read(source: Source) -> Iterator[Item]:
 
 def read_lines(source: Source) -> Iterator[Document]:
     for row, line in enumerate(source.lines(), 1):
-        if text := clean(line).strip():
+        if text := clean(_COLOUR_CODE.sub("", line)).strip():
             yield Document(content_id("", text), text, sections=(Section(0, line=row),), row=row)
 
 

@@ -42,7 +42,7 @@ def documents(rows: Iterable[Row], source: Source, *, typed: bool = True) -> Ite
     notes = [str(roles)]
     converters: dict[str, Converter] = {}
     if not typed:
-        kept = {name: columns[name] for name in names if name not in (*roles[:2], *roles.text)}
+        kept = {name: columns[name] for name in names if name not in roles.names}
         converters, doubts = converters_for(kept)
         notes += doubts
     remarks = [Note(f"{source.label}: {note}.") for note in notes]
@@ -64,30 +64,29 @@ def _convert(
     # No record has the key None, so a role that is unfilled needs no branch.
     id_key: Any = roles.id or None
     title_key: Any = roles.title or None
-    text_key: Any = roles.text[0] if len(roles.text) == 1 else None
-    if text_key in (id_key, title_key):
-        text_key = None
-    used = {id_key, title_key, *roles.text}
-    overlapping = id_key == title_key
+    used = roles.names
+    # Usually one field is the text, and no field has two roles.
+    text_key = roles.text[0] if len(roles.text) == 1 and len(set(used)) == len(used) else None
     for row, record in rows:
-        if not isinstance(record, dict):
+        if type(record) is not dict:
             yield source.bad_row(row, record)
             continue
         try:
-            if text_key is None or overlapping:
-                id, title = record.get(id_key, ""), record.get(title_key, "")
-                text = to_text([record.get(key) for key in roles.text])
-                record = {key: value for key, value in record.items() if key not in used}
-            else:
-                id, title = record.pop(id_key, ""), record.pop(title_key, "")
+            if text_key:
+                id = record.pop(id_key, "")
+                title = record.pop(title_key, "")
                 text = record.pop(text_key, "")
+            else:
+                id, title = record.get(id_key), record.get(title_key)
+                text = [record.get(key) for key in roles.text]
+                record = {key: value for key, value in record.items() if key not in used}
             if type(text) is not str or "\0" in text:
                 text = to_text(text)
             if type(title) is not str or "\0" in title:
                 title = to_text(title)
             if type(id) is not str or "\0" in id:
                 id = to_text(id)
-            if not (title or text) or (text.isspace() and not title):
+            if not title and (not text or text.isspace()):
                 raise Unreadable(f"no text in {', '.join(roles.text or [roles.title])}")
             for value in record.values():
                 if type(value) is not str and isinstance(value, list | dict):

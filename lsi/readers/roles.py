@@ -34,6 +34,10 @@ class Roles(NamedTuple):
     title: str
     text: tuple[str, ...]
 
+    @property
+    def names(self) -> list[str]:
+        return [name for name in (self.id, self.title, *self.text) if name]
+
     def __str__(self) -> str:
         parts = [f"id from {self.id!r}" if self.id else "ids from the content"]
         if self.title:

@@ -6,6 +6,7 @@ is tried on the column, and it is converted if those that fit best agree.
 
 import datetime
 import re
+import unicodedata
 from collections.abc import Callable, Mapping
 from functools import partial
 
@@ -31,7 +32,7 @@ _DIGITS = {
     )
     for point, group in (".,", ",.")
 }
-_PLAIN_NUMBER = re.compile(r"[-+]?\d*\.?\d+(?:[eE][-+]?\d+)?")
+_PLAIN_NUMBER = re.compile(r"[-+]?\d*\.?\d+(?:[eE][-+]?\d+)?", re.ASCII)
 
 
 def converters_for(columns: Mapping[str, list[str]]) -> tuple[dict[str, Converter], list[str]]:
@@ -70,7 +71,7 @@ def _respell(spelling: Spelling, cell: str) -> str:
 
 
 def _number(point: str, cell: str) -> str | None:
-    amount = _AMOUNT.fullmatch(cell)
+    amount = _AMOUNT.fullmatch(unicodedata.normalize("NFKC", cell))
     digits = amount and _DIGITS[point].fullmatch(amount[3])
     if not amount or not digits or (amount[1] == "(") != (amount[4] == ")"):
         return None
@@ -82,7 +83,7 @@ def _number(point: str, cell: str) -> str | None:
 
 
 def _date(day_first: bool, cell: str) -> str | None:
-    match = _DATE.fullmatch(cell.lower())
+    match = _DATE.fullmatch(unicodedata.normalize("NFKC", cell).lower())
     if not match:
         return None
     first, separator, second, year, hour, minute, seconds, fraction, half, zone = match.groups()

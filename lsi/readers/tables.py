@@ -131,7 +131,15 @@ def _find_header(lines: list[tuple[int, list[str]]]) -> tuple[int, list[str]]:
         del extents[1]
     usual = max(extents, key=lambda extent: (extents[extent], extent))
     needed = usual if usual <= 3 else max(3, usual // 2 + 1)
-    return next((row, cells) for row, cells in lines if _extent(cells) >= needed)
+    first, *others = (line for line in lines if _extent(line[1]) >= needed)
+    return others[0] if others and _groups_columns(first[1], others[0][1]) else first
+
+
+def _groups_columns(upper: list[str], lower: list[str]) -> bool:
+    """Whether a row is merged cells above the real header: it has gaps, and the next has names."""
+    width = _extent(lower)
+    gaps = width - sum(map(bool, upper))
+    return gaps >= max(2, width / 2) and all(cell[:1].isalpha() for cell in lower[:width])
 
 
 def _is_data(cells: list[str]) -> bool:

@@ -1,0 +1,114 @@
+"""The steps that a full build and an update share: each appends to some of the columns."""
+
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+import numpy as np
+import orjson
+
+from lsi.linalg.arrays import Array, Ragged, Sparse, offsets_of, reciprocal
+from lsi.linalg.shards import Shards
+from lsi.model.quantization import to_planes
+from lsi.model.space import Space
+from lsi.store.postings import MOST_COUNTED
+from lsi.store.writing import Writer
+from lsi.text.batches import Analysis, Batch
+from lsi.text.counting import count
+from lsi.text.vocabulary import NewWords
+
+# Postings are sorted this many at a time, at 8 bytes each and as much again in passing.
+_POSTINGS_AT_ONCE = 2**22
+
+
+def append_batch(writer: Writer, batch: Batch, analysis: Analysis, tokens: Ragged) -> None:
+    """Store documents and their passages."""
+    documents = batch.documents
+    writer.append_strings("ids", [d.id for d in documents])
+    writer.append_strings("titles", [d.title for d in documents])
+    writer.append_strings("fields", [orjson.dumps(d.fields) if d.fields else b"" for d in documents])
+    sections = [orjson.dumps(d.sections, default=list) if d.sections else b"" for d in documents]
+    writer.append_strings("sections", sections)
+    writer.append("files", batch.files)
+    writer.append("rows", [d.row for d in documents])
+    writer.append("alive", np.ones(len(documents)))
+    writer.append_passage_counts(batch.sizes)
+    writer.append_strings("texts", batch.texts)
+    writer.append("starts", batch.starts)
+    writer.append("lines", batch.lines)
+    writer.append("title_lengths", analysis.title_lengths)
+    writer.append_ragged("tokens", tokens)
+
+
+def append_words(writer: Writer, new: NewWords) -> None:
+    writer.append_strings("words", new.words)
+    writer.append("word_terms", new.word_terms)
+    writer.append_strings("stems", new.stems)
+    writer.append("is_stop", new.is_stop)
+    writer.set_meta(languages=new.languages)
+
+
+def count_terms(tokens: Ragged, word_terms: Array) -> Sparse:
+    counts = count(tokens._replace(values=word_terms.take(tokens.values)))
+    return counts._replace(values=counts.values.astype(np.uint16))
+
+
+def fold_in(counts: Sparse, space: Space, is_stop: Array, exact: bool) -> dict[str, Array]:
+    """Return what to append to each column that describes a passage by its counts."""
+    folded = space.fold_in(counts)
+    units = folded.vectors
+    units *= reciprocal(folded.lengths)[:, None]
+    coarse, fine = to_planes(units)
+    lengths = counts.rows.sums(counts.values * ~is_stop.take(counts.columns), np.int32)
+    return {
+        "vectors.coarse": coarse,
+        "vectors.fine": units if exact else fine,
+        "vector_lengths": folded.lengths,
+        "norms": folded.norms,
+        "lengths": np.minimum(lengths, 2**16 - 1),
+    }
+
+
+def append_columns(writer: Writer, columns: dict[str, Array]) -> None:
+    for name, rows in columns.items():
+        writer.append(name, rows)
+
+
+class _Entries(NamedTuple):
+    """A shard's entries as term << 40 | passage << 8 | count, and its number of passages."""
+
+    keys: Array
+    passages: int
+
+
+def replace_postings(
+    writer: Writer, level: str, counts: Shards[Sparse], frequencies: Array, first_passage: int
+) -> None:
+    """Turn counts by passage into counts by term, a range of terms at a time."""
+    offsets = offsets_of(frequencies)
+    writer.replace(f"{level}.offsets", offsets)
+    writer.clear(f"{level}.passages")
+    writer.clear(f"{level}.counts")
+    start = 0
+    while start < len(frequencies):
+        stop = max(int(offsets.searchsorted(offsets[start] + _POSTINGS_AT_ONCE, "right")) - 1, start + 1)
+        stop = min(stop, start + 2**23)
+        keys = np.concatenate(list(_renumbered(counts.map(_entries, start, stop), first_passage)))
+        keys.sort()
+        writer.append(f"{level}.counts", keys.astype(np.uint8))
+        keys >>= 8
+        writer.append(f"{level}.passages", keys.astype(np.int32))
+        start = stop
+
+
+def _entries(counts: Sparse, start: int, stop: int) -> _Entries:
+    part = counts.where((counts.columns >= start) & (counts.columns < stop))
+    keys = (part.columns - start).astype(np.int64) << 40
+    keys |= part.rows.owners() << 8
+    keys |= np.minimum(part.values, MOST_COUNTED)
+    return _Entries(keys, len(counts.offsets) - 1)
+
+
+def _renumbered(shards: Iterable[_Entries], first_passage: int) -> Iterator[Array]:
+    for keys, passages in shards:
+        yield keys + (first_passage << 8)
+        first_passage += passages

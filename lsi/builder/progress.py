@@ -1,0 +1,29 @@
+"""How a run reports on itself."""
+
+from dataclasses import dataclass
+
+
+class Progress:
+    """Says nothing. Subclass it to draw bars or to keep a log."""
+
+    def phase(self, name: str, total: int | None = None) -> None:
+        """A phase begins, which takes `total` steps if that is known."""
+
+    def advance(self, steps: int = 1) -> None:
+        """The phase has come further."""
+
+    def note(self, text: str) -> None:
+        """There is something that the user should know."""
+
+
+@dataclass(frozen=True)
+class Changes:
+    """What a run did, in documents. `skipped` counts files and rows; `written` is False if idle."""
+
+    added: int = 0
+    updated: int = 0
+    removed: int = 0
+    skipped: int = 0
+    refitted: bool = False
+    written: bool = False
+    notes: tuple[str, ...] = ()

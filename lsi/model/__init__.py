@@ -1,0 +1,1 @@
+"""Weightings and the latent space. Folding in needs only NumPy; fitting also needs SciPy."""

@@ -1,0 +1,61 @@
+"""How a count f becomes an entry of A: a local weight of f, times a weight for the term."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from lsi.errors import UsageError
+from lsi.linalg.arrays import Array
+
+
+class Usage(NamedTuple):
+    """How a collection uses each term. `sum_of(g)` adds up g(f) over the term's passages."""
+
+    passages: int
+    frequencies: Array
+    sum_of: Callable[[Callable[[Array], Array]], Array]
+
+
+class Weighting(NamedTuple):
+    """`to_count` undoes `local`, and is None where the count is lost."""
+
+    local: Callable[[Array], Array]
+    for_terms: Callable[[Usage], Array]
+    to_count: Callable[[Array], Array] | None
+
+
+def _equal(usage: Usage) -> Array:
+    return np.ones(len(usage.frequencies))
+
+
+def _idf(usage: Usage) -> Array:
+    return np.log((usage.passages + 1) / (usage.frequencies + 0.5))
+
+
+def _f_log_f(counts: Array) -> Array:
+    terms: Array = counts * np.log(counts)
+    return terms
+
+
+def _one_less_entropy(usage: Usage) -> Array:
+    """With t = Σf, the entropy −Σ (f/t) log (f/t) is log t − Σ f log f / t."""
+    totals = np.maximum(usage.sum_of(np.positive), 1)
+    entropy = np.log(totals) - usage.sum_of(_f_log_f) / totals
+    weights: Array = 1 - entropy / np.log(usage.passages + 1)
+    return weights
+
+
+WEIGHTINGS = {
+    "tfidf": Weighting(np.log1p, _idf, np.expm1),
+    "binary": Weighting(np.ones_like, _equal, None),
+    "frequency": Weighting(np.positive, _equal, np.positive),
+    "inverse-frequency": Weighting(np.reciprocal, _equal, None),
+    "log-entropy": Weighting(np.log1p, _one_less_entropy, np.expm1),
+}
+
+
+def weighting_named(name: str) -> Weighting:
+    if name not in WEIGHTINGS:
+        raise UsageError(f"No weighting is called {name}. Use one of: {', '.join(WEIGHTINGS)}.")
+    return WEIGHTINGS[name]

@@ -1,0 +1,1 @@
+"""Query to hits. Nothing here imports SciPy or scikit-learn."""

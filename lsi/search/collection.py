@@ -1,0 +1,76 @@
+"""A snapshot, with the statistics that searches derive from it and keep."""
+
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from lsi.linalg.arrays import Array, Sparse, ranges, run_starts
+from lsi.search.scanning import Scanner
+from lsi.store.snapshot import Snapshot
+from lsi.text.languages import fold
+
+
+class Collection:
+    """These statistics are live: they follow every update, unlike the weights of the fit."""
+
+    def __init__(self, snapshot: Snapshot) -> None:
+        self.snapshot = snapshot
+        self.scanner = Scanner(snapshot.coarse)
+        self.size = len(snapshot.texts)
+        self.live_passages: int = self.size - snapshot.meta["removed_passages"]
+        self.has_long_documents = self.size != len(snapshot.ids)
+        self.memo: dict[Any, Any] = {}
+
+    @cached_property
+    def frequencies(self) -> Array:
+        """How many passages hold each term."""
+        return self.snapshot.postings.frequencies()
+
+    def idf(self, terms: Array) -> Array:
+        """BM25's, in the form that is never negative."""
+        return np.log(np.float32(self.live_passages + 1) / (self.frequencies.take(terms).astype(np.float32) + 0.5))
+
+    @cached_property
+    def mean_length(self) -> float:
+        return max(float(self.snapshot.lengths.all().sum()) / max(self.live_passages, 1), 1)
+
+    @cached_property
+    def live(self) -> Array | None:
+        """Mark the passages that were not removed. None stands for all."""
+        return None if self.live_passages == self.size else self.spread(self.snapshot.alive.all())
+
+    def spread(self, by_document: Array) -> Array:
+        """Give each passage its document's value."""
+        return by_document.repeat(np.diff(self.snapshot.first_passages.all()))
+
+    def passages_of(self, documents: Array) -> tuple[Array, Array]:
+        """Return all the passages of some documents, and how many each has."""
+        firsts = self.snapshot.first_passages[documents]
+        sizes = self.snapshot.first_passages[documents + 1] - firsts
+        return ranges(firsts, sizes), sizes
+
+    def content(self, counts: Sparse) -> Sparse:
+        """Leave out the stop words."""
+        return counts.where(~self.snapshot.is_stop.all().take(counts.columns))
+
+    def tfidf(self, counts: Sparse) -> Sparse:
+        """Weigh rows of counts, and scale them to length 1."""
+        weights = np.log1p(counts.values, dtype=np.float32) * self.idf(counts.columns)
+        return counts._replace(values=weights).normalized()[0]
+
+    @cached_property
+    def commonest_words(self) -> Array:
+        """Each term's commonest spelling."""
+        word_terms = self.snapshot.word_terms.all()
+        order = np.lexsort((-self.snapshot.word_uses.all().astype(np.int64), word_terms))
+        return order.take(run_starts(word_terms[order]))
+
+    def spelling(self, term: int) -> str:
+        return self.snapshot.words[self.commonest_words[term]]
+
+    @cached_property
+    def accented_words(self) -> dict[str, int]:
+        """The words that have accents, by their spelling without."""
+        words = self.snapshot.words.all()
+        return {fold(word): place for place, word in enumerate(words) if not word.isascii()}

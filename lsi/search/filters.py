@@ -1,0 +1,98 @@
+"""Which passages may be ranked at all."""
+
+from fnmatch import fnmatchcase
+from functools import reduce
+
+import numpy as np
+
+from lsi.errors import UsageError
+from lsi.linalg.arrays import Array
+from lsi.search.collection import Collection
+from lsi.search.options import Filters
+from lsi.search.query import UNKNOWN, look_up
+from lsi.text.words import words
+
+_FILTERS_KEPT = 16
+_PASSAGES_AT_ONCE = 16_384
+
+
+def allowed_passages(collection: Collection, filters: Filters) -> Array | None:
+    """Mark the live passages that pass. None stands for all."""
+    if not any(filters):
+        return collection.live
+    kept: dict[Filters, Array] = collection.memo.setdefault("filters", {})
+    if filters not in kept:
+        if len(kept) == _FILTERS_KEPT:
+            del kept[next(iter(kept))]
+        kept[filters] = _passing(collection, filters)
+    return kept[filters]
+
+
+def allowed_documents(collection: Collection, filters: Filters) -> Array:
+    """Return the numbers of the live documents that pass."""
+    allowed = allowed_passages(collection, filters)
+    if allowed is None:
+        return np.arange(len(collection.snapshot.ids))
+    return np.unique(collection.snapshot.documents_of(np.flatnonzero(allowed)))
+
+
+def _passing(collection: Collection, filters: Filters) -> Array:
+    snapshot = collection.snapshot
+    documents = snapshot.alive.all().copy()
+    if filters.where:
+        from lsi.search.conditions import matching
+
+        documents &= matching(collection, filters.where)
+    if filters.path:
+        files = snapshot.catalog().files.values()
+        matches = [f.id for f in files if any(_path_matches(f.path, p) for p in filters.path)]
+        documents &= np.isin(snapshot.files.all(), matches)
+    for text in filters.without:
+        documents[snapshot.documents_of(_holding(collection, text, exactly=False))] = False
+    # A document must hold every phrase, and is shown at a passage that holds one.
+    passages = np.full(collection.size, not filters.phrase)
+    for text in filters.phrase:
+        found = _holding(collection, text, exactly=True)
+        passages[found] = True
+        documents &= np.bincount(snapshot.documents_of(found), minlength=len(documents)) > 0
+    passing: Array = passages & collection.spread(documents)
+    return passing
+
+
+def _path_matches(path: str, pattern: str) -> bool:
+    """Match the whole path, the file's name, or a folder above it. `*` crosses slashes."""
+    pattern = pattern.removeprefix("./").rstrip("/")
+    forms = pattern, f"{pattern}/*", f"*/{pattern}", pattern.replace("**/", "")
+    return path == pattern or any(fnmatchcase(path, form) for form in forms)
+
+
+def _holding(collection: Collection, text: str, exactly: bool) -> Array:
+    spellings = words(text)
+    if not spellings:
+        raise UsageError(f"The filter {text!r} holds no word. Give letters or digits.")
+    found = look_up(collection, spellings)
+    numbers, terms = np.array([found[spelling] for spelling in spellings]).T
+    return with_phrase(collection, terms, numbers if exactly else None)
+
+
+def with_phrase(collection: Collection, terms: Array, exact_words: Array | None = None) -> Array:
+    """Find the passages in which some terms follow each other, in given spellings or in any."""
+    snapshot, wanted = collection.snapshot, terms if exact_words is None else exact_words
+    if UNKNOWN in wanted:
+        return np.zeros(0, int)
+    distinct = np.unique(terms)
+    holding = np.bincount(snapshot.postings.of(distinct)[1], minlength=collection.size)
+    suspects, found = np.flatnonzero(holding == len(distinct)), [np.zeros(0, int)]
+    for start in range(0, len(suspects), _PASSAGES_AT_ONCE):
+        passages = suspects[start : start + _PASSAGES_AT_ONCE]
+        tokens, offsets = snapshot.tokens.take(passages)
+        if exact_words is None:
+            tokens = snapshot.word_terms.all().take(tokens)
+        starts = reduce(
+            lambda places, step: places[tokens[places + step] == wanted[step]],  # noqa: B023
+            range(len(wanted)),
+            np.arange(len(tokens) - len(wanted) + 1),
+        )
+        owners = offsets.searchsorted(starts, "right") - 1
+        found.append(passages[np.unique(owners[starts + len(wanted) <= offsets[owners + 1]])])
+    return np.concatenate(found)

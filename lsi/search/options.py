@@ -1,0 +1,67 @@
+"""What a search can be asked, checked once for every front end."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from lsi.errors import UsageError
+
+MODES = "hybrid", "latent", "lexical"
+LONGEST_QUERY = 100_000
+TERM_SCALING = 0.5
+
+Texts = str | Sequence[str] | None
+Where = Texts | Mapping[str, Any]
+
+
+class Filters(NamedTuple):
+    where: tuple[str, ...] = ()
+    path: tuple[str, ...] = ()
+    phrase: tuple[str, ...] = ()
+    without: tuple[str, ...] = ()
+
+    @classmethod
+    def of(
+        cls, where: Where = None, path: Texts = None, phrase: Texts = None, without: Texts = None
+    ) -> "Filters":
+        """Take each as one text or several, and `where` also as a mapping from field to values."""
+        if isinstance(where, Mapping):
+            where = [
+                f"{name}={value}"
+                for name, values in where.items()
+                for value in (values if isinstance(values, list | tuple | set) else [values])
+            ]
+        return cls(*map(several, (where, path, phrase, without)))
+
+
+def several(texts: Texts) -> tuple[str, ...]:
+    return (texts,) if isinstance(texts, str) else tuple(texts or ())
+
+
+@dataclass(frozen=True)
+class Options:
+    """With `passages`, a document may be listed once for each passage."""
+
+    n: int = 10
+    mode: str = "hybrid"
+    scaling: float = 1.0
+    min_score: float | None = None
+    passages: bool = False
+    explain: bool = False
+    filters: Filters = Filters()  # noqa: RUF009 (a tuple)
+
+    def __post_init__(self) -> None:
+        check_count_and_scaling(self.n, self.scaling)
+        if self.mode not in MODES:
+            raise UsageError(f"No mode is called {self.mode}. Use one of: {', '.join(MODES)}.")
+        if self.scaling != 1 and self.mode != "latent":
+            raise UsageError("--scaling applies to the latent ranker. Add --mode latent.")
+        if self.min_score is not None and not -1 <= self.min_score <= 1:
+            raise UsageError(f"--min-score {self.min_score} is out of range. Give -1 to 1.")
+
+
+def check_count_and_scaling(n: int, scaling: float) -> None:
+    if n < 1:
+        raise UsageError(f"-n {n} is out of range. Give 1 or more.")
+    if not -2 <= scaling <= 4:
+        raise UsageError(f"--scaling {scaling} is out of range. Give -2 to 4; 0 to 1 is usual.")

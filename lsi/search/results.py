@@ -1,0 +1,45 @@
+"""The lists that searches return."""
+
+from collections.abc import Callable, Iterable
+from functools import cached_property
+from typing import Any, Generic, TypeVar
+
+from lsi.document import Hit, Term
+
+T = TypeVar("T")
+
+
+class _Found(list[T], Generic[T]):
+    """A list that also names the words that were `ignored`, since the index lacks them."""
+
+    def __init__(
+        self,
+        items: Iterable[T] = (),
+        ignored: Iterable[str] = (),
+        suggest: Callable[[list[str]], dict[str, str]] | None = None,
+    ) -> None:
+        super().__init__(items)
+        self.ignored = list(ignored)
+        self._suggest = suggest if self.ignored else None
+
+    @cached_property
+    def suggestions(self) -> dict[str, str]:
+        """A close spelling for each ignored word that has one. Looked for only when asked."""
+        return self._suggest(self.ignored) if self._suggest else {}
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {"ignored": self.ignored, "suggestions": self.suggestions}
+
+
+class Hits(_Found[Hit]):
+    def to_dict(self, whole_text: bool = False) -> dict[str, Any]:
+        """Return what `--json` shows."""
+        hits = [hit.to_dict(whole_text) for hit in self]
+        return {"hits": hits, "ignored": self.ignored, "suggestions": self.suggestions}
+
+
+class Terms(_Found[Term]):
+    def to_dict(self) -> dict[str, Any]:
+        """Return what `--json` shows."""
+        terms = [term._asdict() for term in self]
+        return {"terms": terms, "ignored": self.ignored, "suggestions": self.suggestions}

@@ -1,0 +1,65 @@
+"""Queries to ranked passages, by the chosen mode."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from lsi.document import Hit
+from lsi.linalg.arrays import Array
+from lsi.search import hybrid, latent, lexical
+from lsi.search.collection import Collection
+from lsi.search.filters import allowed_passages
+from lsi.search.hits import hits
+from lsi.search.options import Options
+from lsi.search.query import Query
+from lsi.search.ranking import Scope, Scored
+
+# A batch of queries is scanned in one matrix product, with up to this many cosines in it.
+_COSINES_AT_ONCE = 2**23
+
+
+def rank(collection: Collection, queries: Sequence[Query], options: Options) -> Iterator[Scored]:
+    scope = Scope(collection, allowed_passages(collection, options.filters), options.passages)
+    step = max(_COSINES_AT_ONCE // max(collection.size, 1), 1)
+    for start in range(0, len(queries), step):
+        batch = queries[start : start + step]
+        vectors = np.array([query.vector for query in batch])
+        scans = vectors if options.mode == "lexical" else collection.scanner.cosines(vectors)
+        for query, scanned in zip(batch, scans, strict=True):
+            yield cut(scope, _score(scope, query, scanned, options), options)
+
+
+def _score(scope: Scope, query: Query, scanned: Array, options: Options) -> Scored:
+    if options.mode == "latent":
+        return latent.rank(scope, query.vector, scanned, options.n, options.scaling)
+    weights = lexical.term_weights(scope.collection, query.terms, query.counts)
+    scores = lexical.scores(scope.collection, query.terms, weights)
+    if options.mode == "hybrid":
+        return hybrid.rank(scope, query, scanned, scores, options.n)
+    passages = scope.contenders(scores, options.n, floor=0)
+    return Scored(passages, scores[passages])
+
+
+def cut(scope: Scope, scored: Scored, options: Options) -> Scored:
+    """Keep the best `n` that reach `min_score`, in order."""
+    if options.min_score is not None:
+        scored = scored.take(scored.scores >= options.min_score)
+    return scope.ranked(scored, options.n)
+
+
+def search(collection: Collection, queries: Sequence[Query], options: Options) -> list[list[Hit]]:
+    found = []
+    for query, ranked in zip(queries, rank(collection, queries, options), strict=True):
+        cosines = ranked.scores
+        if options.mode != "latent":
+            cosines = latent.cosines(collection, query.vector, ranked.passages)
+        described = hits(collection.snapshot, ranked, cosines, query.terms)
+        if options.explain:
+            from lsi.search.explaining import explain
+
+            described = [
+                hit._replace(explanation=explain(collection, query, passage, options))
+                for hit, passage in zip(described, ranked.passages.tolist(), strict=True)
+            ]
+        found.append(described)
+    return found

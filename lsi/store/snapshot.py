@@ -1,0 +1,149 @@
+"""One state of an index file: its columns, by name, and what is put together from them."""
+
+import json
+import sqlite3
+from collections.abc import Iterator
+from functools import cached_property
+from itertools import pairwise
+
+import numpy as np
+
+from lsi.document import Document, Section
+from lsi.linalg.arrays import Array, Sparse
+from lsi.model.quantization import from_planes
+from lsi.model.space import Space, Weigher
+from lsi.settings import Settings
+from lsi.store.catalog import Catalog, KnownFile, Source, read_meta, read_rows
+from lsi.store.columns import Column, RaggedColumn, Shape, Strings
+from lsi.store.postings import ADDED, FITTED, Level, Postings
+from lsi.store.roots import Root, file_id
+from lsi.text.counting import count
+
+_DOCUMENTS_AT_ONCE = 4096
+
+
+class Snapshot:
+    """Valid inside a read transaction. Documents and passages are numbered in order of arrival.
+
+    A removed document keeps its number until the next fit, with everything that it held erased.
+    """
+
+    def __init__(self, connection: sqlite3.Connection, path: str) -> None:
+        self.connection = connection
+        self.path = path
+        self.meta = read_meta(connection)
+        self.settings = Settings(**self.meta["settings"])
+        self.columns = columns = {
+            name: Column(connection, name, Shape(*shape))
+            for name, *shape in connection.execute("SELECT * FROM arrays")
+        }
+        self._files: dict[int, KnownFile] = {}
+
+        def strings(name: str) -> Strings:
+            return Strings(columns[name], columns[f"{name}.offsets"])
+
+        # One entry for each document.
+        self.ids, self.titles = strings("ids"), strings("titles")
+        self.fields, self.sections = strings("fields"), strings("sections")
+        self.files, self.rows, self.alive = columns["files"], columns["rows"], columns["alive"]
+        self.first_passages = columns["first_passages"]
+        # One for each passage.
+        self.texts = strings("texts")
+        self.starts, self.lines = columns["starts"], columns["lines"]
+        self.tokens = RaggedColumn(columns["tokens"], columns["tokens.offsets"])
+        self.title_lengths, self.lengths = columns["title_lengths"], columns["lengths"]
+        self.coarse, self.fine = columns["vectors.coarse"], columns["vectors.fine"]
+        self.vector_lengths, self.norms = columns["vector_lengths"], columns["norms"]
+        # One for each word, and for each term.
+        self.words, self.stems = strings("words"), strings("stems")
+        self.word_terms, self.word_uses = columns["word_terms"], columns["word_uses"]
+        self.is_stop = columns["is_stop"]
+
+    @cached_property
+    def space(self) -> Space:
+        term_rows, row_weights = self.columns["term_rows"].all(), self.columns["row_weights"].all()
+        values = np.array(self.meta["singular_values"])
+        return Space(Weigher(self.settings, term_rows, row_weights), self.columns["term_vectors"], values)
+
+    @cached_property
+    def postings(self) -> Postings:
+        return Postings([self.level(FITTED), self.level(ADDED)], len(self.stems))
+
+    def level(self, name: str) -> Level:
+        return Level(*(self.columns[f"{name}.{part}"] for part in Level._fields))
+
+    @cached_property
+    def sources(self) -> list[Source]:
+        return read_rows(self.connection, "sources")
+
+    @cached_property
+    def root(self) -> Root:
+        return Root.recall(self.meta["root"], self.path, (source.path for source in self.sources))
+
+    def drift(self, more: int = 0) -> float:
+        """Return the passages added or removed since the fit, as a share of those fitted."""
+        fitted: int = self.meta["fitted_passages"]
+        changed: int = len(self.texts) - fitted + self.meta["removed_passages"] + more
+        return changed / max(fitted, 1)
+
+    def catalog(self) -> Catalog:
+        return Catalog.read(self.connection)
+
+    def file(self, number: int) -> KnownFile:
+        if number not in self._files:
+            [self._files[number]] = read_rows(self.connection, "files", number)
+        return self._files[number]
+
+    def find(self, name: str) -> int | None:
+        """Return the number of the document with this id, or at this path."""
+        for id in self.root.names(name):
+            number = self.ids.find(file_id(id))
+            if number is not None and self.alive[number]:
+                return number
+        return None
+
+    def passages_of(self, document: int) -> range:
+        return range(*self.first_passages[document : document + 2].tolist())
+
+    def documents_of(self, passages: Array) -> Array:
+        if len(self.ids) == len(self.texts):
+            return passages
+        documents: Array = self.first_passages.all().searchsorted(passages, "right") - 1
+        return documents
+
+    def unit_vectors(self, passages: Array | slice) -> Array:
+        """Return rows of VΣ, scaled to length 1."""
+        fine: Array = self.fine[passages]
+        return from_planes(self.coarse[passages], fine) if fine.dtype == np.int8 else fine
+
+    def counts(self, passages: Array) -> Sparse:
+        """Count the terms of some passages, stop words too."""
+        tokens = self.tokens.take(passages)
+        return count(tokens._replace(values=self.word_terms.all().take(tokens.values)))
+
+    def document(self, number: int) -> Document:
+        return next(self.documents(number, number + 1))
+
+    def documents(self, start: int, stop: int) -> Iterator[Document]:
+        """Yield the documents with these numbers as they were given, removed ones as blanks."""
+        for first in range(start, stop, _DOCUMENTS_AT_ONCE):
+            last = min(first + _DOCUMENTS_AT_ONCE, stop)
+            bounds = self.first_passages[first : last + 1]
+            texts = self.texts.part(bounds[0], bounds[-1])
+            yield from map(
+                Document,
+                self.ids.part(first, last),
+                ("".join(texts[a:b]) for a, b in pairwise((bounds - bounds[0]).tolist())),
+                self.titles.part(first, last),
+                map(parse_fields, self.fields.part(first, last)),
+                map(parse_sections, self.sections.part(first, last)),
+                self.rows[first:last].tolist(),
+            )
+
+
+def parse_fields(stored: str) -> dict[str, object]:
+    return json.loads(stored) if stored[:1] == "{" else {}
+
+
+def parse_sections(stored: str) -> tuple[Section, ...]:
+    return tuple(map(Section._make, json.loads(stored))) if stored[:1] == "[" else ()

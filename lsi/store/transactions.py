@@ -1,0 +1,123 @@
+"""The two ways to change an index, both all or nothing, and the lock that they need."""
+
+import os
+import shutil
+import sqlite3
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager, suppress
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from filelock import FileLock, Timeout
+
+from lsi.errors import IndexFileError
+from lsi.store.reading import connect
+
+if TYPE_CHECKING:
+    from lsi.store.writing import Writer
+
+_PRIVATE = 0o600
+_PATIENCE_SECONDS = 3600
+# Larger pages write and scan a little faster, but every table takes at least one.
+_PAGE_BYTES = 16384
+
+
+def side_path(index: str, purpose: str) -> str:
+    """Name a file that exists only while the index is written, or after a writer was killed."""
+    return f"{index}-lsi-{purpose}"
+
+
+@contextmanager
+def writer_lock(index: str, note: Callable[[str], object]) -> Iterator[None]:
+    """Be the only writer. The operating system frees the lock of a writer that dies."""
+    path = Path(side_path(index, "lock"))
+    lock = FileLock(path, mode=_PRIVATE)
+    with _write_errors(index):
+        try:
+            lock.acquire(timeout=0)
+        except Timeout:
+            holder = "another process"
+            with suppress(OSError, ValueError):
+                holder = f"process {int(Path(side_path(index, 'owner')).read_text())}"
+            note(f"Waiting for {holder}, which is writing {index}.")
+            try:
+                lock.acquire(timeout=_PATIENCE_SECONDS)
+            except Timeout:
+                raise IndexFileError(f"{holder} still holds {index}. Stop it, or wait.") from None
+    try:
+        with _write_errors(index):
+            _clear_leftovers(index)
+            Path(side_path(index, "owner")).write_text(str(os.getpid()))
+        yield
+    finally:
+        _clear_leftovers(index)
+        with suppress(OSError):  # Windows removes it on release
+            path.unlink()
+        lock.release()
+
+
+def _clear_leftovers(index: str) -> None:
+    for purpose in "draft", "owner":
+        Path(side_path(index, purpose)).unlink(missing_ok=True)
+    shutil.rmtree(side_path(index, "shards"), ignore_errors=True)
+
+
+def clear_journal(index: str) -> None:
+    """Remove a journal with nothing to undo. Call it as the writer, after reading the index."""
+    Path(f"{index}-journal").unlink(missing_ok=True)
+
+
+def create_private(path: str) -> None:
+    os.close(os.open(path, os.O_CREAT | os.O_WRONLY, _PRIVATE))
+
+
+@contextmanager
+def new_index(index: str) -> Iterator["Writer"]:
+    """Build a whole file aside, and swap it in."""
+    from lsi.store.writing import Writer
+
+    draft = side_path(index, "draft")
+    with _write_errors(index):
+        create_private(draft)
+        with closing(connect(draft, "rw")) as connection:
+            connection.executescript(
+                f"PRAGMA page_size = {_PAGE_BYTES}; PRAGMA auto_vacuum = FULL;"
+                "PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; PRAGMA secure_delete = OFF;"
+                "BEGIN"
+            )
+            writer = Writer(connection)
+            yield writer
+            writer.finish()
+            connection.commit()
+        with open(draft, "rb+") as file:
+            os.fsync(file.fileno())
+        if os.path.exists(index) and os.path.getsize(index):
+            shutil.copymode(index, draft)
+        os.replace(draft, index)
+
+
+@contextmanager
+def changed_index(index: str) -> Iterator["Writer"]:
+    """Change the file in one transaction. Readers wait only while it commits."""
+    from lsi.store.writing import Writer
+
+    with _write_errors(index), closing(connect(index, "rw")) as connection:
+        connection.executescript(
+            "PRAGMA secure_delete = ON; PRAGMA cache_spill = 16384; BEGIN IMMEDIATE"
+        )
+        writer = Writer(connection)
+        yield writer
+        writer.finish()
+        connection.commit()
+
+
+@contextmanager
+def _write_errors(index: str) -> Iterator[None]:
+    try:
+        yield
+    except (OSError, sqlite3.OperationalError) as error:
+        cause = getattr(error, "strerror", None) or error
+        raise IndexFileError(
+            f"Cannot write {index}: {cause}. Nothing was changed. "
+            "Check the free space and the permissions, or choose another file with --index."
+        ) from error

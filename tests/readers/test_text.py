@@ -1,0 +1,128 @@
+"""Plain text, Markdown, reStructuredText and notebooks."""
+
+import bz2
+import gzip
+import lzma
+
+import nbformat
+import pytest
+from markdown_it import MarkdownIt
+from PIL import Image
+
+from lsi.errors import SourceError
+from lsi.readers import read_text
+
+PROSE = "Müller’s café is open.\n\nThe naïve waiter brings crème brûlée.\n"
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
+def test_text_is_the_same_in_any_encoding_and_with_any_line_end(read, encoding, line_end):
+    reading = read("a.txt", PROSE.replace("\n", line_end).encode(encoding))
+    document = reading.document
+    assert (document.id, document.row, document.title, document.text) == ("", 0, "", PROSE)
+    assert reading.place_of("waiter").line == 3
+
+
+@pytest.mark.parametrize(("suffix", "packer"), [("gz", gzip), ("bz2", bz2), ("xz", lzma)])
+def test_a_packed_file_is_read_by_the_format_inside(read, suffix, packer):
+    assert read(f"a.md.{suffix}", packer.compress(b"# Plan\nwords")).document.title == "Plan"
+    assert read(f"NEWS.{suffix}", packer.compress(b"words")).document.text == "words"
+    assert "damaged" in read(f"cut.txt.{suffix}", packer.compress(b"words" * 99)[:-9]).reason
+
+
+def test_source_code_keeps_its_line_numbers(read):
+    assert read("a.py", "\n\n# not a heading\nmax_retry = 3\n").place_of("max_retry")[1:] == (
+        "",
+        0,
+        4,
+    )
+
+
+def test_colour_codes_and_nul_do_not_stick_to_words(read):
+    text = "plain words in a long log\n" * 20
+    assert read("a.log", text + "\x1b[1;31mfailed\x1b[0m\0now").document.text == text + "failed now"
+
+
+def test_lines_become_documents_whose_ids_survive_reordering(read):
+    first = read("a.txt", "one\n\n  two \n", lines=True).documents
+    second = read("b.txt", "two\none", lines=True).documents
+    assert [(line.text, line.row) for line in first] == [("one", 1), ("two", 3)]
+    assert [line.id for line in first] == [line.id for line in reversed(second)]
+    assert first[0].id != first[1].id
+
+
+def test_files_without_text_say_why(read, tmp_path):
+    Image.new("RGB", (32, 32)).save(tmp_path / "photo.txt", "JPEG")
+    assert read("photo.txt").reason == "binary data, not text"
+    assert read("a.txt", "").reason == read("b.md", " \n\n").reason == "empty"
+    assert read("app.js", "var a=1;" * 500, named=False).reason == "minified code"
+    assert read("gone.txt").reason == "No such file or directory"
+
+
+def test_markdown_headings_are_those_that_commonmark_finds(read):
+    text = (
+        "# One #\ntext\n```sh\n# comment\n```\n\nTwo\n===\n\n~~~\n```\n# no\n~~~\n#tag\n\n"
+        "    # code\n\n<!--\n# hidden\n-->\n\n- item\n---\n\nThree\n---\n  ### C#\n"
+    )
+    tokens = MarkdownIt().parse(text)
+    expected = [
+        (tokens[place + 1].content, token.map[0] + 1)
+        for place, token in enumerate(tokens)
+        if token.type == "heading_open"
+    ]
+    document = read("a.md", text).document
+    assert [(section.heading, section.line) for section in document.sections] == expected
+    assert (document.title, document.text) == ("One", text)
+
+
+@pytest.mark.parametrize(
+    "front",
+    [
+        "---\ntitle: Plan\ndate: 2024-03-01\ntags: [a, b]\n---\n",
+        '+++\ntitle = "Plan"\ndate = 2024-03-01\ntags = ["a", "b"]\n+++\n',
+    ],
+)
+def test_front_matter_becomes_fields_and_lines_still_count_from_the_top(read, front):
+    reading = read("a.md", front + "\n## The [`cost`](x.md)\n\nradiator\n")
+    assert reading.document.title == "Plan"
+    assert reading.document.fields == {"date": "2024-03-01", "tags": ["a", "b"]}
+    assert reading.place_of("radiator")[1:] == ("The cost", 0, 9)
+
+
+def test_broken_front_matter_is_kept_as_text(read):
+    reading = read("a.md", "---\ntitle: a: b\n---\nradiator")
+    assert "title: a: b" in reading.document.text
+    assert "not valid YAML" in reading.notes[0]
+
+
+def test_embedded_images_are_left_out(read):
+    text = read("a.md", f"![a cat](data:image/png;base64,{'iVBOR+w0' * 999}) sits").document.text
+    assert text == "![a cat](data:image/png) sits"
+
+
+def test_restructuredtext_has_headings_and_lines(read):
+    reading = read("a.rst", ".. _top:\n\n=====\nGuide\n=====\n\n----\n\n``Use``\n-------\nradiator")
+    assert reading.document.title == "Guide"
+    assert reading.place_of("radiator")[1:] == ("Use", 0, 11)
+
+
+def test_a_notebook_gives_prose_and_code_but_no_output(read):
+    new = nbformat.v4
+    output = new.new_output("display_data", {"image/png": "iVBORw0K"})
+    cells = [
+        new.new_markdown_cell("# Study\nintro\n## Method"),
+        new.new_code_cell("# comment\nfit(radiator)", outputs=[output]),
+    ]
+    reading = read("a.ipynb", nbformat.writes(new.new_notebook(cells=cells)))
+    assert reading.document.text == "Study\n\nintro\n\nMethod\n\n# comment\nfit(radiator)"
+    assert (reading.document.title, reading.place_of("radiator").heading) == ("Study", "Method")
+
+
+def test_read_text_adds_only_the_titles_that_the_text_lacks(tmp_path):
+    (tmp_path / "a.md").write_text("# Plan\nwords")
+    (tmp_path / "a.csv").write_text("title,text\nA,one\nB,two\n")
+    assert read_text(tmp_path / "a.md") == "# Plan\nwords"
+    assert read_text(tmp_path / "a.csv") == "A\n\none\n\nB\n\ntwo"
+    with pytest.raises(SourceError, match=r"gone\.txt: No such file"):
+        read_text(tmp_path / "gone.txt")

@@ -1,0 +1,112 @@
+import os
+import subprocess
+
+import pytest
+
+from lsi.document import Skipped
+from lsi.errors import SourceError
+from lsi.readers import File, ReadOptions, walk
+
+
+def plant(root, *names):
+    for name in names:
+        (root / name).parent.mkdir(parents=True, exist_ok=True)
+        (root / name).write_text("words")
+
+
+def listing(root, leave_out="", **options):
+    found = list(walk(str(root), ReadOptions(**options), leave_out))
+    files = [os.path.relpath(file.path, root) for file in found if isinstance(file, File)]
+    skipped = {os.path.relpath(s.path, root): s.reason for s in found if isinstance(s, Skipped)}
+    return files, skipped
+
+
+def test_files_come_sorted_with_their_size_and_time(tmp_path):
+    plant(tmp_path, "b.txt", "a/z.md", "a/b/c.txt", "é.txt")
+    assert listing(tmp_path) == (["a/b/c.txt", "a/z.md", "b.txt", "é.txt"], {})
+    path = tmp_path / "b.txt"
+    assert File(str(path), 5, path.stat().st_mtime_ns) in walk(str(tmp_path), ReadOptions(), "")
+
+
+def test_ignore_files_select_what_git_selects(tmp_path):
+    plant(tmp_path, "a.log", "keep.log", "top.txt", "build/x.txt", "docs/build", "docs/top.txt")
+    plant(tmp_path, "docs/a.log", "docs/b.log", "docs/deep/draft1.md", "docs/deep/final.md", "x y")
+    (tmp_path / ".gitignore").write_text("# note\n*.log\n!keep.log\n/top.txt\nbuild/\n!\nx y\n")
+    (tmp_path / "docs/.gitignore").write_text("!b.log\r\n**/draft?.md\r\n")
+    subprocess.run(["git", "init", "-q"], cwd=tmp_path, check=True)
+    for folder in (tmp_path, tmp_path / "docs"):
+        command = ["git", "ls-files", "--others", "--exclude-per-directory=.gitignore"]
+        by_git = subprocess.check_output(command, cwd=folder, text=True).splitlines()
+        assert set(listing(folder)[0]) == {name for name in by_git if ".gitignore" not in name}
+
+
+def test_lsiignore_overrules_gitignore_and_the_defaults(tmp_path):
+    plant(tmp_path, "a.txt", "b.txt", "c.txt", "node_modules/d.txt", "__pycache__/e.txt", "f.txt~")
+    (tmp_path / ".gitignore").write_text("a.txt\nb.txt\n")
+    (tmp_path / ".lsiignore").write_text("!a.txt\nc.txt\n!node_modules\n")
+    assert listing(tmp_path) == (["a.txt", "node_modules/d.txt"], {})
+
+
+def test_what_is_hidden_or_ignored_is_read_when_named(tmp_path):
+    plant(tmp_path, ".git/config", ".env", "out/a.txt", "id.pem")
+    (tmp_path / ".gitignore").write_text("out/\n")
+    assert listing(tmp_path) == ([], {"id.pem": "may hold secrets: name it to index it"})
+    assert listing(tmp_path / ".env") == listing(tmp_path / "id.pem") == (["."], {})
+    assert listing(tmp_path / "out") == (["a.txt"], {})
+
+
+def test_include_and_exclude_take_patterns(tmp_path):
+    plant(tmp_path, "a.md", "a.png", "b.txt", "old/c.md", "new/d.md", "new/e.txt")
+    assert listing(tmp_path, include=("*.md",), exclude=("old",)) == (["a.md", "new/d.md"], {})
+    assert listing(tmp_path, include=("new",))[0] == ["new/d.md", "new/e.txt"]
+
+
+def test_the_index_and_its_side_files_are_left_out(tmp_path):
+    plant(tmp_path, "a.txt", "index/lsi.db", "index/lsi.db-journal")
+    assert listing(tmp_path, leave_out=str(tmp_path / "index/lsi.db")) == (["a.txt"], {})
+
+
+def test_links_pipes_and_images_are_reported_and_not_opened(tmp_path):
+    plant(tmp_path, "secret.txt", "in/a.txt", "in/photo.JPG", "in/app.min.js", "in/x.tar.gz")
+    root = tmp_path / "in"
+    for name, target in dict(out="../secret.txt", twice="a.txt", loop=".", knot="knot").items():
+        (root / name).symlink_to(target)
+    os.mkfifo(root / "pipe.txt")
+    assert listing(root) == (
+        ["a.txt"],
+        {
+            "app.min.js": "a generated file",
+            "knot": "a broken link, or a loop of links",
+            "loop": "a link that loops back to its own folder",
+            "out": "a link out of the folder: name it to index it",
+            "photo.JPG": "an image",
+            "pipe.txt": "not a regular file",
+            "x.tar.gz": "an archive: unpack it first",
+        },
+    )
+    assert listing(root / "out")[0] == ["../../secret.txt"]
+
+
+def test_an_unreadable_folder_costs_only_itself(tmp_path, monkeypatch):
+    plant(tmp_path, "locked/a.txt", "open/b.txt")
+    scandir = os.scandir
+
+    def refuse(path):  # Permissions do not stop root, who may be running the tests.
+        if path.endswith("locked"):
+            raise PermissionError(13, "Permission denied")
+        return scandir(path)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(os, "scandir", refuse)
+        found = listing(tmp_path)
+    assert found == (["open/b.txt"], {"locked": "cannot list the folder: Permission denied"})
+
+
+def test_folders_nested_too_deeply_are_reported(tmp_path):
+    plant(tmp_path, "d/" * 70 + "a.txt")
+    assert list(listing(tmp_path)[1].values()) == ["nested more than 64 folders deep"]
+
+
+def test_a_missing_source_is_an_error(tmp_path):
+    with pytest.raises(SourceError, match="No such file"):
+        listing(tmp_path / "absent")
