@@ -25,7 +25,9 @@ def append_batch(writer: Writer, batch: Batch, analysis: Analysis, tokens: Ragge
     documents = batch.documents
     writer.append_strings("ids", [d.id for d in documents])
     writer.append_strings("titles", [d.title for d in documents])
-    writer.append_strings("fields", [orjson.dumps(d.fields) if d.fields else b"" for d in documents])
+    writer.append_strings(
+        "fields", [orjson.dumps(d.fields) if d.fields else b"" for d in documents]
+    )
     sections = [orjson.dumps(d.sections, default=list) if d.sections else b"" for d in documents]
     writer.append_strings("sections", sections)
     writer.append("files", batch.files)
@@ -90,7 +92,9 @@ def replace_postings(
     writer.clear(f"{level}.counts")
     start = 0
     while start < len(frequencies):
-        stop = max(int(offsets.searchsorted(offsets[start] + _POSTINGS_AT_ONCE, "right")) - 1, start + 1)
+        stop = max(
+            int(offsets.searchsorted(offsets[start] + _POSTINGS_AT_ONCE, "right")) - 1, start + 1
+        )
         stop = min(stop, start + 2**23)
         keys = np.concatenate(list(_renumbered(counts.map(_entries, start, stop), first_passage)))
         keys.sort()

@@ -22,13 +22,19 @@ EXACT_PASSAGES = 10_000
 
 
 def build(
-    batches: Iterable[Batch], settings: Settings, writer: Writer, threads: Threads, progress: Progress
+    batches: Iterable[Batch],
+    settings: Settings,
+    writer: Writer,
+    threads: Threads,
+    progress: Progress,
 ) -> None:
     """Fill an empty file."""
     from lsi.model.fitting import Terms, fit, sum_by_term
 
     vocabulary, held = Vocabulary(), []
-    for batch, analysis in threads.map(lambda b: (b, analyse(b.pieces, settings.language)), batches):
+    for batch, analysis in threads.map(
+        lambda b: (b, analyse(b.pieces, settings.language)), batches
+    ):
         held.append(vocabulary.add(analysis))
         appending.append_batch(writer, batch, analysis, held[-1])
     passages = len(writer.column("starts"))

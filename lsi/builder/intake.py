@@ -26,7 +26,13 @@ _MOST_REMARKS = 5
 
 class Intake:
     def __init__(
-        self, request: Request, catalog: Catalog, ledger: Ledger, root: Root, extracts: Extracts, progress: Progress
+        self,
+        request: Request,
+        catalog: Catalog,
+        ledger: Ledger,
+        root: Root,
+        extracts: Extracts,
+        progress: Progress,
     ) -> None:
         self._request, self._catalog, self._ledger = request, catalog, ledger
         self._root, self._extracts, self._progress = root, extracts, progress
@@ -48,7 +54,11 @@ class Intake:
                 self._refuse_second_export(job)
 
         options, loose = read_options("{}", request), KnownFile(NO_FILE, 0, STANDARD_INPUT, 0, 0, 0)
-        streams = [readers.read_stream(sys.stdin.buffer, options)] if STANDARD_INPUT in request.paths else []
+        streams = (
+            [readers.read_stream(sys.stdin.buffer, options)]
+            if STANDARD_INPUT in request.paths
+            else []
+        )
         if request.objects is not None:
             streams.append(readers.read_objects(request.objects, options))
         for items in streams:
@@ -68,13 +78,17 @@ class Intake:
     def _items(self, job: Job, workers: int) -> Iterator[tuple[File, Iterable[Item]]]:
         """Read a job's files, but not those that an interrupted run has already extracted."""
         options = astuple(job.options)
-        keys = {f: json.dumps([f, options, readers.VERSION]) for f in job.files if readers.is_slow(f)}
+        keys = {
+            f: json.dumps([f, options, readers.VERSION]) for f in job.files if readers.is_slow(f)
+        }
         ready = {file for file, key in keys.items() if self._extracts.has(key)}
         unread = [file for file in job.files if file not in ready]
         named = [known.path for known in job.files.values()] == [job.source.path]
         results = readers.read_files(unread, job.options, workers, named=named)
         for file in job.files:
-            items: Iterable[Item] = self._extracts.get(keys[file]) if file in ready else next(results)[1]
+            items: Iterable[Item] = (
+                self._extracts.get(keys[file]) if file in ready else next(results)[1]
+            )
             if file in keys and file not in ready:
                 items = list(items)
                 documents = [item for item in items if isinstance(item, Document)]

@@ -39,7 +39,10 @@ class Planner:
     ) -> None:
         self._catalog, self._ledger = catalog, ledger
         self._root, self._index, self._progress = root, index, progress
-        self._ids = count(max((row.id for row in (*catalog.sources.values(), *catalog.files.values())), default=0) + 1)
+        self._ids = count(
+            max((row.id for row in (*catalog.sources.values(), *catalog.files.values())), default=0)
+            + 1
+        )
         self._seen: set[str] = set()
 
     def plan(self, request: Request) -> list[Job]:
@@ -81,7 +84,9 @@ class Planner:
         options = read_options(known.options if known else "{}", request)
         source = Source(known.id if known else next(self._ids), name, json.dumps(asdict(options)))
         # SQLite's journal and our own side files all start with the index's name and a dash.
-        walked = list(readers.walk(path, options, f"{self._index}-")) if os.path.exists(path) else []
+        walked = (
+            list(readers.walk(path, options, f"{self._index}-")) if os.path.exists(path) else []
+        )
         found = [item for item in walked if isinstance(item, File) and item.path != self._index]
         owned = [file for file in catalog.files.values() if file.source == source.id]
         is_narrowed = known is not None and source != known
@@ -107,8 +112,14 @@ class Planner:
         must_read = is_pardoned or is_narrowed or (is_named_file and job.is_new)
         present = {self._plan_file(file, job, must_read, is_named_file) for file in found}
 
-        skips = [Skip(source.id, NO_FILE, self._root.name(item.path), item.reason) for item in walked if isinstance(item, Skipped)]
-        catalog.skipped = {s for s in catalog.skipped if s.file or s.source != source.id} | set(skips)
+        skips = [
+            Skip(source.id, NO_FILE, self._root.name(item.path), item.reason)
+            for item in walked
+            if isinstance(item, Skipped)
+        ]
+        catalog.skipped = {s for s in catalog.skipped if s.file or s.source != source.id} | set(
+            skips
+        )
         # What could not be looked at this time may well be there still.
         unseen = tuple(f"{skip.path}/" for skip in skips)
         missing = [file for file in owned if file.path not in present]
@@ -134,4 +145,6 @@ class Planner:
         return name
 
     def _same_options(self, id: int, source: Source) -> bool:
-        return any(s.id == id and s.options == source.options for s in self._catalog.sources.values())
+        return any(
+            s.id == id and s.options == source.options for s in self._catalog.sources.values()
+        )

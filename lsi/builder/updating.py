@@ -101,7 +101,9 @@ class _Run:
     root: Root
 
     @classmethod
-    def start(cls, index: str, old: Snapshot | None, request: Request, progress: Progress) -> "_Run":
+    def start(
+        cls, index: str, old: Snapshot | None, request: Request, progress: Progress
+    ) -> "_Run":
         catalog = old.catalog() if old else Catalog()
         root = old.root if old else Root(os.path.realpath(os.getcwd()))
         return cls(index, old, request, progress, catalog, Ledger(old, catalog), root)
@@ -161,7 +163,9 @@ class _Run:
         """Apply a small change in place. Say whether there was any."""
         gone, root = self.ledger.gone(), self.root.stored(self.index)
         places = {"files": self.ledger.files, "rows": self.ledger.rows}
-        moved = {name: np.flatnonzero(now != old.columns[name].all()) for name, now in places.items()}
+        moved = {
+            name: np.flatnonzero(now != old.columns[name].all()) for name, now in places.items()
+        }
         is_idle = not (held or len(gone) or any(map(len, moved.values())))
         if is_idle and self.catalog == old.catalog() and root == old.meta["root"]:
             return False
@@ -180,7 +184,9 @@ class _Run:
         from lsi.builder.building import build
 
         with threads(workers) as pool, transactions.new_index(self.index) as writer:
-            build(chain(arriving, batches(self._survivors())), settings, writer, pool, self.progress)
+            build(
+                chain(arriving, batches(self._survivors())), settings, writer, pool, self.progress
+            )
             if not self.old and not len(writer.column("tokens")):
                 raise self._nothing_to_index()
             writer.set_catalog(self.catalog)
@@ -194,7 +200,9 @@ class _Run:
         stays: Array = self.old.alive.all().copy()
         stays[self.ledger.gone()] = False
         documents = self.old.documents(0, len(stays))
-        places = zip(stays.tolist(), self.ledger.files.tolist(), self.ledger.rows.tolist(), strict=True)
+        places = zip(
+            stays.tolist(), self.ledger.files.tolist(), self.ledger.rows.tolist(), strict=True
+        )
         for document, (is_kept, file, row) in zip(documents, places, strict=True):
             if is_kept:
                 document.row = row

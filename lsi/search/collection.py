@@ -29,7 +29,10 @@ class Collection:
 
     def idf(self, terms: Array) -> Array:
         """BM25's, in the form that is never negative."""
-        return np.log(np.float32(self.live_passages + 1) / (self.frequencies.take(terms).astype(np.float32) + 0.5))
+        return np.log(
+            np.float32(self.live_passages + 1)
+            / (self.frequencies.take(terms).astype(np.float32) + 0.5)
+        )
 
     @cached_property
     def mean_length(self) -> float:

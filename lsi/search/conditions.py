@@ -81,7 +81,9 @@ def _note(fields: dict[str, dict[str, list[int]]], name: str, value: Any, number
         for member in value:
             _note(fields, name, member, number)
     else:
-        text = value.strip() if isinstance(value, str) else "" if value is None else json.dumps(value)
+        text = (
+            value.strip() if isinstance(value, str) else "" if value is None else json.dumps(value)
+        )
         fields.setdefault(name, {}).setdefault(text, []).append(number)
 
 
@@ -105,7 +107,9 @@ def matching(collection: Collection, texts: tuple[str, ...]) -> Array:
     for condition in map(Condition.parse, texts):
         holds = np.zeros(size, bool)
         pairs = values_of(collection, condition.field)
-        holds[[number for value, numbers in pairs if condition.holds(value) for number in numbers]] = True
+        holds[
+            [number for value, numbers in pairs if condition.holds(value) for number in numbers]
+        ] = True
         if condition.relation == "=":
             holds |= alternatives.get(condition.field.casefold(), False)
             alternatives[condition.field.casefold()] = holds

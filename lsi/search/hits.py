@@ -39,7 +39,9 @@ def hits(snapshot: Snapshot, ranked: Scored, cosines: Array, terms: Array) -> li
         strict=True,
     ):
         text, title = snapshot.texts[passage], snapshot.titles[document]
-        shown = snippet(text or title, spellings, _title_line(text, title) if passage == first else 0)
+        shown = snippet(
+            text or title, spellings, _title_line(text, title) if passage == first else 0
+        )
         page, line, heading = place = place_in(snapshot, document, passage, text, shown.anchor)
         path, is_stale = paths[file]
         where = location(path, row, place._replace(heading="") if heading == title else place)
@@ -87,7 +89,9 @@ def _matched_spellings(snapshot: Snapshot, passages: Array, terms: Array) -> lis
         places = np.flatnonzero(terms.take(terms.searchsorted(held), mode="clip") == held)
         matched = words[places].tolist()
         spellings = {word: snapshot.words[word] for word in set(matched)}
-        for owner, word in zip(offsets.searchsorted(places, "right").tolist(), matched, strict=True):
+        for owner, word in zip(
+            offsets.searchsorted(places, "right").tolist(), matched, strict=True
+        ):
             found[owner - 1].add(spellings[word])
     return found
 

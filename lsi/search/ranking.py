@@ -67,12 +67,16 @@ class Scope(NamedTuple):
     def ranked(self, scored: Scored, count: int) -> Scored:
         """Like `best`, but ties go by id, so that the order of arrival never shows."""
         scored = self.best(scored, len(scored.scores))
-        scored = scored.take(slice((-scored.scores).searchsorted(-scored.scores[:count][-1:], "right").sum()))
+        scored = scored.take(
+            slice((-scored.scores).searchsorted(-scored.scores[:count][-1:], "right").sum())
+        )
         is_tied = scored.scores[1:] == scored.scores[:-1]
         if is_tied.any():
             snapshot = self.collection.snapshot
             tied = np.flatnonzero(np.r_[is_tied, False] | np.r_[False, is_tied])
             ids = [snapshot.ids[number] for number in snapshot.documents_of(scored.passages[tied])]
-            keys = zip((-scored.scores[tied]).tolist(), ids, scored.passages[tied].tolist(), strict=True)
+            keys = zip(
+                (-scored.scores[tied]).tolist(), ids, scored.passages[tied].tolist(), strict=True
+            )
             scored.passages[tied] = [passage for _, _, passage in sorted(keys)]
         return scored.take(slice(count))

@@ -48,7 +48,9 @@ class Scanner:
         if not self._packed:
             plane = self._coarse.all()
             shares = min(usable_cpus(), plane.nbytes // _BYTES_FOR_A_THREAD + 1)
-            self._packed = [numkong.dots_pack(p, dtype="int8") for p in np.array_split(plane, shares)]
+            self._packed = [
+                numkong.dots_pack(p, dtype="int8") for p in np.array_split(plane, shares)
+            ]
             self._pool = ThreadPoolExecutor(shares)
         assert self._pool
         others = [self._pool.submit(numkong.dots_packed, rounded, p) for p in self._packed[1:]]

@@ -54,7 +54,9 @@ def _matches(text: str, spellings: Iterable[str]) -> list[tuple[int, int, str]]:
         found, start = [], lowered.find(spelling)
         while start >= 0 and len(found) < _MOST_MATCHES:
             stop = start + len(spelling)
-            stands_alone = not (text[start - 1 : start].isalnum() or text[stop : stop + 1].isalnum())
+            stands_alone = not (
+                text[start - 1 : start].isalnum() or text[stop : stop + 1].isalnum()
+            )
             if stands_alone or spelling in words(text[max(start - 3, 0) : stop + 3]):
                 found.append((start, stop, spelling))
             start = lowered.find(spelling, stop)

@@ -34,7 +34,9 @@ def nearest_terms(
     for place in largest(merit, 4 * count + 50).tolist():
         spelling = collection.spelling(terms[place])
         if merit[place] > -np.inf and not spelling.isdigit() and len(found) < count:
-            found.append(Term(spelling, float(cosines[place]), documents_with(collection, terms[place])))
+            found.append(
+                Term(spelling, float(cosines[place]), documents_with(collection, terms[place]))
+            )
     return sorted(found, key=lambda term: -term.cosine)
 
 

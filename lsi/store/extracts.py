@@ -19,7 +19,9 @@ class Extracts:
 
     def has(self, key: str) -> bool:
         with suppress(OSError, sqlite3.Error):
-            return bool(self._open().execute("SELECT 1 FROM extracts WHERE key = ?", [key]).fetchone())
+            return bool(
+                self._open().execute("SELECT 1 FROM extracts WHERE key = ?", [key]).fetchone()
+            )
         return False
 
     def get(self, key: str) -> list[Document]:

@@ -29,7 +29,9 @@ def locate(path: str | os.PathLike[str] | None, look_upward: bool = True) -> Pat
 
 def connect(path: str, mode: str) -> sqlite3.Connection:
     uri = f"{Path(path).as_uri()}?mode={mode}"
-    return sqlite3.connect(uri, BUSY_SECONDS, isolation_level=None, check_same_thread=False, uri=True)
+    return sqlite3.connect(
+        uri, BUSY_SECONDS, isolation_level=None, check_same_thread=False, uri=True
+    )
 
 
 class Reader:
@@ -117,7 +119,9 @@ class Reader:
             raise sqlite3.DatabaseError(f"missing or garbled: {error}") from error
 
     def _foreign(self) -> IndexFileError:
-        return IndexFileError(f"{self._name} is not an lsi index. Choose another file with --index.")
+        return IndexFileError(
+            f"{self._name} is not an lsi index. Choose another file with --index."
+        )
 
     def _explain(self, error: Exception) -> IndexFileError:
         kind = getattr(error, "sqlite_errorcode", 0) & 0xFF

@@ -63,7 +63,9 @@ class Snapshot:
     def space(self) -> Space:
         term_rows, row_weights = self.columns["term_rows"].all(), self.columns["row_weights"].all()
         values = np.array(self.meta["singular_values"])
-        return Space(Weigher(self.settings, term_rows, row_weights), self.columns["term_vectors"], values)
+        return Space(
+            Weigher(self.settings, term_rows, row_weights), self.columns["term_vectors"], values
+        )
 
     @cached_property
     def postings(self) -> Postings:

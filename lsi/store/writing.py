@@ -154,4 +154,6 @@ class Writer:
 
     def _put(self, name: str, number: int, rows: Array) -> None:
         data = rows.reshape(-1).view(np.uint8).data
-        self._db.execute("REPLACE INTO chunks VALUES (?, ?, ?, ?)", [name, number, checksum(data), data])
+        self._db.execute(
+            "REPLACE INTO chunks VALUES (?, ?, ?, ?)", [name, number, checksum(data), data]
+        )

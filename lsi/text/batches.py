@@ -94,7 +94,9 @@ def analyse(pieces: list[bytes], language: str) -> Analysis:
     uses = np.bincount(tokens.values, minlength=len(words))
     languages, votes = np.full(len(words), UNSURE, np.uint8), np.zeros_like(uses)
     for candidate in np.unique(spoken[spoken != UNSURE]):
-        tally = np.bincount(tokens.values[(spoken == candidate).repeat(tokens.sizes)], None, len(words))
+        tally = np.bincount(
+            tokens.values[(spoken == candidate).repeat(tokens.sizes)], None, len(words)
+        )
         languages[tally > votes] = candidate
         votes = np.maximum(votes, tally)
     return Analysis(words, tokens, np.minimum(rows.sizes[::2], 255), uses, languages, votes)

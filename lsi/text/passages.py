@@ -14,7 +14,9 @@ _BREAKS = "\n\n", "\n", ". ", "。", " "
 def passage_starts(document: Document) -> list[int]:
     """Return the character at which each passage starts. Together they cover the text."""
     text, sections = document.text, document.sections
-    pages = [new.start for old, new in zip(sections, sections[1:], strict=False) if new.page != old.page]
+    pages = [
+        new.start for old, new in zip(sections, sections[1:], strict=False) if new.page != old.page
+    ]
     if len(text) <= SHORT and not pages:
         return [0]
     headings = [section.start for section in sections]
