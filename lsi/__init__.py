@@ -1,3 +1,34 @@
 """Search your own documents by meaning."""
 
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from lsi.errors import IndexFileError, LsiError, NotFoundError, SourceError, UsageError
+
+if TYPE_CHECKING:
+    from lsi.builder.progress import Changes, Progress
+    from lsi.document import Document, Hit, Section, Term
+    from lsi.evaluation.judging import evaluate
+    from lsi.index import Index
+    from lsi.search.results import Hits, Terms
+
 __version__ = "0.1.0"
+__all__ = [
+    "Changes", "Document", "Hit", "Hits", "Index", "IndexFileError", "LsiError", "NotFoundError",
+    "Progress", "Section", "SourceError", "Term", "Terms", "UsageError", "evaluate",
+]  # fmt: skip
+
+# Imported on first use, so that a worker process or `lsi --version` loads nothing.
+_HOMES = {
+    **dict.fromkeys(["Changes", "Progress"], "builder.progress"),
+    **dict.fromkeys(["Document", "Hit", "Section", "Term"], "document"),
+    **dict.fromkeys(["Hits", "Terms"], "search.results"),
+    "Index": "index",
+    "evaluate": "evaluation.judging",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'lsi' has no attribute {name!r}")
+    return getattr(import_module(f"lsi.{_HOMES[name]}"), name)

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 
@@ -62,7 +63,8 @@ class Hit(NamedTuple):
     `cosine` is the latent one, whatever the mode. `marks` are the spans of `snippet` that matched.
     `location` is for people; `path`, `page`, `line`, `row` and `heading` are its parts, empty or 0
     where there is none. `passage` counts from 1 within the document, and `text` is all of it.
-    A hit is `stale` if its file has changed or gone since it was indexed.
+    A hit is `stale` if its file has changed or gone since it was indexed. `file` is that file's
+    absolute path, whereas `path` starts from the index's root.
     """
 
     id: str
@@ -81,11 +83,18 @@ class Hit(NamedTuple):
     passage: int
     text: str
     stale: bool
+    file: str
     explanation: Explanation | None = None
+
+    def pieces(self) -> list[tuple[str, bool]]:
+        """Cut the snippet at its marks, and say of each piece whether it matched."""
+        cuts = [0, *(edge for mark in self.marks for edge in mark), len(self.snippet)]
+        return [(self.snippet[a:b], bool(i % 2)) for i, (a, b) in enumerate(pairwise(cuts))]
 
     def to_dict(self, whole_text: bool = False) -> dict[str, Any]:
         """Return the hit as `--json` shows it."""
         shown = self._asdict()
+        del shown["file"]
         if not whole_text:
             del shown["text"]
         if explanation := shown.pop("explanation"):

@@ -26,4 +26,3 @@ class Changes:
     skipped: int = 0
     refitted: bool = False
     written: bool = False
-    notes: tuple[str, ...] = ()

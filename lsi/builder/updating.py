@@ -105,7 +105,7 @@ class _Run:
         cls, index: str, old: Snapshot | None, request: Request, progress: Progress
     ) -> "_Run":
         catalog = old.catalog() if old else Catalog()
-        root = old.root if old else Root(os.path.realpath(os.getcwd()))
+        root = old.root if old else Root(os.path.realpath(request.root))
         return cls(index, old, request, progress, catalog, Ledger(old, catalog), root)
 
     def finish(self, extracts: Extracts) -> Changes:

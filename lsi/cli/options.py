@@ -1,7 +1,8 @@
 """Options that mean the same in every command."""
 
+from contextlib import suppress
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Option
 
@@ -20,3 +21,31 @@ Where = Annotated[
     list[str] | None,
     Option(metavar="FIELD=VALUE", help="Filter on a field, with =, !=, <, <=, > or >=."),
 ]
+Count = Annotated[int, Option("-n", metavar="N", help="How many to list.")]
+
+
+def _model(metavar: str, purpose: str) -> Any:
+    return Option(metavar=metavar, help=purpose, rich_help_panel="Model")
+
+
+Weighting = Annotated[
+    str | None,
+    _model("NAME", "tfidf (default), binary, frequency, inverse-frequency or log-entropy."),
+]
+Dims = Annotated[
+    str | None, _model("auto|N|SHARE", "The most dimensions, or a share of the energy, as in 0.5.")
+]
+Gap = Annotated[
+    float | None, _model("C", "Cut where a singular value is 10^C times the next. Default: 3.")
+]
+Language = Annotated[
+    str | None, _model("auto|none|NAME", "The language of the stems and stop words.")
+]
+
+
+def parse_dims(text: str | None) -> int | float | str | None:
+    """Read a count or a share. Anything else goes on as it is, for Settings to judge."""
+    for kind in int, float:
+        with suppress(TypeError, ValueError):
+            return kind(text)  # type: ignore[arg-type]
+    return text

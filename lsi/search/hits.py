@@ -25,7 +25,7 @@ def hits(snapshot: Snapshot, ranked: Scored, cosines: Array, terms: Array) -> li
     passages = ranked.passages
     documents = snapshot.documents_of(passages)
     files = snapshot.files[documents].tolist()
-    paths = {file: _path_and_staleness(snapshot, file) for file in set(files)}
+    paths = {file: _whereabouts(snapshot, file) for file in set(files)}
     found = []
     for passage, document, score, cosine, spellings, file, row, first in zip(
         passages.tolist(),
@@ -43,13 +43,14 @@ def hits(snapshot: Snapshot, ranked: Scored, cosines: Array, terms: Array) -> li
             text or title, spellings, _title_line(text, title) if passage == first else 0
         )
         page, line, heading = place = place_in(snapshot, document, passage, text, shown.anchor)
-        path, is_stale = paths[file]
+        path, absolute, is_stale = paths[file]
         where = location(path, row, place._replace(heading="") if heading == title else place)
         fields = parse_fields(snapshot.fields[document])
         found.append(
             Hit(
                 snapshot.ids[document], score, cosine, title, shown.text, shown.marks, where,
                 fields, path, page, line, row, heading, passage - first + 1, text, is_stale,
+                absolute,
             )
         )  # fmt: skip
     return found
@@ -96,12 +97,18 @@ def _matched_spellings(snapshot: Snapshot, passages: Array, terms: Array) -> lis
     return found
 
 
-def _path_and_staleness(snapshot: Snapshot, number: int) -> tuple[str, bool]:
+def _whereabouts(snapshot: Snapshot, number: int) -> tuple[str, str, bool]:
+    """Return a file's name, its absolute path, and whether it has changed."""
     if not number:
-        return "", False
+        return "", "", False
     file = snapshot.file(number)
+    path = snapshot.root.path(file.path)
     try:
-        status = os.stat(snapshot.root.path(file.path))
+        status = os.stat(path)
     except OSError:
-        return file_id(file.path), True
-    return file_id(file.path), (status.st_size, status.st_mtime_ns) != (file.size, file.mtime_ns)
+        return file_id(file.path), path, True
+    return (
+        file_id(file.path),
+        path,
+        (status.st_size, status.st_mtime_ns) != (file.size, file.mtime_ns),
+    )

@@ -1,8 +1,8 @@
 """What a search can be asked, checked once for every front end."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypedDict
 
 from lsi.errors import UsageError
 
@@ -10,8 +10,25 @@ MODES = "hybrid", "latent", "lexical"
 LONGEST_QUERY = 100_000
 TERM_SCALING = 0.5
 
-Texts = str | Sequence[str] | None
+Texts = str | Iterable[str] | None
 Where = Texts | Mapping[str, Any]
+
+
+class FilterOptions(TypedDict, total=False):
+    where: Where
+    path: Texts
+    phrase: Texts
+    without: Texts
+
+
+class SearchOptions(FilterOptions, total=False):
+    """The options of `lsi search` and `lsi similar`."""
+
+    mode: str
+    scaling: float
+    min_score: float | None
+    passages: bool
+    explain: bool
 
 
 class Filters(NamedTuple):
@@ -35,7 +52,11 @@ class Filters(NamedTuple):
 
 
 def several(texts: Texts) -> tuple[str, ...]:
-    return (texts,) if isinstance(texts, str) else tuple(texts or ())
+    """Take one text or several. A path or a number, as ids often are, stands for its text."""
+    if texts is None:
+        return ()
+    is_several = isinstance(texts, Iterable) and not isinstance(texts, str)
+    return tuple(map(str, texts)) if is_several else (str(texts),)
 
 
 @dataclass(frozen=True)
@@ -49,6 +70,12 @@ class Options:
     passages: bool = False
     explain: bool = False
     filters: Filters = Filters()  # noqa: RUF009 (a tuple)
+
+    @classmethod
+    def of(cls, n: int, given: SearchOptions) -> "Options":
+        options: dict[str, Any] = dict(given)
+        filters = {name: options.pop(name) for name in Filters._fields if name in options}
+        return cls(n, filters=Filters.of(**filters), **options)
 
     def __post_init__(self) -> None:
         check_count_and_scaling(self.n, self.scaling)

@@ -32,6 +32,27 @@ class _Found(list[T], Generic[T]):
 
 
 class Hits(_Found[Hit]):
+    def to_frame(self) -> Any:
+        """Return a pandas DataFrame with a row for each hit."""
+        from pandas import DataFrame
+
+        return DataFrame(self, columns=Hit._fields).drop(columns=["marks", "explanation"])
+
+    def _repr_html_(self) -> str:
+        """Show a table in a notebook. The class keeps MathJax from reading dollar signs."""
+        from html import escape
+
+        rows = ["<th>score<th>id<th>title<th>snippet"]
+        for hit in self:
+            snippet = "".join(
+                f"<mark>{escape(text)}</mark>" if is_marked else escape(text)
+                for text, is_marked in hit.pieces()
+            )
+            rows.append(
+                f"<td>{hit.score:.3f}<td>{escape(hit.id)}<td>{escape(hit.title)}<td>{snippet}"
+            )
+        return f'<table class="tex2jax_ignore mathjax_ignore"><tr>{"<tr>".join(rows)}</table>'
+
     def to_dict(self, whole_text: bool = False) -> dict[str, Any]:
         """Return what `--json` shows."""
         hits = [hit.to_dict(whole_text) for hit in self]

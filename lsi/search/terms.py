@@ -5,11 +5,22 @@ import numpy as np
 from lsi.document import Term
 from lsi.linalg.arrays import Array, largest, unit
 from lsi.search.collection import Collection
-from lsi.search.query import term_vectors
+from lsi.search.options import check_count_and_scaling
+from lsi.search.query import parse, term_vectors
 
 # A term in few passages is close to all their words by chance, so its cosine is shrunk by
 # df / (df + this many times log₁₀ of the collection's size, less one).
 _SHRINKAGE = 1.0
+
+
+def similar_terms(
+    collection: Collection, text: str, count: int, scaling: float
+) -> tuple[list[Term], list[str]]:
+    """Return the terms nearest to the words of a text, and the words that the index lacks."""
+    check_count_and_scaling(count, scaling)
+    query = parse(collection, text)
+    vector = unit(vectors_of(collection, query.terms, scaling).sum(axis=0))
+    return nearest_terms(collection, vector, count, scaling, query.terms), query.ignored
 
 
 def vectors_of(collection: Collection, terms: Array, scaling: float) -> Array:

@@ -62,6 +62,9 @@ class Reader:
                 self.close()
                 raise self._explain(error) from error
 
+    def __del__(self) -> None:
+        self.close()
+
     def close(self) -> None:
         with self._lock:
             if self._connection:

@@ -13,7 +13,7 @@ from lsi.linalg.arrays import Array, Sparse
 from lsi.model.quantization import from_planes
 from lsi.model.space import Space, Weigher
 from lsi.settings import Settings
-from lsi.store.catalog import Catalog, KnownFile, Source, read_meta, read_rows
+from lsi.store.catalog import Catalog, KnownFile, Skip, Source, read_meta, read_rows
 from lsi.store.columns import Column, RaggedColumn, Shape, Strings
 from lsi.store.postings import ADDED, FITTED, Level, Postings
 from lsi.store.roots import Root, file_id
@@ -90,6 +90,9 @@ class Snapshot:
 
     def catalog(self) -> Catalog:
         return Catalog.read(self.connection)
+
+    def skipped(self) -> list[Skip]:
+        return read_rows(self.connection, "skipped")
 
     def file(self, number: int) -> KnownFile:
         if number not in self._files:

@@ -1,0 +1,67 @@
+"""`lsi eval`: how well the rankers answer judged queries."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+import lsi
+from lsi.cli.options import Dims, Force, Gap, Json, Language, Weighting, parse_dims
+from lsi.cli.output import counted, note, print_json, print_table
+
+app = typer.Typer()
+
+
+@app.command("eval")
+def evaluate(
+    folder: Annotated[Path, Argument(help="Queries, qrels and a corpus, as in BEIR or TREC.")],
+    mode: Annotated[
+        str | None, Option(metavar="hybrid|latent|lexical", help="One ranker. Default: all.")
+    ] = None,
+    scaling: Annotated[float, Option(metavar="P", help="For the latent ranker.")] = 1.0,
+    sweep: Annotated[bool, Option("--sweep", help="Also score fewer dimensions.")] = False,
+    run: Annotated[Path | None, Option(metavar="FILE", help="Write a TREC run.")] = None,
+    index: Annotated[
+        Path | None, Option(metavar="FILE", help="Judge this index; build none.")
+    ] = None,
+    weighting: Weighting = None,
+    dims: Dims = None,
+    gap: Gap = None,
+    language: Language = None,
+    normalize: Annotated[
+        bool | None, Option(help="Scale each passage to length 1.", rich_help_panel="Model")
+    ] = None,
+    force: Force = False,
+    json: Json = False,
+) -> None:
+    """Score the rankers on queries with known answers.
+
+    \b
+    Examples:
+      lsi eval corpora
+      lsi eval scifact --mode latent --sweep --dims 800
+    """
+    from lsi.cli.progress import progress_on_stderr
+
+    with progress_on_stderr() as progress:
+        result = lsi.evaluate(
+            folder, index=index, mode=mode, scaling=scaling, sweep=sweep, run=run, force=force,
+            weighting=weighting, dims=parse_dims(dims), gap=gap, language=language,
+            normalize=normalize, progress=progress,
+        )  # fmt: skip
+    if run:
+        note(f"Wrote {run}.")
+    if json:
+        print_json(result.to_dict())
+        return
+    names = list(next(iter(result.modes.values())))
+    rows = [[mode, *(f"{v:.3f}" for v in found.values())] for mode, found in result.modes.items()]
+    print_table([counted(result.queries, "query").replace("querys", "queries"), *names], rows)
+    if result.sweep:
+        print("\nnDCG@10 by dimensions")
+        rows = [
+            [str(dims), *(f"{found['ndcg@10']:.3f}" for found in modes.values())]
+            for dims, modes in result.sweep.items()
+        ]
+        print_table(["dims", *result.modes], rows)

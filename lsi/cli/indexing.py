@@ -1,0 +1,157 @@
+"""`lsi index` and `lsi remove`: the commands that write."""
+
+import sys
+import time
+from collections.abc import Callable
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+from typer import Argument, Option
+
+from lsi.cli.options import Dims, Gap, IndexFile, Json, Language, Weighting, parse_dims
+from lsi.cli.output import counted, note, print_json
+from lsi.errors import UsageError
+from lsi.outputs import printable
+
+if TYPE_CHECKING:
+    from lsi import Changes, Index, Progress
+
+app = typer.Typer()
+
+
+def _options(panel: str) -> Callable[..., Any]:
+    def option(purpose: str, *names: str, metavar: str | None = None) -> Any:
+        return Option(*names, help=purpose, metavar=metavar, rich_help_panel=panel)
+
+    return option
+
+
+_model, _reading = _options("Model"), _options("Reading (remembered for each source)")
+_running = _options("Running")
+
+
+@app.command()
+def index(
+    sources: Annotated[
+        list[str] | None,
+        Argument(metavar="[SOURCE]...", help="Folders, files, or - for standard input."),
+    ] = None,
+    weighting: Weighting = None,
+    dims: Dims = None,
+    gap: Gap = None,
+    language: Language = None,
+    normalize: Annotated[
+        bool | None, _model("Scale each passage to length 1. Default: yes.")
+    ] = None,
+    stop_words: Annotated[Path | None, _model("More words to ignore.", metavar="FILE")] = None,
+    id: Annotated[str | None, _reading("The field that names a record.", metavar="FIELD")] = None,
+    title: Annotated[str | None, _reading("A record's title.", metavar="FIELD")] = None,
+    text: Annotated[list[str] | None, _reading("A field to search.", metavar="FIELD")] = None,
+    lines: Annotated[bool | None, _reading("Each line of a text file is a document.")] = None,
+    include: Annotated[list[str] | None, _reading("Only such files.", metavar="GLOB")] = None,
+    exclude: Annotated[list[str] | None, _reading("No such files.", metavar="GLOB")] = None,
+    table: Annotated[str | None, _reading("A database's table.", metavar="NAME")] = None,
+    query: Annotated[str | None, _reading("A query of a database.", metavar="SQL")] = None,
+    replace: Annotated[
+        list[str] | None, _running("Drop an older export as this one comes.", metavar="SOURCE")
+    ] = None,
+    keep_both: Annotated[bool, _running("Index a second export too.", "--keep-both")] = False,
+    rebuild: Annotated[bool, _running("Fit the space anew.", "--rebuild")] = False,
+    strict: Annotated[bool, _running("Fail if anything is skipped.", "--strict")] = False,
+    jobs: Annotated[int | None, _running("Processors to use. Default: all.", metavar="N")] = None,
+    memory: Annotated[
+        str | None, _running("The most to use, as in 2GB. Default: half of all.", metavar="SIZE")
+    ] = None,
+    cluster: Annotated[
+        str | None, _running("Build on a Dask scheduler, or on `local`.", metavar="ADDRESS")
+    ] = None,
+    index: IndexFile = None,
+    json: Json = False,
+) -> None:
+    """Index folders and files. Run it again, with no source, to take in what has changed.
+
+    \b
+    Examples:
+      lsi index ~/Documents
+      lsi index tickets.csv --id Key --text Summary --text Description
+      lsi index
+    """
+    _prepare_process()
+    from lsi.readers import read_text
+    from lsi.store.reading import locate
+
+    def add(opened: "Index", progress: "Progress") -> "Changes":
+        return opened.add(
+            [Path(source) for source in sources or ()],
+            weighting=weighting, dims=parse_dims(dims), gap=gap, language=language,
+            normalize=normalize, stop_words=read_text(stop_words).split() if stop_words else None,
+            id=id, title=title, text=text, lines=lines, include=include, exclude=exclude,
+            table=table, query=query, replace=replace, keep_both=keep_both, rebuild=rebuild,
+            strict=strict, jobs=jobs, memory=memory, cluster=cluster, progress=progress,
+        )  # fmt: skip
+
+    _write(locate(index, look_upward=not sources), add, json)
+
+
+@app.command()
+def remove(
+    ids: Annotated[
+        list[str] | None, Argument(metavar="[ID]...", help="Ids, or paths of files and folders.")
+    ] = None,
+    source: Annotated[
+        list[str] | None, Option(metavar="PATH", help="A source to forget, with its documents.")
+    ] = None,
+    index: IndexFile = None,
+    json: Json = False,
+) -> None:
+    """Erase documents from the index. A refresh does not bring them back.
+
+    \b
+    Examples:
+      lsi remove notes/diary.md
+      lsi remove --source old-export.csv
+    """
+    if not ids and not source:
+        raise UsageError("Nothing to remove. Give ids, or --source PATH.")
+    _prepare_process()
+    from lsi.store.reading import locate
+
+    _write(locate(index), lambda i, progress: i.remove(ids, source=source, progress=progress), json)
+
+
+def _prepare_process() -> None:
+    """Take the liberties that a library may not, since this process is all ours."""
+    import gc
+    import os
+
+    if "numpy" not in sys.modules:
+        # The builder has its own threads, and starting those of BLAS would only delay it.
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+        # The collector would walk every document in flight again and again, and find no cycle.
+        gc.set_threshold(200_000)
+
+
+def _write(path: Path, change: Callable[["Index", "Progress"], "Changes"], json: bool) -> None:
+    from lsi.cli.progress import progress_on_stderr
+    from lsi.index import Index
+
+    started = time.perf_counter()
+    with Index(path) as index:
+        with progress_on_stderr() as progress:
+            changes = change(index, progress)
+        info = index.info()
+    seconds = time.perf_counter() - started
+    if json:
+        print_json(info.to_dict() | {"changes": asdict(changes), "seconds": seconds})
+        return
+    kinds = "added", "updated", "removed"
+    done = [f"{getattr(changes, kind):,} {kind}" for kind in kinds if getattr(changes, kind)]
+    size = f"{counted(info.documents, 'document')}, {counted(info.terms, 'term')}"
+    line = f"{path}: {size}, {counted(info.dims, 'dimension')} in {seconds:.1f} s"
+    if changes.added != info.documents or changes.removed:
+        line += f" ({', '.join(done) or ('refitted' if changes.refitted else 'no change')})"
+    print(printable(line))
+    if changes.skipped:
+        note(f"Skipped {changes.skipped:,}. lsi info lists them, with the reasons.")

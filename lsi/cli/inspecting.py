@@ -1,0 +1,97 @@
+"""`lsi get`, `lsi info` and `lsi check`."""
+
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+import lsi
+from lsi.cli.options import IndexFile, Json
+from lsi.cli.output import one_line, print_json
+from lsi.errors import IndexFileError
+from lsi.outputs import printable
+
+app = typer.Typer()
+
+_RULES = {
+    "gap": "cut at a gap in the singular values",
+    "size": "chosen from the collection's size",
+    "energy": "chosen for a share of the energy",
+    "fixed": "fixed by --dims",
+}
+
+
+@app.command()
+def get(
+    id: Annotated[str, Argument(metavar="ID", help="An id, or the path of an indexed file.")],
+    pages: Annotated[
+        str | None, Option("--pages", "--page", metavar="N-M", help="Only these pages.")
+    ] = None,
+    passages: Annotated[
+        str | None, Option("--passages", "--passage", metavar="N-M", help="Only these passages.")
+    ] = None,
+    json: Json = False,
+    index: IndexFile = None,
+) -> None:
+    """Print a document's stored text.
+
+    \b
+    Examples:
+      lsi get notes/radiator.md
+      lsi get report.pdf --pages 40-42
+    """
+    with lsi.Index.open(index) as opened:
+        excerpt = opened.get(id, pages=pages, passages=passages)
+    if json:
+        print_json(excerpt.to_dict())
+        return
+    if excerpt.title and excerpt.title not in excerpt.text[: len(excerpt.title) + 200]:
+        typer.secho(one_line(excerpt.title) + "\n", bold=True)
+    print(printable(excerpt.text).rstrip())
+
+
+@app.command()
+def info(json: Json = False, index: IndexFile = None) -> None:
+    """Describe the index, and list what was skipped."""
+    with lsi.Index.open(index) as opened:
+        about = opened.info()
+    if json:
+        print_json(about.to_dict())
+        return
+    values = about.singular_values
+    shown = [f"{value:.4g}" for value in values]
+    spoken = ", ".join(f"{name} {share:.0%}" for name, share in about.languages.items())
+    lines = {
+        "file": f"{about.path} ({about.bytes / 1e6:,.1f} MB)",
+        "documents": f"{about.documents:,}",
+        "passages": f"{about.passages:,}",
+        "terms": f"{about.terms:,}, of which {about.latent_terms:,} shape the space",
+        "dimensions": f"{about.dims}, {_RULES[about.dims_rule]}; {about.energy:.1%} of the energy",
+        "spectrum": " ".join(shown if len(shown) <= 10 else [*shown[:6], "…", shown[-1]]),
+        "weighting": about.weighting + ("" if about.normalize else ", not normalized"),
+        "language": spoken if len(about.languages) > 1 else about.language,
+        "drift": f"{about.drift:.1%} of the passages added or removed since the fit",
+        "root": about.root,
+        "sources": ", ".join(about.sources) or "none",
+        "skipped": f"{len(about.skipped):,}",
+    }
+    for name, value in lines.items():
+        print(f"{name:<11} {one_line(value)}")
+    for path, reason in about.skipped:
+        print(f"  {one_line(path)}: {one_line(reason)}")
+
+
+@app.command()
+def check(json: Json = False, index: IndexFile = None) -> None:
+    """Verify the index file, and that its tables and arrays agree."""
+    with lsi.Index.open(index) as opened:
+        problems = opened.check()
+    if json:
+        print_json({"ok": not problems, "problems": problems})
+    if problems:
+        raise IndexFileError(
+            f"{opened.path} is damaged: {'; '.join(problems[:5])}. "
+            "Restore a copy, or delete it and run lsi index again."
+        )
+    if not json:
+        print(f"{one_line(opened.path)} is sound.")

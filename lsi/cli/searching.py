@@ -1,0 +1,170 @@
+"""`lsi search`, `lsi similar` and `lsi terms`."""
+
+import sys
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+from typer import Argument, Option
+
+import lsi
+from lsi.cli.hits import choose_format, note_ignored, print_hits
+from lsi.cli.options import Count, IndexFile, Json, Where
+from lsi.cli.output import note, print_json, print_table
+from lsi.errors import UsageError
+from lsi.search.options import TERM_SCALING, SearchOptions
+
+app = typer.Typer()
+
+
+def _format(name: str, purpose: str) -> Any:
+    return Option(name, help=purpose, rich_help_panel="Output for pipes")
+
+
+Mode = Annotated[str, Option(metavar="hybrid|latent|lexical", help="The ranker.")]
+Scaling = Annotated[float, Option(metavar="P", help="Compare vectors scaled by Σ to the power P.")]
+MinScore = Annotated[float | None, Option(metavar="X", help="Leave out hits that score less.")]
+PathGlob = Annotated[list[str] | None, Option("--path", metavar="GLOB", help="Only such files.")]
+Phrase = Annotated[list[str] | None, Option(metavar="TEXT", help="These words must occur.")]
+Without = Annotated[list[str] | None, Option(metavar="WORD", help="This word must not occur.")]
+Passages = Annotated[bool, Option("--passages", help="List passages, not documents.")]
+Explain = Annotated[bool, Option("--explain", help="Show the words behind each score.")]
+Ids = Annotated[bool, _format("--ids", "Print only ids.")]
+Paths = Annotated[bool, _format("--paths", "Print only the paths of files.")]
+Csv = Annotated[bool, _format("--csv", "Print CSV.")]
+
+
+# A pasted command, such as `tar -xzf`, is a query. For the same reason there is no -h here.
+@app.command(context_settings={"ignore_unknown_options": True, "help_option_names": ["--help"]})
+def search(
+    query: Annotated[list[str] | None, Argument(metavar="QUERY...", help="Plain text.")] = None,
+    n: Count = 10,
+    mode: Mode = "hybrid",
+    scaling: Scaling = 1.0,
+    min_score: MinScore = None,
+    where: Where = None,
+    path: PathGlob = None,
+    phrase: Phrase = None,
+    without: Without = None,
+    passages: Passages = False,
+    explain: Explain = False,
+    queries: Annotated[
+        Path | None, Option(metavar="FILE", help="Answer a batch: one to a line, or JSON Lines.")
+    ] = None,
+    ids: Ids = False,
+    paths: Paths = False,
+    csv: Csv = False,
+    json: Json = False,
+    index: IndexFile = None,
+) -> None:
+    """Find documents by meaning and by words.
+
+    \b
+    Examples:
+      lsi search engine overheating
+      lsi search refund --where status=open --where "created>=2026-01-01"
+      lsi search "tar -xzf" --passages --json
+    """
+    format = choose_format(json=json, csv=csv, ids=ids, paths=paths)
+    _refuse_mistyped_options(query or [])
+    if (query and queries) or not (query or queries or phrase):
+        raise UsageError("Give either a query, or a file of them with --queries.")
+    texts: dict[Any, str] = {None: " ".join(query or phrase or ())}
+    if queries:
+        from lsi.evaluation.judgments import read_queries
+
+        texts = read_queries(queries)
+    options = SearchOptions(
+        mode=mode, scaling=scaling, min_score=min_score, passages=passages, explain=explain,
+        where=where, path=path, phrase=phrase, without=without,
+    )  # fmt: skip
+    with lsi.Index.open(index) as opened:
+        answers = opened.search_many(texts.values(), n, **options)
+        print_hits(dict(zip(texts, answers, strict=True)), format, passages)
+
+
+def _refuse_mistyped_options(query: list[str]) -> None:
+    before_dashes = sys.argv[: sys.argv.index("--")] if "--" in sys.argv else sys.argv
+    for word in query:
+        if word.startswith("--") and " " not in word and word in before_dashes:
+            raise UsageError(f"No option is called {word}. To search for it, put -- before it.")
+
+
+@app.command()
+def similar(
+    examples: Annotated[
+        list[str] | None, Argument(metavar="[ID]...", help="Ids, or paths of indexed files.")
+    ] = None,
+    text: Annotated[str | None, Option("--text", help="Compare with this text.")] = None,
+    file: Annotated[Path | None, Option(metavar="PATH", help="Compare with any file.")] = None,
+    unlike: Annotated[list[str] | None, Option(metavar="ID", help="Steer away from this.")] = None,
+    every: Annotated[
+        bool, Option("--all", help="Every document's neighbours, as JSON Lines.")
+    ] = False,
+    n: Count = 10,
+    mode: Mode = "hybrid",
+    scaling: Scaling = 1.0,
+    min_score: MinScore = None,
+    where: Where = None,
+    path: PathGlob = None,
+    phrase: Phrase = None,
+    without: Without = None,
+    passages: Passages = False,
+    explain: Explain = False,
+    ids: Ids = False,
+    paths: Paths = False,
+    csv: Csv = False,
+    json: Json = False,
+    index: IndexFile = None,
+) -> None:
+    """List the documents most like some examples.
+
+    \b
+    Examples:
+      lsi similar notes/radiator.md
+      lsi similar --file draft.docx
+      lsi similar --all -n 5 > related.jsonl
+    """
+    format = choose_format(json=json, csv=csv, ids=ids, paths=paths)
+    if every == bool(examples or text is not None or file) or (every and unlike):
+        raise UsageError("Give either examples (ids, --text or --file), or --all.")
+    if every and format not in ("text", "json"):
+        raise UsageError(f"--all prints JSON Lines. Leave out --{format}.")
+    options = SearchOptions(
+        mode=mode, scaling=scaling, min_score=min_score, passages=passages, explain=explain,
+        where=where, path=path, phrase=phrase, without=without,
+    )  # fmt: skip
+    with lsi.Index.open(index) as opened:
+        if every:
+            for related in opened.similar_all(n, **options):
+                print_json(related.to_dict())
+        else:
+            hits = opened.similar(examples, n, text=text, file=file, unlike=unlike, **options)
+            print_hits({None: hits}, format, passages)
+
+
+@app.command()
+def terms(
+    words: Annotated[list[str], Argument(metavar="WORD...")],
+    n: Count = 10,
+    scaling: Scaling = TERM_SCALING,
+    json: Json = False,
+    index: IndexFile = None,
+) -> None:
+    """List the words that the collection uses most like these.
+
+    \b
+    Examples:
+      lsi terms engine
+      lsi terms bank --senses
+    """
+    with lsi.Index.open(index) as opened:
+        found = opened.similar_terms(words, n, scaling=scaling)
+        if json:
+            print_json(found.to_dict())
+        elif found:
+            rows = [(term, f"{cosine:.3f}", f"{count:,}") for term, cosine, count in found]
+            print_table(("term", "cosine", "documents"), rows)
+        else:
+            note("No similar terms.")
+        note_ignored(found)

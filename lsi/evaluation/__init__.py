@@ -1,0 +1,1 @@
+"""Judged queries to nDCG, MAP and recall."""

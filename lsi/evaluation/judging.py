@@ -1,0 +1,115 @@
+"""Run judged queries through the rankers."""
+
+import os
+from contextlib import ExitStack, closing
+from dataclasses import replace
+from pathlib import Path
+from statistics import fmean
+from tempfile import TemporaryDirectory
+from typing import Any, NamedTuple, Unpack
+
+from lsi.builder.progress import Progress
+from lsi.builder.requests import BuildOptions, Request
+from lsi.builder.updating import update
+from lsi.errors import SourceError, UsageError
+from lsi.evaluation.judgments import Judged, read_folder
+from lsi.evaluation.measures import DEPTH, measure
+from lsi.evaluation.truncation import truncated
+from lsi.outputs import new_file
+from lsi.search.collection import Collection
+from lsi.search.options import MODES, Options
+from lsi.search.query import parse
+from lsi.search.searching import rank
+from lsi.store.reading import Reader
+
+Run = dict[str, dict[str, float]]
+ByMode = dict[str, dict[str, float]]
+
+_SWEEP = 2, 4, 8, 16, 32, 64, 128, 256, 512, 1024, 2048
+
+
+class Evaluation(NamedTuple):
+    """The mean of each measure for each mode, and in `sweep` for each number of dimensions."""
+
+    queries: int
+    modes: ByMode
+    sweep: dict[int, ByMode]
+
+    def to_dict(self) -> dict[str, Any]:
+        """Return what `--json` shows. The first mode's measures also stand at the top."""
+        mode, first = next(iter(self.modes.items()))
+        sweep = [{"dims": dims, **by[mode], "modes": by} for dims, by in self.sweep.items()]
+        return {"queries": self.queries, "mode": mode, **first, "modes": self.modes, "sweep": sweep}
+
+
+def evaluate(
+    folder: str | os.PathLike[str],
+    *,
+    index: str | os.PathLike[str] | None = None,
+    mode: str | None = None,
+    scaling: float = 1.0,
+    sweep: bool = False,
+    run: str | os.PathLike[str] | None = None,
+    force: bool = False,
+    **options: Unpack[BuildOptions],
+) -> Evaluation:
+    """Score one mode or all, on `index` or on a temporary index built with `options`."""
+    judged, progress = read_folder(Path(folder)), options.get("progress") or Progress()
+    rankers = [Options(DEPTH, mode, scaling)] if mode else [
+        Options(DEPTH, name, scaling if name == "latent" else 1) for name in MODES
+    ]  # fmt: skip
+    request = replace(Request.of(judged.corpus, None, options), root=os.fspath(folder))
+    with ExitStack() as stack:
+        draft = stack.enter_context(new_file(run, force)) if run else None
+        if index and request.settings:
+            raise UsageError("An index is judged as it was built. Drop --index to build another.")
+        if not index:
+            if not judged.corpus:
+                raise SourceError(f"{folder} has no corpus.jsonl. Add one, or give --index.")
+            index = Path(stack.enter_context(TemporaryDirectory()), "lsi.db")
+            update(index, request, progress)
+        snapshot = stack.enter_context(stack.enter_context(closing(Reader(Path(index)))).snapshot())
+        if {id for grades in judged.grades.values() for id in grades}.isdisjoint(
+            snapshot.ids.all()
+        ):
+            raise SourceError("No judged document is in the index. Check that the ids agree.")
+
+        most = len(snapshot.space.singular_values)
+        ranks = [*(dims for dims in _SWEEP if sweep and dims < most), most]
+        progress.phase("Searching", len(ranks) * len(rankers))
+        results: dict[int, ByMode] = {}
+        for dims in ranks:
+            collection = Collection(truncated(snapshot, dims) if dims < most else snapshot)
+            for ranker in rankers:
+                answers = answer(collection, judged, ranker)
+                results.setdefault(dims, {})[ranker.mode] = mean_measures(answers, judged)
+                if draft and dims == most and ranker is rankers[0]:
+                    draft.write_text(_trec(answers, ranker.mode), "utf-8")
+                progress.advance()
+    return Evaluation(len(judged.queries), results[most], results if sweep else {})
+
+
+def answer(collection: Collection, judged: Judged, options: Options) -> Run:
+    snapshot, ids = collection.snapshot, collection.snapshot.ids.all()
+    queries = [parse(collection, text) for text in judged.queries.values()]
+    run = {}
+    for id, (passages, scores) in zip(
+        judged.queries, rank(collection, queries, options), strict=True
+    ):
+        found = map(ids.__getitem__, snapshot.documents_of(passages).tolist())
+        run[id] = dict(zip(found, scores.tolist(), strict=True))
+    return run
+
+
+def mean_measures(run: Run, judged: Judged) -> dict[str, float]:
+    each = [measure(run[id], judged.grades[id]) for id in judged.queries]
+    return {name: fmean(measures[name] for measures in each) for name in each[0]}
+
+
+def _trec(run: Run, mode: str) -> str:
+    """The format has no quoting, so a space in an id becomes an underscore."""
+    return "".join(
+        f"{'_'.join(query.split())} Q0 {'_'.join(id.split())} {place} {score:.9g} lsi-{mode}\n"
+        for query, scores in run.items()
+        for place, (id, score) in enumerate(scores.items(), 1)
+    )

@@ -1,0 +1,96 @@
+"""A folder of queries, judgments and documents, laid out as in BEIR or TREC."""
+
+import os
+import re
+import sys
+from pathlib import Path
+from typing import NamedTuple
+
+from lsi.errors import SourceError
+from lsi.readers.jsonl import parse
+from lsi.readers.source import Unreadable, encoding_of
+
+_QRELS = "qrels/test.*", "qrels/dev.*", "qrels/*", "*qrels*"
+_QUERIES = "queries*", "topics*"
+_TOPIC = re.compile(r"<num>\s*(?:Number:)?\s*([^<\s]+).*?<title>\s*([^<]*)", re.DOTALL | re.I)
+
+
+class Judged(NamedTuple):
+    """The queries that have a relevant document, their grades, and the paths to index."""
+
+    queries: dict[str, str]
+    grades: dict[str, dict[str, int]]
+    corpus: list[Path]
+
+
+def read_folder(folder: Path) -> Judged:
+    qrels, topics = (
+        _find(folder, _QRELS, "qrels/test.tsv"),
+        _find(folder, _QUERIES, "queries.jsonl"),
+    )
+    grades = read_qrels(qrels)
+    queries = {
+        id: text
+        for id, text in read_queries(topics).items()
+        if max(grades.get(id, {}).values(), default=0) > 0
+    }
+    if not queries:
+        raise SourceError(
+            f"No query in {topics} has a relevant document in {qrels}. Check the ids."
+        )
+    folders = [path for path in folder.glob("[!.]*/") if path.name not in ("qrels", "index")]
+    return Judged(queries, grades, sorted(folder.glob("corpus*")) or sorted(folders))
+
+
+def read_queries(path: Path) -> dict[str, str]:
+    """Read JSON Lines, TREC topics, lines of an id, a tab and a text, or lines of text alone."""
+    text = _text(path)
+    if topics := _TOPIC.findall(text):
+        return dict(topics)
+    lines = [(row, line) for row, line in enumerate(text.split("\n"), 1) if line.strip()]
+    queries: dict[str, str] = {}
+    for row, line in lines:
+        id, query = str(row), line
+        if lines[0][1].startswith('{"'):
+            try:
+                record = parse(line.encode())
+                id = str(record.get("_id", record.get("id", row)))
+                query = str(record["text"] if "text" in record else record["query"])
+            except (Unreadable, AttributeError, KeyError):
+                raise SourceError(
+                    f'{path}, line {row}: expected {{"_id": …, "text": …}}.'
+                ) from None
+        elif "\t" in line:
+            id, query = line.split("\t", 1)
+        if id in queries:
+            raise SourceError(f"{path}, line {row}: the id {id} is used twice. Rename one.")
+        queries[id] = query
+    return queries
+
+
+def read_qrels(path: Path) -> dict[str, dict[str, int]]:
+    """Read rows of a query, a document and a grade. TREC has an unused second column."""
+    grades: dict[str, dict[str, int]] = {}
+    for row, line in enumerate(_text(path).strip().split("\n"), 1):
+        cells = [cell.strip() for cell in line.split("\t" if "\t" in line else None)]
+        if len(cells) in (3, 4) and re.fullmatch(r"-?\d+(\.0*)?", cells[-1]):
+            grades.setdefault(cells[0], {})[cells[-2]] = int(float(cells[-1]))
+        elif row > 1 and any(cells):
+            raise SourceError(f"{path}, line {row}: expected a query, a document and a grade.")
+    return grades
+
+
+def _find(folder: Path, patterns: tuple[str, ...], example: str) -> Path:
+    for pattern in patterns:
+        if files := sorted(filter(Path.is_file, folder.glob(pattern))):
+            return files[0]
+    cause = f"has no {example}" if folder.is_dir() else "is not a folder"
+    raise SourceError(f"{folder} {cause}. Name a folder of queries, qrels and a corpus.")
+
+
+def _text(path: Path) -> str:
+    data = sys.stdin.buffer.read() if os.fspath(path) == "-" else path.read_bytes()
+    try:
+        return data.decode(encoding_of(data)).replace("\r\n", "\n")
+    except (Unreadable, UnicodeDecodeError):
+        raise SourceError(f"{path} is not text. Save it as UTF-8.") from None

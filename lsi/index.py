@@ -1,0 +1,194 @@
+"""Index, the one public noun. Each method hands over to a package below."""
+
+import os
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any, Self, Unpack
+
+from lsi.search.collection import Collection
+from lsi.search.options import TERM_SCALING, Options, SearchOptions, Texts, several
+from lsi.search.query import close_spellings, parse
+from lsi.search.results import Hits, Terms
+from lsi.search.searching import search
+from lsi.store.reading import Reader, locate
+
+# A search from the terminal should load nothing that it does not use.
+if TYPE_CHECKING:
+    from lsi.builder.progress import Changes, Progress
+    from lsi.builder.requests import BuildOptions, Paths, Request
+    from lsi.search.excerpts import Excerpt, Span
+    from lsi.store.summary import Info
+
+FilePath = str | os.PathLike[str]
+
+
+class Index:
+    """One index file. Threads may share it, and it notices when another process updates the file.
+
+    Every method takes the options of its command, with underscores for dashes.
+    """
+
+    def __init__(self, path: FilePath) -> None:
+        """Name a file, which need not exist yet. Most programs want `build` or `open`."""
+        self._given = locate(path)
+        self._reader = Reader(self._given)
+        self._latest: Collection | None = None
+        self.path = self._reader.path
+
+    @classmethod
+    def build(
+        cls,
+        sources: "Paths" = (),
+        path: FilePath | None = None,
+        *,
+        documents: Iterable[Any] | None = None,
+        **options: "Unpack[BuildOptions]",
+    ) -> Self:
+        """Create an index, or add to the one at `path`, as `lsi index` does. See `add`."""
+        index = cls(locate(path, look_upward=False))
+        index.add(sources, documents=documents, **options)
+        return index
+
+    @classmethod
+    def open(cls, path: FilePath | None = None) -> Self:
+        """Open the index at `path`, at LSI_INDEX, or in the nearest `index/lsi.db`."""
+        index = cls(locate(path))
+        with index.collection():
+            return index
+
+    def add(
+        self,
+        sources: "Paths" = (),
+        *,
+        documents: Iterable[Any] | None = None,
+        **options: "Unpack[BuildOptions]",
+    ) -> "Changes":
+        """Add or update paths, Documents, texts, mappings or the rows of a data frame.
+
+        Strings are taken for paths if they all look like paths. Those in `documents` never are.
+        """
+        from lsi.builder.requests import Request
+
+        return self._update(Request.of(sources, documents, options), options.get("progress"))
+
+    def refresh(self, **options: "Unpack[BuildOptions]") -> "Changes":
+        """Read what has changed in all the sources."""
+        return self.add(**options)
+
+    def remove(
+        self, ids: Texts = None, *, source: Texts = None, progress: "Progress | None" = None
+    ) -> "Changes":
+        """Erase documents, by id or path, or whole sources."""
+        from lsi.builder.requests import Request
+
+        return self._update(Request(remove=several(ids), remove_sources=several(source)), progress)
+
+    def search(self, query: str, n: int = 10, **options: Unpack[SearchOptions]) -> Hits:
+        """Rank the documents for a plain text."""
+        return self.search_many([query], n, **options)[0]
+
+    def search_many(
+        self, queries: Iterable[str], n: int = 10, **options: Unpack[SearchOptions]
+    ) -> list[Hits]:
+        """Answer a batch of queries, in less time than one by one."""
+        asked = Options.of(n, options)
+        with self.collection() as collection:
+            parsed = [parse(collection, text) for text in queries]
+            found = zip(search(collection, parsed, asked), parsed, strict=True)
+            return [Hits(hits, query.ignored, self._suggest) for hits, query in found]
+
+    def similar(
+        self,
+        ids: Texts = None,
+        n: int = 10,
+        *,
+        text: str | None = None,
+        file: FilePath | None = None,
+        unlike: Texts = None,
+        **options: Unpack[SearchOptions],
+    ) -> Hits:
+        """Rank the documents by likeness to some of them, to a text or to a file."""
+        from lsi.search.similar import similar
+
+        texts = several(text)
+        if file is not None:
+            from lsi.readers import read_text
+
+            texts += (read_text(file),)
+        asked = Options.of(n, options)
+        with self.collection() as collection:
+            hits, ignored = similar(collection, several(ids), texts, several(unlike), asked)
+        return Hits(hits, ignored, self._suggest)
+
+    def similar_terms(self, words: Texts, n: int = 10, *, scaling: float = TERM_SCALING) -> Terms:
+        """List the terms that the collection uses most like some words."""
+        from lsi.search.terms import similar_terms
+
+        with self.collection() as collection:
+            terms, ignored = similar_terms(collection, " ".join(several(words)), n, scaling)
+        return Terms(terms, ignored, self._suggest)
+
+    def get(self, id: FilePath, *, pages: "Span" = None, passages: "Span" = None) -> "Excerpt":
+        """Return a document's stored text, or that of a range such as "3-5"."""
+        from lsi.search.excerpts import excerpt
+
+        with self._reader.snapshot() as snapshot:
+            return excerpt(snapshot, os.fspath(id), pages, passages)
+
+    def info(self) -> "Info":
+        from lsi.store.summary import summarise
+
+        with self._reader.snapshot() as snapshot:
+            return summarise(snapshot)
+
+    def check(self) -> list[str]:
+        """Verify the file, and list what is wrong with it."""
+        from lsi.store.checking import problems
+
+        self.close()  # what is cached might hide damage
+        with self._reader.snapshot() as snapshot:
+            return problems(snapshot)
+
+    @contextmanager
+    def collection(self) -> Iterator[Collection]:
+        """Hold one state of the index steady: calls inside the block all see it."""
+        with self._reader.snapshot() as snapshot:
+            if self._latest is None or self._latest.snapshot is not snapshot:
+                self._latest = Collection(snapshot)
+            yield self._latest
+
+    def close(self) -> None:
+        self._reader.close()
+        self._latest = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def __len__(self) -> int:
+        with self._reader.snapshot() as snapshot:
+            return int(snapshot.alive.all().sum())
+
+    def __contains__(self, id: str) -> bool:
+        with self._reader.snapshot() as snapshot:
+            return snapshot.find(id) is not None
+
+    def __repr__(self) -> str:
+        return f"Index({self.path!r})"
+
+    def _update(self, request: "Request", progress: "Progress | None") -> "Changes":
+        from lsi.builder.progress import Progress
+        from lsi.builder.updating import update
+
+        self.close()  # Windows cannot replace an open file
+        # The name as given reads best in messages, but the working folder may have changed since.
+        is_same = os.path.realpath(self._given) == self.path
+        return update(
+            self._given if is_same else locate(self.path), request, progress or Progress()
+        )
+
+    def _suggest(self, unknown: list[str]) -> dict[str, str]:
+        with self.collection() as collection:
+            return close_spellings(collection, unknown)
