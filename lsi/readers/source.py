@@ -1,8 +1,10 @@
 """What a reader is given, and what it gives back."""
 
+import codecs
 import io
 import os
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from typing import BinaryIO, NamedTuple
@@ -79,6 +81,11 @@ class Source:
         self.stream.seek(0)
         return head
 
+    def head_text(self) -> str:
+        """Look at the first characters without using them up."""
+        head = self.head()
+        return head.decode(encoding_of(head), errors="ignore")
+
     def data(self) -> bytes:
         """Read the whole file."""
         blocks = []
@@ -107,11 +114,19 @@ class Source:
 
 def encoding_of(data: bytes) -> str:
     """Name the encoding of a text that starts with `data`."""
-    if data.isascii() and b"\0" not in data:
-        return "utf-8"  # Not "ascii": the rest of a stream may go beyond it.
+    if _is_plain_utf8(data):
+        return "utf-8"  # Nearly every file, which is spared the cost of loading the detector.
     import chardet
 
     encoding = chardet.detect(data, max_bytes=len(data), prefer_superset=True)["encoding"]
     if encoding is None:
         raise Unreadable("binary data, not text")
     return encoding
+
+
+def _is_plain_utf8(data: bytes) -> bool:
+    with suppress(UnicodeDecodeError):
+        if not data.isascii():
+            codecs.utf_8_decode(data)  # Unlike `decode`, lets a head end within a character.
+        return b"\0" not in data and not data.startswith(codecs.BOM_UTF8)
+    return False

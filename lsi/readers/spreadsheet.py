@@ -44,7 +44,7 @@ def sheets(source: Source) -> Iterator[tuple[str, list[Line]]]:
             raise SourceError(f"{source.label} has no sheet {wanted!r}. Its sheets: {choices}.")
         names = [wanted]
     for name in names:
-        sheet = book.get_sheet_by_name(name)
+        sheet = book.get_sheet_by_name(name, load_merged_cells=False)
         if sheet.start is not None:
             rows = enumerate(sheet.to_python(), sheet.start[0] + 1)
             yield name, [(row, list(map(_cell, cells))) for row, cells in rows]
