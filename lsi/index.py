@@ -3,10 +3,11 @@
 import os
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, Unpack
 
 from lsi.search.collection import Collection
-from lsi.search.options import TERM_SCALING, Options, SearchOptions, Texts, several
+from lsi.search.options import FilterOptions, Filters, Options, SearchOptions, Texts, several
 from lsi.search.query import close_spellings, parse
 from lsi.search.results import Hits, Terms
 from lsi.search.searching import search
@@ -16,6 +17,12 @@ from lsi.store.reading import Reader, locate
 if TYPE_CHECKING:
     from lsi.builder.progress import Changes, Progress
     from lsi.builder.requests import BuildOptions, Paths, Request
+    from lsi.explore.clusters import Cluster
+    from lsi.explore.duplicates import Group
+    from lsi.explore.related import Related
+    from lsi.explore.selection import Selection
+    from lsi.explore.senses import Sense
+    from lsi.explore.topics import Topic
     from lsi.search.excerpts import Excerpt, Span
     from lsi.store.summary import Info
 
@@ -120,13 +127,101 @@ class Index:
             hits, ignored = similar(collection, several(ids), texts, several(unlike), asked)
         return Hits(hits, ignored, self._suggest)
 
-    def similar_terms(self, words: Texts, n: int = 10, *, scaling: float = TERM_SCALING) -> Terms:
+    def similar_all(self, n: int = 10, **options: Unpack[SearchOptions]) -> Iterator["Related"]:
+        """Stream every document's neighbours. Drafts are left out."""
+        from lsi.explore.related import related
+
+        with self.collection() as collection:
+            return related(collection, Options.of(n, options))
+
+    def similar_terms(self, words: Texts, n: int = 10, *, scaling: float | None = None) -> Terms:
         """List the terms that the collection uses most like some words."""
         from lsi.search.terms import similar_terms
 
         with self.collection() as collection:
             terms, ignored = similar_terms(collection, " ".join(several(words)), n, scaling)
         return Terms(terms, ignored, self._suggest)
+
+    def senses(self, word: str, n: int = 10, **filters: Unpack[FilterOptions]) -> list["Sense"]:
+        """Separate the meanings of a word, each with `n` neighbours and an example."""
+        from lsi.explore.senses import senses
+
+        with self.collection() as collection:
+            return senses(collection, word, n, Filters.of(**filters))
+
+    def topics(
+        self, n: int = 10, *, rotate: bool = False, **filters: Unpack[FilterOptions]
+    ) -> list["Topic"]:
+        """Describe the strongest latent dimensions."""
+        from lsi.explore.topics import topics
+
+        with self._selection(filters) as selection:
+            return topics(selection, n, rotate)
+
+    def clusters(
+        self, count: int | None = None, **filters: Unpack[FilterOptions]
+    ) -> list["Cluster"]:
+        """Group the documents by subject, into as many groups as fit best unless told."""
+        from lsi.explore.clusters import clusters
+
+        with self._selection(filters) as selection:
+            return clusters(selection, count)
+
+    def duplicates(
+        self, *, min_similarity: float | None = None, **filters: Unpack[FilterOptions]
+    ) -> list["Group"]:
+        """Find groups of copies and near copies."""
+        from lsi.explore.duplicates import duplicates
+
+        with self._selection(filters) as selection:
+            return duplicates(selection, min_similarity)
+
+    def plot_spectrum(self, output: FilePath, *, force: bool = False) -> None:
+        """Draw the singular values to a PNG, SVG or PDF file."""
+        from lsi.explore.plots import plot_spectrum
+
+        plot_spectrum(self.info(), output, force)
+
+    def plot_map(
+        self,
+        output: FilePath,
+        *,
+        terms: bool = False,
+        dims: int = 2,
+        color: str | None = None,
+        count: int | None = None,
+        query: str | None = None,
+        compare_qr: bool = False,
+        force: bool = False,
+        **filters: Unpack[FilterOptions],
+    ) -> None:
+        """Draw the documents or terms, coloured by cluster or by the field `color`."""
+        from lsi.explore import maps, plots
+
+        with self._selection(filters) as selection:
+            layout = maps.lay_out(selection, terms, color, count, query)
+            plots.plot_map(layout, output, dims, compare_qr, query or "", force)
+
+    def map_points(self, most: int = 5000, **filters: Unpack[FilterOptions]) -> dict[str, Any]:
+        """Return a sample of the map's points and its groups' labels, to draw elsewhere."""
+        from lsi.explore.maps import map_points
+
+        with self._selection(filters) as selection:
+            return map_points(selection, most)
+
+    def export(
+        self,
+        output: FilePath,
+        *,
+        format: str = "npy",
+        force: bool = False,
+        **filters: Unpack[FilterOptions],
+    ) -> list[Path]:
+        """Write U, Σ, V and A with their labels to a folder, and list the files."""
+        from lsi.explore.export import export
+
+        with self._selection(filters) as selection:
+            return export(selection, output, format, force)
 
     def get(self, id: FilePath, *, pages: "Span" = None, passages: "Span" = None) -> "Excerpt":
         """Return a document's stored text, or that of a range such as "3-5"."""
@@ -188,6 +283,13 @@ class Index:
         return update(
             self._given if is_same else locate(self.path), request, progress or Progress()
         )
+
+    @contextmanager
+    def _selection(self, filters: FilterOptions) -> Iterator["Selection"]:
+        from lsi.explore.selection import Selection
+
+        with self.collection() as collection:
+            yield Selection.of(collection, Filters.of(**filters))
 
     def _suggest(self, unknown: list[str]) -> dict[str, str]:
         with self.collection() as collection:

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 from lsi.errors import LsiError
 
@@ -22,6 +23,15 @@ def spreadsheet_cell(text: str) -> str:
     """Keep a spreadsheet from reading a cell as a formula."""
     risky = text.lstrip().startswith(("=", "+", "-", "@")) or text.startswith(("\t", "\r"))
     return f"'{text}" if risky and not _NUMBER.fullmatch(text) else text
+
+
+def as_json(value: Any) -> Any:
+    """Turn results into the lists and dictionaries that `--json` shows."""
+    if hasattr(value, "to_dict"):
+        return value.to_dict()
+    if hasattr(value, "_asdict"):
+        return {name: as_json(part) for name, part in value._asdict().items()}
+    return list(map(as_json, value)) if isinstance(value, list | tuple) else value
 
 
 @contextmanager

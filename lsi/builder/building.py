@@ -72,5 +72,6 @@ def build(
         dims_rule=fitted.rule,
         energy=fitted.energy,
         fitted_passages=passages,
+        fitted_terms=len(terms.stems),
         removed_passages=0,
     )

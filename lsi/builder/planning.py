@@ -4,6 +4,7 @@ import json
 import os
 from dataclasses import asdict, dataclass, field
 from itertools import count
+from typing import Any
 
 from lsi import readers
 from lsi.builder.ledger import NO_FILE, Ledger
@@ -27,8 +28,9 @@ class Job:
 
 
 def read_options(stored: str, given: Request) -> ReadOptions:
-    values = json.loads(stored) | dict(given.reading)
-    return ReadOptions(**{k: tuple(v) if isinstance(v, list) else v for k, v in values.items()})
+    values: dict[str, Any] = json.loads(stored)
+    values = {name: tuple(v) if isinstance(v, list) else v for name, v in values.items()}
+    return ReadOptions(**values | dict(given.reading))
 
 
 class Planner:
@@ -39,10 +41,8 @@ class Planner:
     ) -> None:
         self._catalog, self._ledger = catalog, ledger
         self._root, self._index, self._progress = root, index, progress
-        self._ids = count(
-            max((row.id for row in (*catalog.sources.values(), *catalog.files.values())), default=0)
-            + 1
-        )
+        taken = [s.id for s in catalog.sources.values()] + [f.id for f in catalog.files.values()]
+        self._ids = count(max(taken, default=0) + 1)
         self._seen: set[str] = set()
 
     def plan(self, request: Request) -> list[Job]:

@@ -22,6 +22,7 @@ COMMANDS = {
     "info": "inspecting",
     "check": "inspecting",
     "eval": "evaluating",
+    **dict.fromkeys(["topics", "clusters", "duplicates", "plot", "export"], "exploring"),
     "pca": "pca",
     "faces": "faces",
     "compress": "compress",

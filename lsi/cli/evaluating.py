@@ -8,7 +8,7 @@ from typer import Argument, Option
 
 import lsi
 from lsi.cli.options import Dims, Force, Gap, Json, Language, Weighting, parse_dims
-from lsi.cli.output import counted, note, print_json, print_table
+from lsi.cli.output import note, print_json, print_table
 
 app = typer.Typer()
 
@@ -57,7 +57,7 @@ def evaluate(
         return
     names = list(next(iter(result.modes.values())))
     rows = [[mode, *(f"{v:.3f}" for v in found.values())] for mode, found in result.modes.items()]
-    print_table([counted(result.queries, "query").replace("querys", "queries"), *names], rows)
+    print_table([f"{result.queries:,} judged", *names], rows)
     if result.sweep:
         print("\nnDCG@10 by dimensions")
         rows = [

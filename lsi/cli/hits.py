@@ -58,6 +58,14 @@ def _from_here(path: str) -> str:
     return path.removeprefix(os.path.join(os.getcwd(), ""))
 
 
+def marked(hit: "Hit") -> str:
+    """Return the snippet with its matched words in colour."""
+    return "".join(
+        typer.style(printable(text), fg="yellow", bold=True) if is_marked else printable(text)
+        for text, is_marked in hit.pieces()
+    )
+
+
 def _print_hit(rank: int, hit: "Hit") -> None:
     name = typer.style(one_line(hit.title or hit.id)[:200], bold=True)
     stale = typer.style("  (stale)", fg="red") if hit.stale else ""
@@ -66,11 +74,7 @@ def _print_hit(rank: int, hit: "Hit") -> None:
     where = "  ".join(filter(None, [hit.location, f"id {hit.id}" if shows_id else ""]))
     if where and where != (hit.title or hit.id):
         typer.secho(f"    {one_line(where)}", fg="cyan")
-    pieces = [
-        typer.style(printable(text), fg="yellow", bold=True) if is_marked else printable(text)
-        for text, is_marked in hit.pieces()
-    ]
-    typer.echo(f"    {''.join(pieces)}")
+    typer.echo(f"    {marked(hit)}")
     for kind, shares in hit.explanation._asdict().items() if hit.explanation else ():
         if shares:
             listed = ", ".join(f"{word} {share:.0%}" for word, share in shares)

@@ -13,13 +13,6 @@ from lsi.outputs import printable
 
 app = typer.Typer()
 
-_RULES = {
-    "gap": "cut at a gap in the singular values",
-    "size": "chosen from the collection's size",
-    "energy": "chosen for a share of the energy",
-    "fixed": "fixed by --dims",
-}
-
 
 @app.command()
 def get(
@@ -53,6 +46,8 @@ def get(
 @app.command()
 def info(json: Json = False, index: IndexFile = None) -> None:
     """Describe the index, and list what was skipped."""
+    from lsi.store.summary import RULES
+
     with lsi.Index.open(index) as opened:
         about = opened.info()
     if json:
@@ -66,7 +61,7 @@ def info(json: Json = False, index: IndexFile = None) -> None:
         "documents": f"{about.documents:,}",
         "passages": f"{about.passages:,}",
         "terms": f"{about.terms:,}, of which {about.latent_terms:,} shape the space",
-        "dimensions": f"{about.dims}, {_RULES[about.dims_rule]}; {about.energy:.1%} of the energy",
+        "dimensions": f"{about.dims}, {RULES[about.dims_rule]}; {about.energy:.1%} of the energy",
         "spectrum": " ".join(shown if len(shown) <= 10 else [*shown[:6], "…", shown[-1]]),
         "weighting": about.weighting + ("" if about.normalize else ", not normalized"),
         "language": spoken if len(about.languages) > 1 else about.language,

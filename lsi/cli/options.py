@@ -21,6 +21,7 @@ Where = Annotated[
     list[str] | None,
     Option(metavar="FIELD=VALUE", help="Filter on a field, with =, !=, <, <=, > or >=."),
 ]
+PathGlob = Annotated[list[str] | None, Option("--path", metavar="GLOB", help="Only such files.")]
 Count = Annotated[int, Option("-n", metavar="N", help="How many to list.")]
 
 

@@ -2,17 +2,21 @@
 
 import sys
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 from typer import Argument, Option
 
 import lsi
-from lsi.cli.hits import choose_format, note_ignored, print_hits
-from lsi.cli.options import Count, IndexFile, Json, Where
-from lsi.cli.output import note, print_json, print_table
+from lsi.cli.hits import choose_format, marked, note_ignored, print_hits
+from lsi.cli.options import Count, IndexFile, Json, PathGlob, Where
+from lsi.cli.output import counted, note, one_line, print_json, print_table
 from lsi.errors import UsageError
-from lsi.search.options import TERM_SCALING, SearchOptions
+from lsi.outputs import as_json
+from lsi.search.options import SearchOptions
+
+if TYPE_CHECKING:
+    from lsi.explore.senses import Sense
 
 app = typer.Typer()
 
@@ -24,7 +28,6 @@ def _format(name: str, purpose: str) -> Any:
 Mode = Annotated[str, Option(metavar="hybrid|latent|lexical", help="The ranker.")]
 Scaling = Annotated[float, Option(metavar="P", help="Compare vectors scaled by Σ to the power P.")]
 MinScore = Annotated[float | None, Option(metavar="X", help="Leave out hits that score less.")]
-PathGlob = Annotated[list[str] | None, Option("--path", metavar="GLOB", help="Only such files.")]
 Phrase = Annotated[list[str] | None, Option(metavar="TEXT", help="These words must occur.")]
 Without = Annotated[list[str] | None, Option(metavar="WORD", help="This word must not occur.")]
 Passages = Annotated[bool, Option("--passages", help="List passages, not documents.")]
@@ -147,7 +150,11 @@ def similar(
 def terms(
     words: Annotated[list[str], Argument(metavar="WORD...")],
     n: Count = 10,
-    scaling: Scaling = TERM_SCALING,
+    scaling: Annotated[
+        float | None, Option(metavar="P", help="Compare bare rows of UΣ^P. Default: 0.5.")
+    ] = None,
+    senses: Annotated[bool, Option("--senses", help="Separate the word's meanings.")] = False,
+    where: Where = None,
     json: Json = False,
     index: IndexFile = None,
 ) -> None:
@@ -158,7 +165,12 @@ def terms(
       lsi terms engine
       lsi terms bank --senses
     """
+    if where and not senses:
+        raise UsageError("--where applies to the passages of --senses. Add that, or leave it out.")
     with lsi.Index.open(index) as opened:
+        if senses:
+            _print_senses(opened.senses(" ".join(words), n, where=where), json)
+            return
         found = opened.similar_terms(words, n, scaling=scaling)
         if json:
             print_json(found.to_dict())
@@ -168,3 +180,14 @@ def terms(
         else:
             note("No similar terms.")
         note_ignored(found)
+
+
+def _print_senses(senses: list["Sense"], json: bool) -> None:
+    if json:
+        print_json({"senses": as_json(senses)})
+        return
+    for number, (share, passages, words, example) in enumerate(senses, 1):
+        neighbours = typer.style(one_line(", ".join(words)), bold=True)
+        typer.echo(f"{number}. {neighbours}  ({counted(passages, 'passage')}, {share:.0%})")
+        typer.secho(f"   {one_line(example.location or example.id)}", fg="cyan")
+        typer.echo(f"   {marked(example)}")

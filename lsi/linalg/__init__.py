@@ -1,1 +1,1 @@
-"""Arrays to arrays: the truncated SVD and the rules for its rank. Knows nothing of text or files."""
+"""Arrays to arrays: the truncated SVD and the rules for its rank. Knows no text and no files."""

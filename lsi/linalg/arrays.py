@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-Array = np.ndarray[Any, np.dtype[Any]]
+Array = np.ndarray[tuple[Any, ...], np.dtype[Any]]
 
 # Below this many entries, importing SciPy would take longer than its product saves.
 _SCIPY_ENTRIES = 20_000
@@ -55,7 +55,8 @@ def largest(values: Array, count: int) -> Array:
     if count >= len(values):
         return (-values).argsort(kind="stable")
     places = (values >= np.partition(values, -count)[-count]).nonzero()[0]
-    return places.take((-values[places]).argsort(kind="stable")[:count])
+    order: Array = places[(-values[places]).argsort(kind="stable")[:count]]
+    return order
 
 
 class Ragged(NamedTuple):
@@ -99,7 +100,10 @@ class Sparse(NamedTuple):
 
     def where(self, keep: Array) -> "Sparse":
         """Drop the entries that `keep` does not mark."""
-        kept = keep.nonzero()[0]
+        return self.take(keep.nonzero()[0])
+
+    def take(self, kept: Array) -> "Sparse":
+        """Keep the entries at some places, given in rising order."""
         return Sparse(self.values[kept], self.columns[kept], kept.searchsorted(self.offsets))
 
     def normalized(self) -> tuple["Sparse", Array]:

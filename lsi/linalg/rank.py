@@ -19,5 +19,10 @@ def rank_at_energy(singular_values: Array, energy: float, share: float) -> int |
 
 
 def rank_for_size(passages: int) -> int:
-    """Choose a rank from a collection's size: low enough to merge synonyms, and to stay quick."""
-    return min(max(passages // 6, 16), 256)
+    """Choose a rank from a collection's size: low enough to merge synonyms, and to stay quick.
+
+    Beyond a few thousand passages more dimensions always rank better, so cost sets the limit:
+    384 while that is cheap, falling to 256 at 18,000 passages.
+    """
+    affordable = min(max(384 * 12_000 // max(passages, 1), 256), 384)
+    return min(max(passages // 6, 16), affordable)

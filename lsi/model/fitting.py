@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lsi.linalg.arrays import Array, Sparse
+from lsi.linalg.arrays import Array, Sparse, largest
 from lsi.linalg.rank import rank_at_energy, rank_at_gap, rank_for_size
 from lsi.linalg.shards import Shards
 from lsi.linalg.svd import Factors, Matrix, truncated_svd
@@ -84,7 +84,8 @@ def _choose_rows(terms: Terms) -> Array:
     if not len(useful):
         useful = np.flatnonzero(frequencies)
     # Commonest first: the rows that products touch most then share the cache.
-    return useful.take(np.argsort(-frequencies[useful], kind="stable")[:MOST_ROWS])
+    rows: Array = useful[largest(frequencies[useful], MOST_ROWS)]
+    return rows
 
 
 def _solve(

@@ -18,11 +18,11 @@ class Usage(NamedTuple):
 
 
 class Weighting(NamedTuple):
-    """`to_count` undoes `local`, and is None where the count is lost."""
+    """`to_count` undoes `local`, or where the count is lost takes the entry for a presence."""
 
     local: Callable[[Array], Array]
     for_terms: Callable[[Usage], Array]
-    to_count: Callable[[Array], Array] | None
+    to_count: Callable[[Array], Array]
 
 
 def _equal(usage: Usage) -> Array:
@@ -48,9 +48,9 @@ def _one_less_entropy(usage: Usage) -> Array:
 
 WEIGHTINGS = {
     "tfidf": Weighting(np.log1p, _idf, np.expm1),
-    "binary": Weighting(np.ones_like, _equal, None),
+    "binary": Weighting(np.ones_like, _equal, np.positive),
     "frequency": Weighting(np.positive, _equal, np.positive),
-    "inverse-frequency": Weighting(np.reciprocal, _equal, None),
+    "inverse-frequency": Weighting(np.reciprocal, _equal, np.positive),
     "log-entropy": Weighting(np.log1p, _one_less_entropy, np.expm1),
 }
 

@@ -16,7 +16,7 @@ ENVELOPE_SHARE = 0.5
 
 
 def read(source: Source) -> Iterator[Item]:
-    if is_json_lines(source.head()):
+    if is_json_lines(source.head_text().encode()):
         yield from jsonl.read(source)
     elif (data := source.data()).strip():
         value = jsonl.parse(data)

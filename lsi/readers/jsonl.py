@@ -1,6 +1,5 @@
 """JSON Lines: one record to a line."""
 
-import codecs
 import json
 from collections.abc import Iterable, Iterator
 from itertools import chain
@@ -10,7 +9,7 @@ import orjson
 
 from lsi.readers import limits
 from lsi.readers.records import Record, Row, documents
-from lsi.readers.source import Item, Source, Unreadable, too_deep, too_large
+from lsi.readers.source import Item, Source, Unreadable, encoding_of, too_deep, too_large
 from lsi.readers.values import to_json
 
 # Small enough for its records to stay in the cache until they are used.
@@ -18,8 +17,9 @@ BLOCK_BYTES = 1 << 15
 
 
 def read(source: Source) -> Iterator[Item]:
-    if source.head().startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        raise Unreadable("UTF-16 text: save it as UTF-8, as JSON Lines must be")
+    if b"\0" in source.head()[:4]:  # UTF-16 or UTF-32, where a line does not end with one byte
+        lines = enumerate(source.lines(), 1)
+        return documents(((n, _record(line.encode())) for n, line in lines if line.strip()), source)
     return documents(chain.from_iterable(_batches(source)), source)
 
 
@@ -29,11 +29,11 @@ def parse(data: bytes) -> Any:
         return orjson.loads(data)
     except orjson.JSONDecodeError:
         try:
-            return to_json(json.loads(data, strict=False))
+            return to_json(json.loads(data.decode(encoding_of(data)), strict=False))
         except RecursionError:
             raise too_deep() from None
         except UnicodeDecodeError:
-            raise Unreadable("not UTF-8, as JSON must be") from None
+            raise Unreadable("text in mixed encodings: save it as UTF-8") from None
         except json.JSONDecodeError as error:
             place = f"line {error.lineno}, " if b"\n" in data.strip() else ""
             raise Unreadable(f"not JSON at {place}column {error.colno}: {error.msg}") from None

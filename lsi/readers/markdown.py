@@ -24,7 +24,7 @@ _BLOCK = re.compile(
     re.MULTILINE | re.VERBOSE,
 )
 _DECORATION = re.compile(
-    r"\[?!\[[^][]*\]\([^()]*\)(?:\]\([^()]*\))?|\[([^][]*)\]\([^()]*\)|\*\*|`|\s#+\s*$|\{#[\w-]+\}"
+    r"\[?!\[[^][]*\]\([^()]*\)(?:\]\([^()]*\))?|\[([^][]*)\]\([^()]*\)|\*\*|\s#+\s*$|\{#[\w-]+\}"
 )
 _EMBEDDED_DATA = re.compile(r";base64,[A-Za-z0-9+/=]+")
 
@@ -50,7 +50,7 @@ def read(source: Source) -> Iterator[Item]:
 def headings(text: str) -> list[tuple[int, str]]:
     """Find the offset and the bare words of each heading."""
     return [
-        (match.start(), " ".join(_DECORATION.sub(r"\1", heading).split()))
+        (match.start(), " ".join(_DECORATION.sub(r"\1", heading.replace("`", "")).split()))
         for match in _BLOCK.finditer(text)
         if (heading := match["hashed"] or match["underlined"])
     ]

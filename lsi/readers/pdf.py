@@ -21,7 +21,7 @@ FRONT_PAGES = 30
 _LINE_END_HYPHEN = re.compile(r"[\x02\ufffe]\n?|\n?\xad\n|(?<=[^\W\d])-\n(?=[^\W\dA-Z])")
 _BROKEN_WORD = re.compile(r"(?<!\w)(\w*)\x02(\w*)")
 _COMPOUND = re.compile(r"(?<!\w)\w+-\w+")
-_PAGE_NUMBER = re.compile(r"(?<!\S)\d{1,4}(?![^\s/])")
+_PAGE_NUMBER = re.compile(r"(?<!\S)(?<!of )(?<!/ )\d{1,4}(?![^\s/])")
 
 
 def read(source: Source) -> Iterator[Item]:

@@ -4,7 +4,7 @@ import re
 
 from lsi.readers import formats
 from lsi.readers.delimited import SAMPLE_LINES, find_separator
-from lsi.readers.source import Source, encoding_of
+from lsi.readers.source import Source
 
 # Text is a table if this share of its rows have equally many cells, under a header of short names.
 REGULAR_SHARE = 0.8
@@ -17,7 +17,7 @@ def format_of_stream(source: Source) -> formats.Format:
     options, head = source.options, source.head()
     if options.lines:
         return formats.TEXT
-    text = head.decode(encoding_of(head), errors="ignore")
+    text = source.head_text()
     lines = text.splitlines(keepends=True)[:SAMPLE_LINES]
     if _JSON_START.match(text):
         # An object that opens and closes on the first line is a record, even if it is broken.

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from lsi.linalg.arrays import Array, Sparse, ranges, run_starts
+from lsi.linalg.arrays import Array, Ragged, Sparse, ranges, run_starts
 from lsi.search.scanning import Scanner
 from lsi.store.snapshot import Snapshot
 from lsi.text.languages import fold
@@ -53,9 +53,9 @@ class Collection:
         sizes = self.snapshot.first_passages[documents + 1] - firsts
         return ranges(firsts, sizes), sizes
 
-    def content(self, counts: Sparse) -> Sparse:
-        """Leave out the stop words."""
-        return counts.where(~self.snapshot.is_stop.all().take(counts.columns))
+    def without_stop_words(self, terms: Ragged) -> Ragged:
+        kept = (~self.snapshot.is_stop.all().take(terms.values)).nonzero()[0]
+        return Ragged(terms.values.take(kept), kept.searchsorted(terms.offsets))
 
     def tfidf(self, counts: Sparse) -> Sparse:
         """Weigh rows of counts, and scale them to length 1."""

@@ -41,7 +41,8 @@ class Condition(NamedTuple):
 
     def holds(self, stored: str) -> bool:
         """Test one value. For `!=` this is still equality: the caller inverts it."""
-        compare, wanted = _RANGES.get(self.relation, operator.eq), self.value
+        compare: Callable[[Any, Any], bool] = _RANGES.get(self.relation, operator.eq)
+        wanted = self.value
         if _DATE.fullmatch(stored) and (_DATE.fullmatch(wanted) or re.fullmatch(r"\d{4}", wanted)):
             # To the precision asked for, so that a day includes all its hours.
             return bool(compare(stored[: len(wanted)].replace(" ", "T"), wanted.replace(" ", "T")))

@@ -1,7 +1,6 @@
 """Which passages may be ranked at all."""
 
 from fnmatch import fnmatchcase
-from functools import reduce
 
 import numpy as np
 
@@ -9,11 +8,11 @@ from lsi.errors import UsageError
 from lsi.linalg.arrays import Array
 from lsi.search.collection import Collection
 from lsi.search.options import Filters
-from lsi.search.query import UNKNOWN, look_up
+from lsi.search.query import look_up
+from lsi.search.wording import with_phrase
 from lsi.text.words import words
 
 _FILTERS_KEPT = 16
-_PASSAGES_AT_ONCE = 16_384
 
 
 def allowed_passages(collection: Collection, filters: Filters) -> Array | None:
@@ -73,26 +72,3 @@ def _holding(collection: Collection, text: str, exactly: bool) -> Array:
     found = look_up(collection, spellings)
     numbers, terms = np.array([found[spelling] for spelling in spellings]).T
     return with_phrase(collection, terms, numbers if exactly else None)
-
-
-def with_phrase(collection: Collection, terms: Array, exact_words: Array | None = None) -> Array:
-    """Find the passages in which some terms follow each other, in given spellings or in any."""
-    snapshot, wanted = collection.snapshot, terms if exact_words is None else exact_words
-    if UNKNOWN in wanted:
-        return np.zeros(0, int)
-    distinct = np.unique(terms)
-    holding = np.bincount(snapshot.postings.of(distinct)[1], minlength=collection.size)
-    suspects, found = np.flatnonzero(holding == len(distinct)), [np.zeros(0, int)]
-    for start in range(0, len(suspects), _PASSAGES_AT_ONCE):
-        passages = suspects[start : start + _PASSAGES_AT_ONCE]
-        tokens, offsets = snapshot.tokens.take(passages)
-        if exact_words is None:
-            tokens = snapshot.word_terms.all().take(tokens)
-        starts = reduce(
-            lambda places, step: places[tokens[places + step] == wanted[step]],  # noqa: B023
-            range(len(wanted)),
-            np.arange(len(tokens) - len(wanted) + 1),
-        )
-        owners = offsets.searchsorted(starts, "right") - 1
-        found.append(passages[np.unique(owners[starts + len(wanted) <= offsets[owners + 1]])])
-    return np.concatenate(found)

@@ -8,7 +8,6 @@ from lsi.errors import UsageError
 
 MODES = "hybrid", "latent", "lexical"
 LONGEST_QUERY = 100_000
-TERM_SCALING = 0.5
 
 Texts = str | Iterable[str] | None
 Where = Texts | Mapping[str, Any]
@@ -87,8 +86,12 @@ class Options:
             raise UsageError(f"--min-score {self.min_score} is out of range. Give -1 to 1.")
 
 
-def check_count_and_scaling(n: int, scaling: float) -> None:
+def check_count(n: int) -> None:
     if n < 1:
         raise UsageError(f"-n {n} is out of range. Give 1 or more.")
+
+
+def check_count_and_scaling(n: int, scaling: float) -> None:
+    check_count(n)
     if not -2 <= scaling <= 4:
         raise UsageError(f"--scaling {scaling} is out of range. Give -2 to 4; 0 to 1 is usual.")

@@ -18,9 +18,9 @@ _PASSAGES_FOR_A_TERM = 200
 
 
 class Query(NamedTuple):
-    """`words` and `sequence` follow the text; `terms` and `counts` are what BM25 looks for."""
+    """`sequence` has a term for each word; `terms` and `counts` are what BM25 looks for."""
 
-    words: Array
+    text: str
     sequence: Array
     terms: Array
     counts: Array
@@ -28,16 +28,16 @@ class Query(NamedTuple):
     ignored: list[str]
 
 
-def parse(collection: Collection, text: str) -> Query:
-    if len(text) > LONGEST_QUERY:
+def parse(collection: Collection, text: str, longest: float = LONGEST_QUERY) -> Query:
+    if len(text) > longest:
         raise UsageError(
-            f"The query is longer than {LONGEST_QUERY:,} characters. "
+            f"The query is longer than {longest:,} characters. "
             "To compare a whole text, use lsi similar --file."
         )
     spellings = words(text)
     found = look_up(collection, spellings)
-    pairs = np.array([found[word] for word in spellings], np.int32).reshape(-1, 2)
-    tally = Counter(found[word][1] for word in spellings)
+    sequence = [found[word][1] for word in spellings]
+    tally = Counter(sequence)
     tally.pop(UNKNOWN, None)
     terms, counts = np.array(sorted(tally.items()), np.int32).reshape(-1, 2).T
     vector = fold_in(collection, Sparse(counts, terms, np.array([0, len(terms)])))[0]
@@ -49,7 +49,7 @@ def parse(collection: Collection, text: str) -> Query:
         terms, counts = terms[is_content], counts[is_content]
     if len(terms) and not vector.any():
         vector = unit(collection.idf(terms) @ unit(term_vectors(collection, terms)))
-    return Query(pairs[:, 0], pairs[:, 1], terms, counts, vector, ignored)
+    return Query(text, np.array(sequence, np.int32), terms, counts, vector, ignored)
 
 
 def fold_in(collection: Collection, counts: Sparse) -> Array:

@@ -25,10 +25,9 @@ class Scope(NamedTuple):
     allowed: Array | None
     by_passage: bool = False
 
-    def _groups(self, passages: Array) -> Array | None:
-        if self.by_passage or not self.collection.has_long_documents:
-            return None
-        return self.collection.snapshot.documents_of(passages)
+    def groups(self, passages: Array) -> Array:
+        """Number the passages so that those which compete for one hit share a number."""
+        return passages if self.by_passage else self.collection.snapshot.documents_of(passages)
 
     def contenders(self, scores: Array, count: int, floor: float, margin: float = 0) -> Array:
         """Given every passage's score, find those within `margin` of the best `count` hits.
@@ -47,15 +46,16 @@ class Scope(NamedTuple):
             passages = (scores >= bar - margin).nonzero()[0]
             leaders = self.best_of_each(Scored(passages, scores[passages])).scores
             if len(leaders) >= count and (cut := np.partition(leaders, -count)[-count]) >= bar:
-                return passages.compress(scores[passages] >= cut - margin)
+                found: Array = passages[scores[passages] >= cut - margin]
+                return found
             wanted *= 8
         return (scores > floor).nonzero()[0]
 
     def best_of_each(self, scored: Scored) -> Scored:
         """Keep each document's best passage."""
-        groups = self._groups(scored.passages)
-        if groups is None:
+        if self.by_passage or not self.collection.has_long_documents:
             return scored
+        groups = self.groups(scored.passages)
         order = np.lexsort((scored.passages, -scored.scores, groups))
         return scored.take(order[run_starts(groups[order])])
 

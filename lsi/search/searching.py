@@ -58,7 +58,7 @@ def search(collection: Collection, queries: Sequence[Query], options: Options) -
             from lsi.search.explaining import explain
 
             described = [
-                hit._replace(explanation=explain(collection, query, passage, options))
+                hit._replace(explanation=explain(collection, query, passage, options.mode))
                 for hit, passage in zip(described, ranked.passages.tolist(), strict=True)
             ]
         found.append(described)

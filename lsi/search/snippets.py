@@ -21,7 +21,7 @@ class Snippet(NamedTuple):
 
 
 def snippet(text: str, spellings: Iterable[str], skip: int = 0) -> Snippet:
-    """Cut out the stretch that holds the most of some words, ignoring `skip` characters of title."""
+    """Cut out the stretch that holds the most of some words, after `skip` characters."""
     every = _matches(text, spellings)
     matches = [match for match in every if match[0] >= skip]
     if len(text) - skip <= LENGTH or not matches:
@@ -33,7 +33,8 @@ def snippet(text: str, spellings: Iterable[str], skip: int = 0) -> Snippet:
     if stop < len(text) and (space := text.rfind(" ", stop - _LEAD // 2, stop)) > 0:
         stop = space
 
-    shown, marks, place = "…" if start > skip else "", [], start
+    shown, place = "…" if start > skip else "", start
+    marks: list[tuple[int, int]] = []
     for first, last, _ in every:
         if marks and first < place < last:  # pairs of letters overlap
             shown += text[place:last]
@@ -44,14 +45,15 @@ def snippet(text: str, spellings: Iterable[str], skip: int = 0) -> Snippet:
             marks.append((len(shown), len(shown) + last - first))
             shown, place = shown + text[first:last], last
     shown = " ".join(f"{shown}{text[place:stop]}".split()) + ("…" if text[stop:].strip() else "")
-    return Snippet(shown, tuple(marks), (matches or every or [(skip,)])[0][0])
+    return Snippet(shown, tuple(marks), (matches or every or [(skip, skip, "")])[0][0])
 
 
 def _matches(text: str, spellings: Iterable[str]) -> list[tuple[int, int, str]]:
     lowered = text.replace("İ", "I").lower()  # the one letter that lower() makes longer
     matches = []
     for spelling in spellings:
-        found, start = [], lowered.find(spelling)
+        found: list[tuple[int, int, str]] = []
+        start = lowered.find(spelling)
         while start >= 0 and len(found) < _MOST_MATCHES:
             stop = start + len(spelling)
             stands_alone = not (

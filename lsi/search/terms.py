@@ -3,24 +3,48 @@
 import numpy as np
 
 from lsi.document import Term
-from lsi.linalg.arrays import Array, largest, unit
+from lsi.linalg.arrays import Array, unit
 from lsi.search.collection import Collection
 from lsi.search.options import check_count_and_scaling
 from lsi.search.query import parse, term_vectors
 
-# A term in few passages is close to all their words by chance, so its cosine is shrunk by
-# df / (df + this many times log₁₀ of the collection's size, less one).
-_SHRINKAGE = 1.0
+SCALING = 0.5
+# A few hundred dimensions cannot keep apart all the subjects of a larger collection than this.
+# By default its cosines then give this much weight to how often two terms share a passage.
+_LARGE, _COMPANY = 10_000, 0.75
+_PASSAGES_READ = 5000
 
 
 def similar_terms(
-    collection: Collection, text: str, count: int, scaling: float
+    collection: Collection, text: str, count: int, scaling: float | None
 ) -> tuple[list[Term], list[str]]:
     """Return the terms nearest to the words of a text, and the words that the index lacks."""
-    check_count_and_scaling(count, scaling)
+    power = SCALING if scaling is None else scaling
+    check_count_and_scaling(count, power)
     query = parse(collection, text)
-    vector = unit(vectors_of(collection, query.terms, scaling).sum(axis=0))
-    return nearest_terms(collection, vector, count, scaling, query.terms), query.ignored
+    vector = unit(vectors_of(collection, query.terms, power).sum(axis=0))
+    if not vector.any():
+        return [], query.ignored
+    terms, vectors = listed(collection, power)
+    cosines = vectors @ vector
+    if scaling is None and collection.live_passages > _LARGE:
+        company = np.mean([_company(collection, term)[terms] for term in query.terms[:20]], axis=0)
+        cosines += _COMPANY * (company - cosines)
+    found: list[Term] = []
+    for place in (-cosines).argsort(kind="stable"):
+        if terms[place] not in query.terms and is_readable(
+            word := collection.spelling(terms[place])
+        ):
+            cosine = min(float(cosines[place]), 1)
+            found.append(Term(word, cosine, _documents_with(collection, terms[place])))
+        if len(found) == count:
+            break
+    return found, query.ignored
+
+
+def is_readable(word: str) -> bool:
+    """Tell words from bare numbers and single letters."""
+    return any(map(str.isalpha, word)) and (len(word) > 1 or not word.isascii())
 
 
 def vectors_of(collection: Collection, terms: Array, scaling: float) -> Array:
@@ -28,41 +52,35 @@ def vectors_of(collection: Collection, terms: Array, scaling: float) -> Array:
     return unit(collection.snapshot.space.rescale(term_vectors(collection, terms), scaling))
 
 
-def nearest_terms(
-    collection: Collection, vector: Array, count: int, scaling: float, leave_out: Array
-) -> list[Term]:
-    """List the readable terms that lie nearest to a unit vector in the space of UΣᴾ."""
-    if not vector.any():
-        return []
-    terms, vectors = _listed(collection, scaling)
-    cosines = np.minimum(vectors @ vector, 1)
-    frequencies = collection.frequencies[terms]
-    doubt = _SHRINKAGE * max(np.log10(collection.live_passages) - 1, 0)
-    is_common = frequencies > doubt
-    merit = np.where(is_common, cosines, cosines - 2)
-    merit[np.isin(terms, leave_out)] = -np.inf
-    found: list[Term] = []
-    for place in largest(merit, 4 * count + 50).tolist():
-        spelling = collection.spelling(terms[place])
-        if merit[place] > -np.inf and not spelling.isdigit() and len(found) < count:
-            found.append(
-                Term(spelling, float(cosines[place]), documents_with(collection, terms[place]))
-            )
-    return sorted(found, key=lambda term: -term.cosine)
+def listed(collection: Collection, scaling: float) -> tuple[Array, Array]:
+    """Return the terms that are worth listing, and their unit vectors.
+
+    A rare term is close to all the words of its few passages by chance, so a term must be in two
+    passages of a hundred, three of a thousand, and so on.
+    """
+    if collection.memo.get("term scaling") != scaling:
+        snapshot, least = collection.snapshot, max(round(np.log10(collection.live_passages + 1)), 1)
+        has_row = snapshot.space.weigher.term_rows >= 0
+        has_row[snapshot.meta["fitted_terms"] :] = True  # newer terms get a vector all the same
+        terms = np.flatnonzero(has_row & (collection.frequencies >= least))
+        collection.memo["terms"] = terms, vectors_of(collection, terms, scaling)
+        collection.memo["term scaling"] = scaling
+    found: tuple[Array, Array] = collection.memo["terms"]
+    return found
 
 
-def documents_with(collection: Collection, term: int) -> int:
+def _company(collection: Collection, term: int) -> Array:
+    """Return each term's cosine with this one, by the passages that hold them."""
+    _, passages, _ = collection.snapshot.postings.of(np.array([term]))
+    sample = passages[:: len(passages) // _PASSAGES_READ + 1]
+    frequencies = collection.frequencies
+    shared = np.bincount(collection.snapshot.counts(sample).columns, minlength=len(frequencies))
+    cosines: Array = shared / max(len(sample), 1) * np.sqrt(len(passages) / frequencies.clip(1))
+    return cosines
+
+
+def _documents_with(collection: Collection, term: int) -> int:
     if not collection.has_long_documents:
         return int(collection.frequencies[term])
     snapshot = collection.snapshot
     return len(np.unique(snapshot.documents_of(snapshot.postings.of(np.array([term]))[1])))
-
-
-def _listed(collection: Collection, scaling: float) -> tuple[Array, Array]:
-    """Return the terms that have a row of U, and their unit vectors."""
-    if collection.memo.get("term scaling") != scaling:
-        terms = np.flatnonzero(collection.snapshot.space.weigher.term_rows >= 0)
-        collection.memo["terms"] = terms, vectors_of(collection, terms, scaling)
-        collection.memo["term scaling"] = scaling
-    listed: tuple[Array, Array] = collection.memo["terms"]
-    return listed

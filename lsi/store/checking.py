@@ -21,7 +21,7 @@ _SAME_LENGTH = {
 
 
 def problems(snapshot: Snapshot) -> list[str]:
-    """List what is wrong. Each stage relies on those before it, so the first to fail is the last."""
+    """List what is wrong. Each stage relies on those before it, so a failing one is the last."""
     for stage in _pages, _shapes, _references, _contents:
         try:
             if found := list(stage(snapshot)):

@@ -100,7 +100,7 @@ class Column:
         return self.shape.parse(data)
 
     def _slice(self, start: int, size: int) -> bytes:
-        row_bytes, parts = self.shape.row_bytes, []
+        row_bytes, parts = self.shape.row_bytes, list[Any]()
         while size > 0:
             number, row = divmod(start, self.shape.chunk_rows)
             rows = min(size, self.shape.chunk_rows - row)
@@ -150,7 +150,7 @@ class Strings(RaggedColumn):
         return str(self.values[start : stop - 1], "utf-8", "replace")
 
     def part(self, start: int, stop: int) -> list[str]:
-        return str(self.between(start, stop).values, "utf-8").split("\0")[:-1]
+        return self.between(start, stop).values.tobytes().decode().split("\0")[:-1]
 
     def all(self) -> list[str]:
         return self._strings

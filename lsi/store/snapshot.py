@@ -9,7 +9,7 @@ from itertools import pairwise
 import numpy as np
 
 from lsi.document import Document, Section
-from lsi.linalg.arrays import Array, Sparse
+from lsi.linalg.arrays import Array, Ragged, Sparse
 from lsi.model.quantization import from_planes
 from lsi.model.space import Space, Weigher
 from lsi.settings import Settings
@@ -121,10 +121,13 @@ class Snapshot:
         fine: Array = self.fine[passages]
         return from_planes(self.coarse[passages], fine) if fine.dtype == np.int8 else fine
 
+    def terms(self, passages: Array) -> Ragged:
+        """Return the terms of some passages in order, stop words too."""
+        words, offsets = self.tokens.take(passages)
+        return Ragged(self.word_terms.all().take(words), offsets)
+
     def counts(self, passages: Array) -> Sparse:
-        """Count the terms of some passages, stop words too."""
-        tokens = self.tokens.take(passages)
-        return count(tokens._replace(values=self.word_terms.all().take(tokens.values)))
+        return count(self.terms(passages))
 
     def document(self, number: int) -> Document:
         return next(self.documents(number, number + 1))

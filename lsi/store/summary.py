@@ -10,6 +10,13 @@ from lsi.document import Skipped
 from lsi.store.roots import file_id
 from lsi.store.snapshot import Snapshot
 
+RULES = {
+    "gap": "cut at a gap in the singular values",
+    "size": "chosen from the collection's size",
+    "energy": "chosen for a share of the energy",
+    "fixed": "fixed by --dims",
+}
+
 
 class Info(NamedTuple):
     """`terms` counts all that can be found, and `latent_terms` those with a row of U.

@@ -1,6 +1,7 @@
 """Where to cut a long document: at pages, then headings, then paragraphs."""
 
 from bisect import bisect_right
+from itertools import pairwise
 
 from lsi.document import Document
 
@@ -14,9 +15,7 @@ _BREAKS = "\n\n", "\n", ". ", "。", " "
 def passage_starts(document: Document) -> list[int]:
     """Return the character at which each passage starts. Together they cover the text."""
     text, sections = document.text, document.sections
-    pages = [
-        new.start for old, new in zip(sections, sections[1:], strict=False) if new.page != old.page
-    ]
+    pages = [new.start for old, new in pairwise(sections) if new.page != old.page]
     if len(text) <= SHORT and not pages:
         return [0]
     headings = [section.start for section in sections]

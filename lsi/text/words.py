@@ -74,17 +74,20 @@ def chunk_words(chunk: str) -> list[str]:
 
 
 def _spaced_words(chunk: str) -> list[str]:
-    if len(chunk) >= 60 and "." not in chunk and len(_FLIP.findall(chunk)) > len(chunk) // 6:
-        # A line of Base64. A hash in hexadecimal is all of one case.
-        if not (chunk.islower() or chunk.isupper()):
-            return []
-    found = []
+    if len(chunk) >= 60 and _is_base64(chunk):
+        return []
+    found: list[str] = []
     for language, compound, contraction in _COMPOUND.findall(chunk):
         parts = [language] if language else _parts(compound)
         if contraction and contraction not in "'s'S":
             parts[-1] += contraction
         found += parts
     return [word.lower() for word in found if len(word) <= LONGEST_WORD]
+
+
+def _is_base64(chunk: str) -> bool:
+    is_one_case = chunk.islower() or chunk.isupper()  # as a hash in hexadecimal is
+    return not is_one_case and "." not in chunk and len(_FLIP.findall(chunk)) > len(chunk) // 6
 
 
 def _parts(compound: str) -> list[str]:

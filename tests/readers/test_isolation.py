@@ -108,7 +108,7 @@ def test_what_is_beyond_a_limit_is_refused_under_a_cap_on_memory(tmp_path):
     (tmp_path / "aliases.md").write_text(f"---\na0: &a0 ha\n{aliases}---\n")
     expected = {
         "huge.txt": "larger than the limit of 256 MB",
-        "bomb.txt.gz": "unpacks to more than 200 times its size",
+        "bomb.txt.gz": "larger than the limit of 256 MB",
         "bomb.jsonl.gz": "unpacks to more than 200 times its size",
         "bomb.csv.gz": "unpacks to more than 200 times its size",
         "bomb.docx": "larger than the limit of 256 MB",

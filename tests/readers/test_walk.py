@@ -69,7 +69,12 @@ def test_the_index_and_its_side_files_are_left_out(tmp_path):
 def test_links_pipes_and_images_are_reported_and_not_opened(tmp_path):
     plant(tmp_path, "secret.txt", "in/a.txt", "in/photo.JPG", "in/app.min.js", "in/x.tar.gz")
     root = tmp_path / "in"
-    for name, target in dict(out="../secret.txt", twice="a.txt", loop=".", knot="knot").items():
+    for name, target in {
+        "out": "../secret.txt",
+        "twice": "a.txt",
+        "loop": ".",
+        "knot": "knot",
+    }.items():
         (root / name).symlink_to(target)
     os.mkfifo(root / "pipe.txt")
     assert listing(root) == (

@@ -1,0 +1,94 @@
+"""Groups of documents on one subject, by k-means on their vectors."""
+
+import warnings
+from typing import NamedTuple
+
+import numpy as np
+
+from lsi.errors import UsageError
+from lsi.explore.labels import distinctiveness, strongest_words
+from lsi.explore.selection import Named, Selection, sample
+from lsi.linalg.arrays import Array, largest, unit
+
+# Later dimensions tell single documents apart, and blur a few dozen groups.
+_DIMS = 64
+_COUNTS = 2, 3, 4, 5, 6, 7, 8, 10, 12, 16, 20, 24
+# Fewer groups are easier to take in, so the fewest win whose silhouette is this near the best.
+_NEAR_ENOUGH = 0.9
+_JUDGED, _FITTED, _LABELLED = 2000, 30_000, 2000
+_WORDS, _LABEL_WORDS, _CENTRAL = 10, 4, 3
+
+
+class Cluster(NamedTuple):
+    """`ids` run from the centre outward. `label` joins the first of the distinctive `words`."""
+
+    label: str
+    size: int
+    words: tuple[str, ...]
+    central: tuple[Named, ...]
+    ids: tuple[str, ...]
+
+
+def clusters(selection: Selection, count: int | None) -> list[Cluster]:
+    """Return the clusters, largest first."""
+    found = []
+    for places in partition(selection.vectors(), count):
+        members = selection.take(places)
+        words = words_of(members)
+        label = ", ".join(words[:_LABEL_WORDS])
+        found.append(
+            Cluster(label, len(places), words, members.take(slice(_CENTRAL)).named(), members.ids())
+        )
+    return found
+
+
+def words_of(members: Selection) -> tuple[str, ...]:
+    strengths = distinctiveness(members.collection, members.sample(_LABELLED).texts())
+    return strongest_words(members.collection, strengths, _WORDS)
+
+
+def partition(vectors: Array, count: int | None, counts: tuple[int, ...] = _COUNTS) -> list[Array]:
+    """Split rows into `count` groups, or into the best of `counts`. Each runs from its centre."""
+    if count is not None and not 1 <= count <= len(vectors):
+        raise UsageError(
+            f"Cannot make {count:,} clusters of {len(vectors):,} documents. "
+            f"Give a --count from 1 to {len(vectors):,}."
+        )
+    points = unit(vectors[:, : max(_DIMS, 2 * (count or 0))])
+    count = count or _best_count(points[sample(len(points), _JUDGED)], counts)
+    labels = _k_means(points, count, starts=5)
+    groups = [np.flatnonzero(labels == label) for label in np.unique(labels)]
+    groups = [g[largest(points[g] @ points[g].mean(axis=0), len(g))] for g in groups]
+    return sorted(groups, key=lambda group: (-len(group), group.min()))
+
+
+def _k_means(points: Array, count: int, starts: int) -> Array:
+    from sklearn.cluster import KMeans
+    from sklearn.exceptions import ConvergenceWarning
+
+    if count == 1 or not points.any():
+        return np.zeros(len(points), int)
+    # Without the mean, which all documents share, the vague ones form no cluster of their own.
+    points = unit(points - points.mean(axis=0))
+    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):  # of copies
+        means = KMeans(count, n_init=starts if count < 100 else 1, random_state=0)
+        means.fit(points[sample(len(points), max(_FITTED, 10 * count))])
+    labels: Array = means.predict(points)
+    return labels
+
+
+def _best_count(points: Array, counts: tuple[int, ...]) -> int:
+    from sklearn.metrics import silhouette_score
+
+    distances = np.maximum(1 - points @ points.T, 0)
+    np.fill_diagonal(distances, 0)
+    merits = {1: 0.0}
+    # A group should have several members, and more of them in a larger collection.
+    for count in [
+        count for count in counts if count <= min(len(points) ** 0.5 + 1, len(points) - 1)
+    ]:
+        labels = _k_means(points, count, starts=3)
+        if labels.any() and len(set(labels)) > 1:
+            merits[count] = silhouette_score(distances, labels, metric="precomputed")
+    best = max(merits.values())
+    return next(count for count, merit in merits.items() if merit >= _NEAR_ENOUGH * best)

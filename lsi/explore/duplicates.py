@@ -1,0 +1,107 @@
+"""Copies and near copies: proposed by MinHash (Broder 1997), and confirmed on the words."""
+
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
+
+from lsi.errors import UsageError
+from lsi.explore.selection import Selection
+from lsi.linalg.arrays import Array, Ragged, run_starts
+from lsi.search.likeness import document_terms
+
+# Copies share this much of their pairs of adjacent words. A change of 1 word in 20 leaves 0.9.
+SIMILARITY = 0.8
+# Two forms filled in differently share most pairs too, but each has rare words of its own. So one
+# copy must hold all but this part of what may differ of the other's words, weighted by idf.
+_OWN_WORDS = 0.6
+# Texts meet if all the hashes of a band agree. At a similarity of 0.8, 99.6% do.
+_BANDS, _HASHES_IN_A_BAND = 16, 3
+
+
+class Group(NamedTuple):
+    """`similarity` is that of the weakest link that holds the group together."""
+
+    ids: tuple[str, ...]
+    similarity: float
+
+
+def duplicates(selection: Selection, least: float | None) -> list[Group]:
+    """Return the groups, the closest copies first."""
+    least = SIMILARITY if least is None else least
+    if not 0.7 <= least <= 1:
+        raise UsageError(f"--min-similarity {least} is out of range. Give 0.7 to 1.")
+    signatures = np.concatenate([_signatures(text) for text in selection.texts()])
+    pairs = _candidates(signatures)
+    similarities = _confirm(selection, pairs, least)
+    pairs, similarities = pairs[similarities >= least], similarities[similarities >= least]
+    links = coo_array((similarities, tuple(pairs.T)), (len(signatures),) * 2)
+    count, labels = connected_components(links, directed=False)
+    weakest = np.ones(count)
+    np.minimum.at(weakest, labels[pairs[:, 0]], similarities)
+    members = np.unique(pairs)
+    members = members[labels[members].argsort(kind="stable")]
+    groups = [
+        Group(selection.take(places).ids(), float(weakest[labels[places[0]]]))
+        for places in np.split(members, run_starts(labels[members]))[1:]
+    ]
+    return sorted(groups, key=lambda group: (-group.similarity, -len(group.ids), group.ids))
+
+
+def _word_pairs(text: Ragged) -> Array:
+    """Return a number for each term together with the one before it."""
+    terms = text.values.astype(np.uint64) + np.uint64(1)
+    before = np.roll(terms, 1)
+    before[text.offsets[:-1][text.sizes > 0]] = 0
+    return before << np.uint64(32) | terms
+
+
+def _signatures(text: Ragged) -> Array:
+    """Return each row's least hash of a pair, for each of some hash functions. 0 if it is empty."""
+    hashes = _word_pairs(text) * np.uint64(0x9E3779B97F4A7C15)
+    hashes = ((hashes >> np.uint64(32) ^ hashes) * np.uint64(0xC2B2AE3D27D4EB4F)).view(np.uint32)
+    hashes, filled = hashes[1::2] | np.uint32(1), text.sizes > 0
+    mixers = np.random.default_rng(0).integers(2**31, size=_BANDS * _HASHES_IN_A_BAND) * 2 + 1
+    signatures = np.zeros((len(filled), len(mixers)), np.uint32)
+    starts = text.offsets[:-1][filled]
+    least = [np.minimum.reduceat(hashes * mixer, starts) for mixer in mixers.astype(np.uint32)]
+    signatures[filled] = np.transpose(least)
+    return signatures
+
+
+def _candidates(signatures: Array) -> Array:
+    """Pair each text with the one before it in each bucket, so that a large bucket stays cheap."""
+    size, found = len(signatures), []
+    mixers = np.random.default_rng(1).integers(2**63, size=signatures.shape[1], dtype=np.uint64)
+    bands = (signatures * mixers).reshape(size, _BANDS, -1).sum(axis=2).T
+    for keys, next_keys in zip(bands, np.roll(bands, 1, axis=0), strict=True):
+        order = np.lexsort((next_keys, keys))
+        is_pair = (keys[order[1:]] == keys[order[:-1]]) & (keys[order[1:]] != 0)
+        pairs = np.sort([order[:-1][is_pair], order[1:][is_pair]], axis=0)
+        pairs = pairs[:, (signatures[pairs[0]] == signatures[pairs[1]]).mean(axis=1) > 0.35]
+        found.append(pairs[0] * size + pairs[1])
+    return np.transpose(np.divmod(np.unique(np.concatenate(found)), size))
+
+
+def _confirm(selection: Selection, pairs: Array, least: float) -> Array:
+    """Return the Dice coefficient of each pair's word pairs, or 0 if each has too much of its own."""
+    collection = selection.collection
+    idf = collection.idf(np.arange(len(collection.frequencies))).tolist()
+
+    @lru_cache(256)
+    def read(place: int) -> tuple[set[int], set[int]]:
+        text = document_terms(collection, selection.documents[place : place + 1])
+        return set(_word_pairs(text).tolist()), set(text.values.tolist())
+
+    def own(terms: set[int], others: set[int]) -> float:
+        own: float = sum(map(idf.__getitem__, terms - others)) / sum(map(idf.__getitem__, terms))
+        return own
+
+    def similarity(pair: list[int]) -> float:
+        (pairs_a, a), (pairs_b, b) = map(read, pair)
+        dice = 2 * len(pairs_a & pairs_b) / (len(pairs_a) + len(pairs_b))
+        return dice * (dice >= least and min(own(a, b), own(b, a)) <= _OWN_WORDS * (1 - least))
+
+    return np.array(list(map(similarity, pairs.tolist())), float)

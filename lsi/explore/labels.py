@@ -1,0 +1,30 @@
+"""Words that say what sets some documents apart."""
+
+from collections.abc import Iterable
+from itertools import islice
+
+import numpy as np
+
+from lsi.linalg.arrays import Array, Ragged, largest
+from lsi.search.collection import Collection
+from lsi.search.terms import is_readable
+from lsi.text.counting import count
+
+
+def strongest_words(collection: Collection, strengths: Array, most: int) -> tuple[str, ...]:
+    """Spell the readable terms that have the greatest strength above 0."""
+    terms = largest(strengths, 10 * most)
+    words = map(collection.spelling, terms[strengths[terms] > 0].tolist())
+    return tuple(islice(filter(is_readable, words), most))
+
+
+def distinctiveness(collection: Collection, texts: Iterable[Ragged]) -> Array:
+    """Return p log(p / q) for each term, by its share of some texts' terms and of the whole's."""
+    overall = collection.frequencies * ~collection.snapshot.is_stop.all()
+    held = np.zeros(len(overall))
+    for text in texts:
+        held += np.bincount(count(collection.without_stop_words(text)).columns, None, len(held))
+    here, everywhere = held / max(held.sum(), 1), overall / max(overall.sum(), 1)
+    # The 1 makes a term of the only group there is count by how common it is.
+    strengths: Array = here * np.log1p(here / everywhere.clip(1e-12)) ** 2
+    return strengths

@@ -1,0 +1,149 @@
+"""Documents or terms as points on a plane, in labelled groups."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from lsi.errors import LsiError, NotFoundError, UsageError
+from lsi.explore import clusters
+from lsi.explore.labels import distinctiveness, strongest_words
+from lsi.explore.selection import Selection, sample
+from lsi.linalg.arrays import Array, largest, unit
+from lsi.search import terms
+from lsi.search.conditions import values_of
+from lsi.search.query import parse
+
+_MOST_GROUPS, _MOST_TERMS = 24, 400
+_FITTED = 5000
+_LABEL_WORDS = 3
+
+
+class Layout(NamedTuple):
+    """Unit vectors with their names, the places that each labelled group holds, and a query."""
+
+    vectors: Array
+    names: Callable[[Array], list[str]]
+    groups: list[tuple[str, Array]]
+    query: Array | None
+
+
+class Plane(NamedTuple):
+    """Orthonormal axes through the points' mean, and the share of their variance on each."""
+
+    mean: Array
+    axes: Array
+    shares: Array
+
+    def __call__(self, vectors: Array) -> Array:
+        points: Array = vectors @ self.axes - self.mean @ self.axes
+        return points
+
+
+def lay_out(
+    selection: Selection, of_terms: bool, field: str | None, count: int | None, query: str | None
+) -> Layout:
+    if of_terms and field:
+        raise UsageError("Terms have no fields to be coloured by. Leave out --color.")
+    if of_terms:
+        return _of_terms(selection, count, query)
+    return _of_documents(selection, field, count, query)
+
+
+def map_points(selection: Selection, most: int) -> dict[str, Any]:
+    shown = selection.sample(most)
+    layout = _of_documents(shown, None, None, None)
+    spots, names = plane(layout, 2)(layout.vectors).tolist(), shown.named()
+    points = [
+        {**names[place]._asdict(), "x": spots[place][0], "y": spots[place][1], "group": group}
+        for group, (_, places) in enumerate(layout.groups)
+        for place in places.tolist()
+    ]
+    labels = [label for label, _ in layout.groups]
+    return {"documents": len(selection.documents), "groups": labels, "points": points}
+
+
+def _of_documents(
+    selection: Selection, field: str | None, count: int | None, query: str | None
+) -> Layout:
+    """Group the documents by a field, or else by cluster."""
+    vectors = selection.vectors()
+    if field:
+        groups = _by_field(selection, field)
+    else:
+        parts = clusters.partition(vectors, count)
+        groups = [
+            (", ".join(clusters.words_of(selection.take(p))[:_LABEL_WORDS]), p) for p in parts
+        ]
+
+    def names(places: Array) -> list[str]:
+        return [title or id for id, title in selection.take(places).named()]
+
+    asked = None if query is None else _placed(query, parse(selection.collection, query).vector)
+    return Layout(vectors, names, groups, asked)
+
+
+def _of_terms(selection: Selection, count: int | None, query: str | None) -> Layout:
+    """Lay out the terms that are most typical of the documents."""
+    collection = selection.collection
+    strengths = distinctiveness(collection, selection.sample(_FITTED).texts())
+    strengths *= collection.idf(np.arange(len(strengths))) ** 2
+    chosen = largest(strengths, _MOST_TERMS)
+    chosen = chosen[
+        [strengths[t] > 0 and terms.is_readable(collection.spelling(t)) for t in chosen]
+    ]
+    if not len(chosen):
+        raise NotFoundError("These documents hold no words to draw. Draw the documents instead.")
+    vectors, groups = terms.vectors_of(collection, chosen, terms.SCALING), []
+    for places in clusters.partition(vectors, count):
+        within = np.bincount(chosen[places], strengths[chosen[places]], len(strengths))
+        groups.append(
+            (", ".join(strongest_words(collection, within, _LABEL_WORDS)), np.sort(places))
+        )
+    asked = None
+    if query is not None:
+        rows = terms.vectors_of(collection, parse(collection, query).terms, terms.SCALING)
+        asked = _placed(query, unit(rows.sum(axis=0)))
+    return Layout(vectors, lambda at: list(map(collection.spelling, chosen[at])), groups, asked)
+
+
+def _placed(query: str, vector: Array) -> Array:
+    if not vector.any():
+        raise NotFoundError(f"The query {query!r} has no place on the map. Use words of the index.")
+    return vector
+
+
+def _by_field(selection: Selection, field: str) -> list[tuple[str, Array]]:
+    """A document with several values goes with the commonest. Rare values share one group."""
+    places = np.full(len(selection.collection.snapshot.ids), -1)
+    places[selection.documents] = np.arange(len(selection.documents))
+    values = [(v, places[numbers]) for v, numbers in values_of(selection.collection, field) if v]
+    is_left, groups = np.ones(len(selection.documents), bool), []
+    for value, members in sorted(values, key=lambda pair: -(pair[1] >= 0).sum())[
+        : _MOST_GROUPS - 1
+    ]:
+        members = np.unique(members[(members >= 0) & is_left[members]])
+        is_left[members] = False
+        groups.append((value, members))
+    return [group for group in (*groups, ("", np.flatnonzero(is_left))) if len(group[1])]
+
+
+def plane(layout: Layout, dims: int, by_qr: bool = False) -> Plane:
+    """Fit axes: the leading singular vectors of the centred points, or the first columns of Q.
+
+    The SVD holds the most variance that so many axes can. Pivoted QR takes the longest point for
+    an axis, then the longest of what is left.
+    """
+    from scipy.linalg import qr
+
+    if (has := layout.vectors.shape[1]) < dims:
+        raise LsiError(
+            f"A map needs {dims} dimensions, and this index has {has}. "
+            "Index more varied documents, or raise --dims."
+        )
+    points = layout.vectors[sample(len(layout.vectors), _FITTED)].astype(float)
+    centred = points - points.mean(axis=0)
+    axes = qr(centred.T, pivoting=True)[0] if by_qr else np.linalg.eigh(-centred.T @ centred)[1]
+    axes = axes[:, :dims] * np.where(((centred @ axes[:, :dims]) ** 3).sum(axis=0) < 0, -1, 1)
+    shares = np.square(centred @ axes).sum(axis=0) / (np.square(centred).sum() or 1)
+    return Plane(points.mean(axis=0), axes.astype(np.float32), shares)

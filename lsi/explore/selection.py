@@ -1,0 +1,67 @@
+"""The documents that an exploration looks at."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from lsi.errors import NotFoundError
+from lsi.linalg.arrays import Array, Ragged
+from lsi.search.collection import Collection
+from lsi.search.filters import allowed_documents
+from lsi.search.likeness import document_terms, document_vectors
+from lsi.search.options import Filters
+
+_PASSAGES_AT_ONCE = 8192
+
+
+class Named(NamedTuple):
+    """A document, as lists show it."""
+
+    id: str
+    title: str
+
+
+class Selection(NamedTuple):
+    """Some documents of a collection. Other modules refer to them by their places in this list."""
+
+    collection: Collection
+    documents: Array
+
+    @classmethod
+    def of(cls, collection: Collection, filters: Filters) -> "Selection":
+        documents = allowed_documents(collection, filters)
+        if not len(documents):
+            raise NotFoundError(
+                "No document passes the filters. Loosen them."
+                if any(filters)
+                else "The index is empty. Add documents with lsi index."
+            )
+        return cls(collection, documents)
+
+    def take(self, places: Array | slice) -> "Selection":
+        return Selection(self.collection, self.documents[places])
+
+    def sample(self, most: int) -> "Selection":
+        return self.take(sample(len(self.documents), most))
+
+    def vectors(self) -> Array:
+        return document_vectors(self.collection, self.documents)
+
+    def texts(self) -> Iterator[Ragged]:
+        """Yield the documents' terms, a bounded number of passages at a time."""
+        _, sizes = self.collection.passages_of(self.documents)
+        cuts = np.flatnonzero(np.diff(sizes.cumsum() // _PASSAGES_AT_ONCE)) + 1
+        return (document_terms(self.collection, part) for part in np.split(self.documents, cuts))
+
+    def named(self) -> tuple[Named, ...]:
+        ids, titles = self.collection.snapshot.ids, self.collection.snapshot.titles
+        return tuple(Named(ids[number], titles[number]) for number in self.documents.tolist())
+
+    def ids(self) -> tuple[str, ...]:
+        return tuple(map(self.collection.snapshot.ids.all().__getitem__, self.documents.tolist()))
+
+
+def sample(size: int, most: int) -> Array:
+    """Choose up to `most` places, in rising order and the same each time."""
+    return np.sort(np.random.default_rng(0).permutation(size)[:most])

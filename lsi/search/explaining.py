@@ -1,0 +1,55 @@
+"""Why a passage is a hit: each word's share of its score."""
+
+import numpy as np
+
+from lsi.document import Explanation, Share
+from lsi.linalg.arrays import Array, largest
+from lsi.search import hybrid, lexical
+from lsi.search.collection import Collection
+from lsi.search.query import Query
+
+_RELATED_SHOWN = 6
+
+
+def explain(collection: Collection, query: Query, passage: int, mode: str) -> Explanation:
+    """Split what a passage scored by itself. Feedback and neighbours change all shares alike."""
+    passages = np.array([passage])
+    counts = collection.snapshot.counts(passages)
+    weights = lexical.term_weights(collection, query.terms, query.counts)
+    places = query.terms.searchsorted(counts.columns)
+    is_asked = query.terms.take(places, mode="clip") == counts.columns
+    saturation = counts.values / (counts.values + lexical.half_saturation(collection, passages))
+    direct = weights.take(places, mode="clip") * is_asked * saturation
+    plain, latent = float(mode == "lexical"), float(mode == "latent")
+    if mode == "hybrid":
+        evidence = hybrid.weigh(collection, query, passages)
+        plain, latent = evidence.of_words[0], evidence.latent[0]
+    return shares(collection, query.terms, query.vector, passage, plain * _of_one(direct), latent)
+
+
+def shares(
+    collection: Collection, terms: Array, vector: Array, passage: int, direct: Array, latent: float
+) -> Explanation:
+    """Add to each term's `direct` score its part of `latent`, by what it adds to the cosine."""
+    space, counts = collection.snapshot.space, collection.snapshot.counts(np.array([passage]))
+    weighted, _ = space.weigher(counts)
+    carried = np.zeros(len(counts.columns))
+    carried[space.weigher.term_rows[counts.columns] >= 0] = np.maximum(
+        weighted.values * (space.term_vectors[weighted.columns] @ vector), 0
+    )
+    parts = _of_one(direct + max(latent, 0) * _of_one(carried))
+    is_asked = np.isin(counts.columns, terms)
+
+    def listed(values: Array, most: int) -> list[Share]:
+        places = [place for place in largest(values, most).tolist() if values[place] > 0]
+        return [Share(collection.spelling(counts.columns[p]), float(values[p])) for p in places]
+
+    matched = listed(parts * is_asked, len(parts))
+    related = listed(parts * ~is_asked, _RELATED_SHOWN)
+    rest = parts.sum() - sum(share for _, share in matched + related)
+    others = [Share("(other words)", float(rest))] if rest > 1e-6 else []
+    return Explanation(tuple(matched), (*related, *others))
+
+
+def _of_one(values: Array) -> Array:
+    return values / values.sum() if values.any() else values

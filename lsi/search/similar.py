@@ -1,0 +1,178 @@
+"""The documents most like some examples."""
+
+from collections.abc import Sequence
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from lsi.document import Hit
+from lsi.linalg.arrays import Array, Ragged, Sparse, largest, unit
+from lsi.search import latent, lexical, likeness, tiers
+from lsi.search.collection import Collection
+from lsi.search.excerpts import number_of
+from lsi.search.filters import allowed_passages
+from lsi.search.hits import hits
+from lsi.search.options import Options
+from lsi.search.query import UNKNOWN, Query, parse
+from lsi.search.ranking import Scope, Scored
+from lsi.search.searching import cut
+
+# The counter-examples together weigh this much, beside 1 for the examples.
+_UNLIKE = 0.5
+_LEXICAL_WORDS = 200
+
+
+class _Example(NamedTuple):
+    """A unit vector in the space, and a unit tf-idf vector as `weights` on rising `terms`."""
+
+    vector: Array
+    terms: Array
+    weights: Array
+
+    def heaviest(self, count: int, among: Array | bool = True) -> Array:
+        """Return the places of the heaviest terms, in rising order."""
+        weights = self.weights * among
+        places = largest(weights, count)
+        return np.sort(places[weights[places] > 0])
+
+    def shares(self, words: Sparse) -> Array:
+        """Return what each entry of some tf-idf vectors adds to their cosine with this one."""
+        if not len(self.terms):
+            return np.zeros_like(words.values)
+        places = self.terms.searchsorted(words.columns).clip(max=len(self.terms) - 1)
+        shares: Array = words.values * self.weights[places] * (self.terms[places] == words.columns)
+        return shares
+
+
+def similar(
+    collection: Collection,
+    ids: Sequence[str],
+    texts: Sequence[str],
+    unlike: Sequence[str],
+    options: Options,
+) -> tuple[list[Hit], list[str]]:
+    """Return the hits, among which no example is, and the texts' words that the index lacks."""
+    snapshot = collection.snapshot
+    liked, disliked = (
+        np.array([number_of(snapshot, id) for id in group], int) for group in (ids, unlike)
+    )
+    queries = [parse(collection, text, longest=np.inf) for text in texts]
+    example = _combine(collection, liked, queries, disliked)
+    allowed = allowed_passages(collection, options.filters)
+    allowed = np.ones(collection.size, bool) if allowed is None else allowed.copy()
+    allowed[collection.passages_of(np.append(liked, disliked))[0]] = False
+    scope = Scope(collection, allowed, options.passages)
+
+    ranked = cut(scope, _score(scope, example, options), options)
+    cosines = ranked.scores
+    if options.mode != "latent":
+        cosines = np.minimum(_vectors(scope, scope.groups(ranked.passages)) @ example.vector, 1)
+    if _is_whole(scope):
+        ranked = ranked._replace(passages=_nearest_passages(scope, example, ranked.passages))
+    found = hits(snapshot, ranked, cosines, example.terms[example.heaviest(likeness.TELLING_WORDS)])
+    if options.explain:
+        explained = zip(found, ranked.passages.tolist(), strict=True)
+        found = [_explained(collection, example, *pair, options.mode) for pair in explained]
+    return found, [word for query in queries for word in query.ignored]
+
+
+def _combine(
+    collection: Collection, liked: Array, queries: list[Query], disliked: Array
+) -> _Example:
+    documents = np.append(liked, disliked)
+    terms, offsets = likeness.document_terms(collection, documents)
+    vectors = likeness.document_vectors(collection, documents)
+    for query in queries:
+        terms = np.append(terms, query.sequence[query.sequence != UNKNOWN])
+        offsets, vectors = np.append(offsets, len(terms)), np.vstack([vectors, query.vector])
+    say = np.full(len(vectors), 1 / max(len(liked) + len(queries), 1), np.float32)
+    say[len(liked) : len(documents)] = -_UNLIKE / max(len(disliked), 1)
+    words = likeness.word_vectors(collection, Ragged(terms, offsets))
+    terms, places = np.unique(words.columns, return_inverse=True)
+    weights = np.bincount(places, words.values * say.repeat(words.rows.sizes))
+    return _Example(unit(say @ vectors), terms, unit(weights.astype(np.float32)))
+
+
+def _is_whole(scope: Scope) -> bool:
+    """Say whether a hit stands for more than one passage."""
+    return scope.collection.has_long_documents and not scope.by_passage
+
+
+def _vectors(scope: Scope, groups: Array) -> Array:
+    if _is_whole(scope):
+        return likeness.document_vectors(scope.collection, groups)
+    return scope.collection.snapshot.unit_vectors(groups)
+
+
+def _score(scope: Scope, example: _Example, options: Options) -> Scored:
+    collection, rescore = scope.collection, partial(_rescore, scope, example, options.mode)
+    if options.mode == "lexical":
+        places = example.heaviest(_LEXICAL_WORDS)
+        rough = lexical.scores(collection, example.terms[places], example.weights[places])
+        return tiers.rerank(scope, rough, rescore, options.n)
+    if _is_whole(scope):
+        vectors = _vectors(scope, np.arange(len(collection.snapshot.ids)))
+        rough = collection.spread(
+            latent.compare(collection, example.vector, vectors, options.scaling)
+        )
+    else:
+        [rough] = collection.scanner.cosines(example.vector[None])
+    if options.mode == "latent":
+        if not _is_whole(scope) or not example.vector.any():
+            return latent.rank(scope, example.vector, rough, options.n, options.scaling)
+        passages = scope.contenders(rough, options.n, latent.BELOW_ANY_COSINE)
+        return Scored(passages, rough[passages])
+    rough += 2
+    rough[_sharing_telling_words(scope, example)] += 2
+    return tiers.rerank(scope, rough, rescore, options.n)
+
+
+def _sharing_telling_words(scope: Scope, example: _Example) -> Array:
+    """Find the passages that the space may miss, since it hardly sees rare words."""
+    assert scope.allowed is not None
+    is_telling = scope.collection.frequencies[example.terms] <= likeness.MOST_PASSAGES
+    telling = example.heaviest(likeness.TELLING_WORDS, is_telling)
+    places, passages, _ = scope.collection.snapshot.postings.of(example.terms[telling])
+    passages, owners = np.unique(passages, return_inverse=True)
+    shared = Scored(passages, np.bincount(owners, example.weights[telling][places]))
+    return scope.best(shared.take(scope.allowed[passages]), likeness.BY_WORDS).passages
+
+
+def _rescore(scope: Scope, example: _Example, mode: str, passages: Array) -> Scored:
+    collection = scope.collection
+    groups, first = np.unique(scope.groups(passages), return_index=True)
+    read = partial(likeness.document_terms, collection) if _is_whole(scope) else None
+    words = likeness.word_vectors(collection, (read or collection.snapshot.terms)(groups))
+    scores = np.minimum(words.rows.sums(example.shares(words)), 1)
+    if mode == "hybrid":
+        vectors = _vectors(scope, groups)[None]
+        [scores] = likeness.blend(
+            example.vector[None], vectors, scores[None], vectors @ example.vector
+        )
+    return Scored(passages[first], scores).take(scores > 0)
+
+
+def _nearest_passages(scope: Scope, example: _Example, passages: Array) -> Array:
+    """Choose the passage at which to show each document."""
+    assert scope.allowed is not None
+    documents = scope.groups(passages)
+    every, _ = scope.collection.passages_of(documents)
+    every = every[scope.allowed[every]]
+    cosines = latent.cosines(scope.collection, example.vector, every)
+    best = scope.best_of_each(Scored(every, cosines)).passages
+    return best[scope.groups(best).searchsorted(documents)]
+
+
+def _explained(collection: Collection, example: _Example, hit: Hit, passage: int, mode: str) -> Hit:
+    from lsi.search.explaining import shares
+
+    counts = collection.snapshot.counts(np.array([passage]))
+    is_content = ~collection.snapshot.is_stop[counts.columns]
+    direct = np.zeros(len(is_content))
+    direct[is_content] = example.shares(collection.tfidf(counts.where(is_content))).clip(0)
+    direct *= mode != "latent"
+    latent_part = 0 if mode == "lexical" else abs(hit.score - direct.sum())
+    terms, vector = example.terms[example.weights > 0], example.vector
+    explanation = shares(collection, terms, vector, passage, direct, latent_part)
+    return hit._replace(explanation=explanation)

@@ -1,0 +1,119 @@
+"""Where a query's words stand in some passages: together, in order, in the title."""
+
+import re
+from typing import NamedTuple
+
+import numpy as np
+
+from lsi.linalg.arrays import Array, Ragged, run_starts
+from lsi.search.collection import Collection
+from lsi.search.query import UNKNOWN, Query
+
+# Words further apart than this, stop words aside, say nothing about each other.
+_REACH = 64
+# Nearness is judged on this many of a long query's terms.
+_HEAVIEST = 24
+_PASSAGES_AT_ONCE = 16_384
+
+
+class Matches(NamedTuple):
+    """Each occurrence of a query term in `text`: its position, its row, and which term it is."""
+
+    text: Ragged
+    positions: Array
+    rows: Array
+    terms: Array
+    shape: tuple[int, int]
+
+    @classmethod
+    def of(cls, text: Ragged, terms: Array) -> "Matches":
+        """`terms` are in rising order."""
+        places = terms.searchsorted(text.values)
+        positions = (terms.take(places, mode="clip") == text.values).nonzero()[0]
+        rows = text.offsets.searchsorted(positions, "right") - 1
+        return cls(text, positions, rows, places[positions], (len(text.offsets) - 1, len(terms)))
+
+    def tally(self, weights: Array | None = None) -> Array:
+        """Count the matches, or add up their weights, by passage and query term."""
+        height, width = self.shape
+        return np.bincount(self.rows * width + self.terms, weights, height * width).reshape(
+            self.shape
+        )
+
+    def in_pairs(self, query: Query) -> Array:
+        """Count how often each term has a neighbour that it also has in the query."""
+        width = self.shape[1]
+        order = query.terms.searchsorted(query.sequence)
+        order = order[query.terms.take(order, mode="clip") == query.sequence]
+        asked = np.sort(np.append(order[:-1] * width + order[1:], -1))
+        pairs = self.terms[:-1] * width + self.terms[1:]
+        is_pair = asked.take(asked.searchsorted(pairs), mode="clip") == pairs
+        is_pair &= self.positions[1:] + self.rows[1:] == self.positions[:-1] + self.rows[:-1] + 1
+        weights = np.zeros(len(self.terms))
+        weights[:-1] = is_pair
+        weights[1:] += is_pair
+        return self.tally(weights)
+
+    def nearness(self, weights: Array) -> Array:
+        """Return the most weight that each passage holds at one spot, fading with distance."""
+        best = np.zeros(self.shape[0])
+        if len(self.rows):
+            heaviest = (-weights).argsort(kind="stable")[:_HEAVIEST]
+            spots = (self.positions + _REACH * (self.rows + 1)).astype(np.int32)
+            latest = np.maximum.accumulate((self.terms == heaviest[:, None]) * spots, axis=1)
+            held = weights[heaviest] @ np.maximum(latest - (spots - _REACH), 0) / _REACH
+            starts = run_starts(self.rows)
+            best[self.rows[starts]] = np.maximum.reduceat(held, starts)
+        return best
+
+    def title_fit(self, title_lengths: Array, weights: Array, idf: Array) -> Array:
+        """Multiply the share of the query that a title holds by the share of it that matches.
+
+        `idf` has an entry for each word of the text.
+        """
+        starts = self.text.offsets[:-1]
+        in_title = self.positions < (starts + title_lengths)[self.rows]
+        if not in_title.any():
+            return np.zeros(self.shape[0])
+        running = np.append(0, idf.cumsum(dtype=float))
+        whole = running[starts + title_lengths] - running[starts]
+        matched = self.tally(in_title * idf[self.positions])
+        fit: Array = ((matched > 0) @ weights) * matched.sum(axis=1) / np.maximum(whole, 1e-9)
+        return fit
+
+
+def rows_with_phrase(text: Ragged, phrase: Array) -> Array:
+    """Return the row of each place where the words of a phrase follow each other."""
+    starts = (text.values[: max(len(text.values) - len(phrase) + 1, 0)] == phrase[0]).nonzero()[0]
+    for step in range(1, len(phrase)):
+        starts = starts[text.values[starts + step] == phrase[step]]
+        if not len(starts):
+            break
+    rows = text.offsets.searchsorted(starts, "right") - 1
+    found: Array = rows[starts + len(phrase) <= text.offsets[rows + 1]]
+    return found
+
+
+def with_phrase(collection: Collection, terms: Array, exact_words: Array | None = None) -> Array:
+    """Find the passages in which some terms follow each other, in given spellings or in any."""
+    snapshot, wanted = collection.snapshot, terms if exact_words is None else exact_words
+    if UNKNOWN in wanted:
+        return np.zeros(0, int)
+    distinct = np.unique(terms)
+    holding = np.bincount(snapshot.postings.of(distinct)[1], minlength=collection.size)
+    suspects, found = np.flatnonzero(holding == len(distinct)), [np.zeros(0, int)]
+    read = snapshot.terms if exact_words is None else snapshot.tokens.take
+    for start in range(0, len(suspects), _PASSAGES_AT_ONCE):
+        passages = suspects[start : start + _PASSAGES_AT_ONCE]
+        found.append(passages[np.unique(rows_with_phrase(read(passages), wanted))])
+    return np.concatenate(found)
+
+
+def as_typed(collection: Collection, text: str, passages: Array) -> Array:
+    """Mark the passages that hold a text with its capitals, as "IT" is not "it"."""
+    snapshot = collection.snapshot
+    spaced = r"\W+".join(re.findall(r"\w+", text))
+    pattern = re.compile(rf"\b{spaced}\b")
+    pairs = zip(snapshot.documents_of(passages).tolist(), passages.tolist(), strict=True)
+    found = [pattern.search(f"{snapshot.titles[d]}\n{snapshot.texts[p]}") for d, p in pairs]
+    return np.array(found, bool)
