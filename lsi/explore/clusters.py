@@ -42,9 +42,12 @@ def clusters(selection: Selection, count: int | None) -> list[Cluster]:
     return found
 
 
+def strengths_of(members: Selection) -> Array:
+    return distinctiveness(members.collection, members.sample(_LABELLED).texts())
+
+
 def words_of(members: Selection) -> tuple[str, ...]:
-    strengths = distinctiveness(members.collection, members.sample(_LABELLED).texts())
-    return strongest_words(members.collection, strengths, _WORDS)
+    return strongest_words(members.collection, strengths_of(members), _WORDS)
 
 
 def partition(vectors: Array, count: int | None, counts: tuple[int, ...] = _COUNTS) -> list[Array]:

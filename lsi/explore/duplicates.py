@@ -86,7 +86,7 @@ def _candidates(signatures: Array) -> Array:
 
 
 def _confirm(selection: Selection, pairs: Array, least: float) -> Array:
-    """Return the Dice coefficient of each pair's word pairs, or 0 if each has too much of its own."""
+    """Return the Dice coefficient of two texts' word pairs, or 0 if each has too much its own."""
     collection = selection.collection
     idf = collection.idf(np.arange(len(collection.frequencies))).tolist()
 

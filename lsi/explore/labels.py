@@ -11,15 +11,19 @@ from lsi.search.terms import is_readable
 from lsi.text.counting import count
 
 
-def strongest_words(collection: Collection, strengths: Array, most: int) -> tuple[str, ...]:
-    """Spell the readable terms that have the greatest strength above 0."""
+def strongest_terms(collection: Collection, strengths: Array, most: int) -> Array:
+    """Return the readable terms that have the greatest strength above 0."""
     terms = largest(strengths, 10 * most)
-    words = map(collection.spelling, terms[strengths[terms] > 0].tolist())
-    return tuple(islice(filter(is_readable, words), most))
+    readable = (t for t in terms[strengths[terms] > 0] if is_readable(collection.spelling(t)))
+    return np.fromiter(islice(readable, most), int)
+
+
+def strongest_words(collection: Collection, strengths: Array, most: int) -> tuple[str, ...]:
+    return tuple(map(collection.spelling, strongest_terms(collection, strengths, most)))
 
 
 def distinctiveness(collection: Collection, texts: Iterable[Ragged]) -> Array:
-    """Return p log(p / q) for each term, by its share of some texts' terms and of the whole's."""
+    """Return p log²(1 + p / q) for each term, by its share of some texts and of the whole."""
     overall = collection.frequencies * ~collection.snapshot.is_stop.all()
     held = np.zeros(len(overall))
     for text in texts:

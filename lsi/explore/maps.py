@@ -7,14 +7,14 @@ import numpy as np
 
 from lsi.errors import LsiError, NotFoundError, UsageError
 from lsi.explore import clusters
-from lsi.explore.labels import distinctiveness, strongest_words
+from lsi.explore.labels import strongest_terms
 from lsi.explore.selection import Selection, sample
-from lsi.linalg.arrays import Array, largest, unit
+from lsi.linalg.arrays import Array, unit
 from lsi.search import terms
 from lsi.search.conditions import values_of
 from lsi.search.query import parse
 
-_MOST_GROUPS, _MOST_TERMS = 24, 400
+_MOST_GROUPS, _MOST_TERMS = 24, 200
 _FITTED = 5000
 _LABEL_WORDS = 3
 
@@ -84,22 +84,20 @@ def _of_documents(
 
 
 def _of_terms(selection: Selection, count: int | None, query: str | None) -> Layout:
-    """Lay out the terms that are most typical of the documents."""
-    collection = selection.collection
-    strengths = distinctiveness(collection, selection.sample(_FITTED).texts())
-    strengths *= collection.idf(np.arange(len(strengths))) ** 2
-    chosen = largest(strengths, _MOST_TERMS)
-    chosen = chosen[
-        [strengths[t] > 0 and terms.is_readable(collection.spelling(t)) for t in chosen]
-    ]
+    """Lay out the most distinctive terms of each cluster of documents."""
+    collection, parts = selection.collection, clusters.partition(selection.vectors(), count)
+    strengths = np.array([clusters.strengths_of(selection.take(places)) for places in parts])
+    strengths *= strengths == strengths.max(axis=0)
+    lists = [strongest_terms(collection, row, _MOST_TERMS // len(parts) + 1) for row in strengths]
+    chosen, ends = np.concatenate(lists), np.cumsum(list(map(len, lists)))
     if not len(chosen):
         raise NotFoundError("These documents hold no words to draw. Draw the documents instead.")
-    vectors, groups = terms.vectors_of(collection, chosen, terms.SCALING), []
-    for places in clusters.partition(vectors, count):
-        within = np.bincount(chosen[places], strengths[chosen[places]], len(strengths))
-        groups.append(
-            (", ".join(strongest_words(collection, within, _LABEL_WORDS)), np.sort(places))
-        )
+    vectors = terms.vectors_of(collection, chosen, terms.SCALING)
+    groups = [
+        (", ".join(map(collection.spelling, chosen[places[:_LABEL_WORDS]])), places)
+        for places in np.split(np.arange(len(chosen)), ends)
+        if len(places)
+    ]
     asked = None
     if query is not None:
         rows = terms.vectors_of(collection, parse(collection, query).terms, terms.SCALING)

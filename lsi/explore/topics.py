@@ -14,7 +14,7 @@ _MOST_TURNS = 100
 
 
 class Topic(NamedTuple):
-    """A direction, with the words and documents at each of its ends. `energy` is its share of ‖A‖²."""
+    """A direction, with the words and documents at each end. `energy` is its share of ‖A‖²."""
 
     number: int
     energy: float
@@ -45,9 +45,9 @@ def topics(selection: Selection, count: int, rotate: bool) -> list[Topic]:
     rows = snapshot.space.weigher.term_rows
 
     def end(place: int, sign: int) -> tuple[tuple[str, ...], tuple[Named, ...]]:
-        # What is a tenth of the strongest is no pole, but noise around zero.
+        # What is a fifth of the strongest is no pole, but noise around zero.
         strengths, leaning = sign * loadings[:, place], sign * vectors[:, place]
-        strengths = np.where(rows >= 0, strengths[rows] - np.abs(strengths).max() / 10, 0)
+        strengths = np.where(rows >= 0, strengths[rows] - np.abs(strengths).max() / 5, 0)
         words, typical = (
             strongest_words(collection, strengths, _WORDS),
             largest(leaning, _DOCUMENTS),
