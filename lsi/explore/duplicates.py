@@ -1,6 +1,7 @@
 """Copies and near copies: proposed by MinHash (Broder 1997), and confirmed on the words."""
 
 from functools import lru_cache
+from itertools import filterfalse
 from typing import NamedTuple
 
 import numpy as np
@@ -16,7 +17,7 @@ from lsi.search.likeness import document_terms
 SIMILARITY = 0.8
 # Two forms filled in differently share most pairs too, but each has rare words of its own. So one
 # copy must hold all but this part of what may differ of the other's words, weighted by idf.
-_OWN_WORDS = 0.6
+_OWN_WORDS = 0.4
 # Texts meet if all the hashes of a band agree. At a similarity of 0.8, 99.6% do.
 _BANDS, _HASHES_IN_A_BAND = 16, 3
 
@@ -91,13 +92,14 @@ def _confirm(selection: Selection, pairs: Array, least: float) -> Array:
     idf = collection.idf(np.arange(len(collection.frequencies))).tolist()
 
     @lru_cache(256)
-    def read(place: int) -> tuple[set[int], set[int]]:
+    def read(place: int) -> tuple[set[int], list[int]]:
         text = document_terms(collection, selection.documents[place : place + 1])
-        return set(_word_pairs(text).tolist()), set(text.values.tolist())
+        return set(_word_pairs(text).tolist()), text.values.tolist()
 
-    def own(terms: set[int], others: set[int]) -> float:
-        own: float = sum(map(idf.__getitem__, terms - others)) / sum(map(idf.__getitem__, terms))
-        return own
+    def own(terms: list[int], others: list[int]) -> float:
+        lacking = filterfalse(set(others).__contains__, terms)
+        share: float = sum(map(idf.__getitem__, lacking)) / sum(map(idf.__getitem__, terms))
+        return share
 
     def similarity(pair: list[int]) -> float:
         (pairs_a, a), (pairs_b, b) = map(read, pair)

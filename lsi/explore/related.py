@@ -17,7 +17,7 @@ from lsi.search.collection import Collection
 from lsi.search.conditions import field_values
 from lsi.search.options import Options
 
-_BLOCK, _PAIRS_AT_ONCE = 128, 2**24
+_BLOCK, _PAIRS_AT_ONCE = 128, 3 * 2**21
 # The best of each so many cosines stands for them all in a first selection.
 _BUNDLE = 16
 _DRAFT_MARKS = {"draft": ("true", "yes"), "published": ("false", "no")}

@@ -1,15 +1,17 @@
 """How alike two whole documents are: by their words, and by where they lie in the space."""
 
+from typing import NamedTuple
+
 import numpy as np
 
-from lsi.linalg.arrays import Array, Ragged, Sparse, reciprocal, unit
+from lsi.linalg.arrays import Array, Ragged, Sparse, reciprocal, run_starts, unit
 from lsi.search.collection import Collection
 from lsi.text.counting import count
 
 # The leading dimensions tell broad subjects apart, and the later ones mostly echo shared words.
 _BROAD_DIMS, _BROAD_SHARE = 32, 0.85
 # What a perfect latent match scores without a shared word.
-_LATENT_WEIGHT = 0.55
+_LATENT_WEIGHT = 0.5
 _LEADERS = 10
 # Besides the nearest in the space, so many candidates are those that share the most telling words.
 BY_WORDS, TELLING_WORDS = 20, 10
@@ -44,21 +46,42 @@ def _dots(rows: Array, vectors: Array) -> Array:
     return dots
 
 
+class LongDocuments(NamedTuple):
+    """The documents of several passages, in rising order, with their vectors and passages."""
+
+    numbers: Array
+    vectors: Array
+    passages: Array
+    sizes: Array
+
+
+def long_documents(collection: Collection) -> LongDocuments:
+    """A document's vector is the sum of its rows of VΣ, at length 1."""
+    if "long documents" not in collection.memo:
+        snapshot = collection.snapshot
+        numbers = np.flatnonzero(np.diff(snapshot.first_passages.all()) > 1)
+        passages, sizes = collection.passages_of(numbers)
+        owners = np.arange(len(numbers)).repeat(sizes)
+        sums = np.zeros((len(numbers), len(snapshot.space.singular_values)), np.float32)
+        for start in range(0, len(passages), _PASSAGES_AT_ONCE):
+            part = slice(start, start + _PASSAGES_AT_ONCE)
+            rows = snapshot.unit_vectors(passages[part])
+            rows *= snapshot.vector_lengths[passages[part]][:, None]
+            starts = run_starts(owners[part])
+            sums[owners[part][starts]] += np.add.reduceat(rows, starts)
+        collection.memo["long documents"] = LongDocuments(numbers, unit(sums), passages, sizes)
+    found: LongDocuments = collection.memo["long documents"]
+    return found
+
+
 def document_vectors(collection: Collection, documents: Array) -> Array:
-    """Return the sum of each document's rows of VΣ, at length 1."""
-    snapshot = collection.snapshot
-    if not collection.has_long_documents:
-        return snapshot.unit_vectors(documents)
-    if "document vectors" not in collection.memo:
-        sums = np.zeros((len(snapshot.ids), len(snapshot.space.singular_values)), np.float32)
-        for start in range(0, collection.size, _PASSAGES_AT_ONCE):
-            passages = np.arange(start, min(start + _PASSAGES_AT_ONCE, collection.size))
-            part = slice(start, passages[-1] + 1)
-            rows = snapshot.unit_vectors(part) * snapshot.vector_lengths[part][:, None]
-            owners, starts = np.unique(snapshot.documents_of(passages), return_index=True)
-            sums[owners] += np.add.reduceat(rows, starts)
-        collection.memo["document vectors"] = unit(sums)
-    vectors: Array = collection.memo["document vectors"][documents]
+    """Return a unit vector for each document."""
+    vectors = collection.snapshot.unit_vectors(collection.snapshot.first_passages[documents])
+    if collection.has_long_documents:
+        long = long_documents(collection)
+        places = long.numbers.searchsorted(documents)
+        is_long = long.numbers.take(places, mode="clip") == documents
+        vectors[is_long] = long.vectors[places[is_long]]
     return vectors
 
 

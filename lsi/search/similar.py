@@ -67,7 +67,7 @@ def similar(
     ranked = cut(scope, _score(scope, example, options), options)
     cosines = ranked.scores
     if options.mode != "latent":
-        cosines = np.minimum(_vectors(scope, scope.groups(ranked.passages)) @ example.vector, 1)
+        cosines = np.minimum(_vectors(scope, ranked.passages) @ example.vector, 1)
     if _is_whole(scope):
         ranked = ranked._replace(passages=_nearest_passages(scope, example, ranked.passages))
     found = hits(snapshot, ranked, cosines, example.terms[example.heaviest(likeness.TELLING_WORDS)])
@@ -99,10 +99,10 @@ def _is_whole(scope: Scope) -> bool:
     return scope.collection.has_long_documents and not scope.by_passage
 
 
-def _vectors(scope: Scope, groups: Array) -> Array:
+def _vectors(scope: Scope, passages: Array) -> Array:
     if _is_whole(scope):
-        return likeness.document_vectors(scope.collection, groups)
-    return scope.collection.snapshot.unit_vectors(groups)
+        return likeness.document_vectors(scope.collection, scope.groups(passages))
+    return scope.collection.snapshot.unit_vectors(passages)
 
 
 def _score(scope: Scope, example: _Example, options: Options) -> Scored:
@@ -111,18 +111,13 @@ def _score(scope: Scope, example: _Example, options: Options) -> Scored:
         places = example.heaviest(_LEXICAL_WORDS)
         rough = lexical.scores(collection, example.terms[places], example.weights[places])
         return tiers.rerank(scope, rough, rescore, options.n)
+    [rough] = collection.scanner.cosines(example.vector[None])
     if _is_whole(scope):
-        vectors = _vectors(scope, np.arange(len(collection.snapshot.ids)))
-        rough = collection.spread(
-            latent.compare(collection, example.vector, vectors, options.scaling)
-        )
-    else:
-        [rough] = collection.scanner.cosines(example.vector[None])
+        long = likeness.long_documents(collection)
+        rough[long.passages] = (long.vectors @ example.vector).repeat(long.sizes)
     if options.mode == "latent":
-        if not _is_whole(scope) or not example.vector.any():
-            return latent.rank(scope, example.vector, rough, options.n, options.scaling)
-        passages = scope.contenders(rough, options.n, latent.BELOW_ANY_COSINE)
-        return Scored(passages, rough[passages])
+        read = partial(_vectors, scope)
+        return latent.rank(scope, example.vector, rough, options.n, options.scaling, read)
     rough += 2
     rough[_sharing_telling_words(scope, example)] += 2
     return tiers.rerank(scope, rough, rescore, options.n)
@@ -146,7 +141,7 @@ def _rescore(scope: Scope, example: _Example, mode: str, passages: Array) -> Sco
     words = likeness.word_vectors(collection, (read or collection.snapshot.terms)(groups))
     scores = np.minimum(words.rows.sums(example.shares(words)), 1)
     if mode == "hybrid":
-        vectors = _vectors(scope, groups)[None]
+        vectors = _vectors(scope, passages[first])[None]
         [scores] = likeness.blend(
             example.vector[None], vectors, scores[None], vectors @ example.vector
         )
@@ -158,6 +153,8 @@ def _nearest_passages(scope: Scope, example: _Example, passages: Array) -> Array
     assert scope.allowed is not None
     documents = scope.groups(passages)
     every, _ = scope.collection.passages_of(documents)
+    if len(every) == len(passages):
+        return passages
     every = every[scope.allowed[every]]
     cosines = latent.cosines(scope.collection, example.vector, every)
     best = scope.best_of_each(Scored(every, cosines)).passages
