@@ -16,11 +16,13 @@ from lsi.text.batches import Analysis, Batch
 from lsi.text.counting import count
 from lsi.text.vocabulary import NewWords
 
-# Postings are sorted this many at a time, at 8 bytes each and as much again in passing.
-_POSTINGS_AT_ONCE = 2**22
+# A posting takes 8 bytes to sort, and twice as much again in passing.
+_POSTING_BYTES = 24
+# Sorting fewer at once takes more passes over the counts. More would only take memory.
+_FEWEST_POSTINGS, _MOST_PASSES = 2**22, 8
 
 
-def append_batch(writer: Writer, batch: Batch, analysis: Analysis, tokens: Ragged) -> None:
+def append_texts(writer: Writer, batch: Batch) -> None:
     """Store documents and their passages."""
     documents = batch.documents
     writer.append_strings("ids", [d.id for d in documents])
@@ -37,6 +39,9 @@ def append_batch(writer: Writer, batch: Batch, analysis: Analysis, tokens: Ragge
     writer.append_strings("texts", batch.texts)
     writer.append("starts", batch.starts)
     writer.append("lines", batch.lines)
+
+
+def append_tokens(writer: Writer, analysis: Analysis, tokens: Ragged) -> None:
     writer.append("title_lengths", analysis.title_lengths)
     writer.append_ragged("tokens", tokens)
 
@@ -83,18 +88,22 @@ class _Entries(NamedTuple):
 
 
 def replace_postings(
-    writer: Writer, level: str, counts: Shards[Sparse], frequencies: Array, first_passage: int
+    writer: Writer,
+    level: str,
+    counts: Shards[Sparse],
+    frequencies: Array,
+    first_passage: int,
+    spare_bytes: int = 0,
 ) -> None:
     """Turn counts by passage into counts by term, a range of terms at a time."""
     offsets = offsets_of(frequencies)
     writer.replace(f"{level}.offsets", offsets)
     writer.clear(f"{level}.passages")
     writer.clear(f"{level}.counts")
+    at_once = max(min(offsets[-1] // _MOST_PASSES, spare_bytes // _POSTING_BYTES), _FEWEST_POSTINGS)
     start = 0
     while start < len(frequencies):
-        stop = max(
-            int(offsets.searchsorted(offsets[start] + _POSTINGS_AT_ONCE, "right")) - 1, start + 1
-        )
+        stop = max(int(offsets.searchsorted(offsets[start] + at_once, "right")) - 1, start + 1)
         stop = min(stop, start + 2**23)
         keys = np.concatenate(list(_renumbered(counts.map(_entries, start, stop), first_passage)))
         keys.sort()

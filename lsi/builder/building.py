@@ -1,15 +1,20 @@
 """A full build: count, fit, fold in."""
 
-from collections.abc import Iterable
-from dataclasses import asdict
+from collections.abc import Iterable, Iterator
+from dataclasses import asdict, dataclass
+from functools import partial
+from typing import TYPE_CHECKING
 
+import numkong
 import numpy as np
 
 from lsi import text
 from lsi.builder import appending
+from lsi.builder.memory import Budget
 from lsi.builder.progress import Progress
-from lsi.linalg.arrays import Ragged
-from lsi.linalg.shards import MemoryShards
+from lsi.builder.workers import Workers
+from lsi.linalg.arrays import Ragged, Sparse
+from lsi.linalg.shards import Shards
 from lsi.linalg.threads import Threads
 from lsi.settings import Settings
 from lsi.store.postings import FITTED
@@ -17,61 +22,94 @@ from lsi.store.writing import Writer
 from lsi.text.batches import Batch, analyse
 from lsi.text.vocabulary import Vocabulary
 
+if TYPE_CHECKING:
+    from lsi.model.fitting import Fit, Terms
+
 # Up to this many passages the factors are stored as float32; beyond, in 16 bits.
 EXACT_PASSAGES = 10_000
 
 
-def build(
-    batches: Iterable[Batch],
-    settings: Settings,
-    writer: Writer,
-    threads: Threads,
-    progress: Progress,
-) -> None:
-    """Fill an empty file."""
-    from lsi.model.fitting import Terms, fit, sum_by_term
+@dataclass(frozen=True)
+class Build:
+    """Fills an empty file."""
 
-    vocabulary, held = Vocabulary(), []
-    for batch, analysis in threads.map(
-        lambda b: (b, analyse(b.pieces, settings.language)), batches
-    ):
-        held.append(vocabulary.add(analysis))
-        appending.append_batch(writer, batch, analysis, held[-1])
-    passages = len(writer.column("starts"))
+    settings: Settings
+    writer: Writer
+    workers: Workers
+    threads: Threads
+    budget: Budget
+    progress: Progress
 
-    progress.phase("Counting terms")
-    new = vocabulary.settle(settings)
-    del vocabulary
-    appending.append_words(writer, new)
-    writer.append("word_uses", new.uses)
-    empty = Ragged(np.zeros(0, np.int32), np.zeros(1, np.int64))
-    counts = MemoryShards(held or [empty], threads).derive(appending.count_terms, new.word_terms)
-    del held
-    terms = Terms(new.stems, new.is_stop, counts.total(sum_by_term, len(new.stems), None))
-    appending.replace_postings(writer, FITTED, counts, terms.frequencies, 0)
+    def run(self, batches: Iterable[Batch]) -> None:
+        counts, terms = self._count(batches)
+        from lsi.model.fitting import MOST_ROWS, fit
 
-    progress.phase("Taking the SVD")
-    fitted = fit(counts, passages, terms, settings, threads, progress.advance)
-    space, exact = fitted.space, passages <= EXACT_PASSAGES
-    dims = space.term_vectors.shape[1]
-    writer.append("term_rows", space.weigher.term_rows)
-    writer.append("row_weights", space.weigher.row_weights)
-    writer.declare("term_vectors", "<f4" if exact else "<f2", dims)
-    writer.append("term_vectors", space.term_vectors)
+        passages = len(self.writer.column("starts"))
+        self.budget.check_fitting(min(len(terms.stems), MOST_ROWS), passages, self.settings)
+        appending.replace_postings(
+            self.writer, FITTED, counts, terms.frequencies, 0, self.budget.quarter
+        )
+        self.progress.phase("Taking the SVD")
+        fitted = fit(counts, passages, terms, self.settings, self.threads, self.progress.advance)
+        self.progress.phase("Folding in", passages)
+        self._store(fitted, counts, terms, passages)
 
-    progress.phase("Folding in", passages)
-    writer.declare("vectors.coarse", "i1", dims)
-    writer.declare("vectors.fine", "<f4" if exact else "i1", dims)
-    for columns in counts.map(appending.fold_in, space, terms.is_stop, exact):
-        appending.append_columns(writer, columns)
-        progress.advance(len(columns["norms"]))
-    writer.set_meta(
-        settings=asdict(settings),
-        analyser=text.VERSION,
-        singular_values=space.singular_values.tolist(),
-        dims_rule=fitted.rule,
-        energy=fitted.energy,
-        fitted_passages=passages,
-        fitted_terms=len(terms.stems),
-        removed_passages=0,
-    )
+    def _count(self, batches: Iterable[Batch]) -> tuple[Shards[Sparse], "Terms"]:
+        vocabulary = Vocabulary()
+        tokens = self.workers.hold(self._tokens(batches, vocabulary))
+        self.progress.phase("Counting terms")
+        new = vocabulary.settle(self.settings, run=self.workers.map)
+        self.workers.rest()
+        appending.append_words(self.writer, new)
+        self.writer.append("word_uses", new.uses)
+        counts = tokens.derive(appending.count_terms, new.word_terms)
+        from lsi.model.fitting import Terms, sum_by_term
+
+        return counts, Terms(
+            new.stems, new.is_stop, counts.total(sum_by_term, len(new.stems), None)
+        )
+
+    def _tokens(self, batches: Iterable[Batch], vocabulary: Vocabulary) -> Iterator[Ragged]:
+        """Store each batch's text as it is read, and its words as their analysis comes back."""
+
+        def pieces() -> Iterator[list[bytes]]:
+            for batch in batches:
+                if batch.is_full:
+                    self.workers.start()
+                yield batch.pieces
+                appending.append_texts(self.writer, batch)
+
+        for analysis in self.workers.map(
+            partial(analyse, language=self.settings.language), pieces()
+        ):
+            tokens = vocabulary.add(analysis)
+            appending.append_tokens(self.writer, analysis, tokens)
+            self.budget.check_reading(len(self.writer.column("alive")), len(vocabulary))
+            yield tokens
+        if not len(self.writer.column("starts")):
+            yield Ragged(np.zeros(0, np.int32), np.zeros(1, np.int64))
+
+    def _store(self, fitted: "Fit", counts: Shards[Sparse], terms: "Terms", passages: int) -> None:
+        writer, space, exact = self.writer, fitted.space, passages <= EXACT_PASSAGES
+        left, dims = space.term_vectors, len(space.singular_values)
+        writer.append("term_rows", space.weigher.term_rows)
+        writer.append("row_weights", space.weigher.row_weights)
+        writer.declare("term_vectors", "<f4" if exact else "<f2", dims)
+        writer.append(
+            "term_vectors", left if exact or not dims else numkong.astype(left, "float16")
+        )
+        writer.declare("vectors.coarse", "i1", dims)
+        writer.declare("vectors.fine", "<f4" if exact else "i1", dims)
+        for columns in counts.map(appending.fold_in, space, terms.is_stop, exact):
+            appending.append_columns(writer, columns)
+            self.progress.advance(len(columns["norms"]))
+        writer.set_meta(
+            settings=asdict(self.settings),
+            analyser=text.VERSION,
+            singular_values=space.singular_values.tolist(),
+            dims_rule=fitted.rule,
+            energy=fitted.energy,
+            fitted_passages=passages,
+            fitted_terms=len(terms.stems),
+            removed_passages=0,
+        )

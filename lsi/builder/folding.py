@@ -35,7 +35,8 @@ def _add(old: Snapshot, batches: list[Batch], writer: Writer) -> None:
     for batch in batches:
         analysis = analyse(batch.pieces, old.settings.language)
         held.append(vocabulary.add(analysis))
-        appending.append_batch(writer, batch, analysis, held[-1])
+        appending.append_texts(writer, batch)
+        appending.append_tokens(writer, analysis, held[-1])
     new = vocabulary.settle(old.settings, stems)
     appending.append_words(writer, new)
     writer.append("word_uses", np.zeros(len(new.words)))

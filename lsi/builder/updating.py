@@ -2,24 +2,28 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import ExitStack, closing, contextmanager, suppress
+from contextlib import AbstractContextManager, ExitStack, closing, contextmanager, suppress
 from dataclasses import dataclass, replace
 from itertools import chain
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from lsi import text
 from lsi.builder.intake import Intake
 from lsi.builder.ledger import Ledger
-from lsi.builder.planning import Planner
+from lsi.builder.memory import Budget, parse_size
+from lsi.builder.planning import Job, Planner
 from lsi.builder.progress import Changes, Progress
 from lsi.builder.requests import Request
+from lsi.builder.spilling import Allowance
 from lsi.document import Document
 from lsi.errors import NotFoundError, SourceError, UsageError
 from lsi.linalg.arrays import Array
-from lsi.linalg.threads import threads, usable_cpus
+from lsi.linalg.threads import Threads, threads, usable_cpus
 from lsi.model.weightings import weighting_named
+from lsi.readers import is_isolated
 from lsi.settings import Settings
 from lsi.store import transactions
 from lsi.store.catalog import Catalog
@@ -29,6 +33,9 @@ from lsi.store.roots import Root
 from lsi.store.snapshot import Snapshot
 from lsi.text.batches import Batch, batches
 from lsi.text.languages import language_named
+
+if TYPE_CHECKING:
+    from lsi.builder.workers import Workers
 
 # Refit when the passages added and removed since the fit pass this share of those fitted.
 # Lower keeps the space truer to the collection; higher makes the slow run rarer.
@@ -40,6 +47,7 @@ def update(path: Path, request: Request, progress: Progress) -> Changes:
     if request.jobs is not None and request.jobs < 1:
         raise UsageError(f"--jobs {request.jobs} is out of range. Give 1 or more.")
     _settings(Settings(), request)
+    parse_size(request.memory or 0)
     index = os.path.realpath(path)
     may_create = bool(request.paths) or request.objects is not None
     with ExitStack() as stack:
@@ -122,7 +130,7 @@ class _Run:
         if old and is_current and not request.rebuild and self._can_fold(old, arriving, held):
             refitted, written = False, self._fold(old, held)
         else:
-            self._refit(chain(held, arriving), settings, workers)
+            self._refit(chain(held, arriving), settings, jobs)
             refitted = written = True
         removed, skipped = len(ledger.gone()) - ledger.updated, len(self.catalog.skipped)
         return Changes(ledger.added, ledger.updated, removed, skipped, refitted, written)
@@ -180,18 +188,39 @@ class _Run:
             writer.set_meta(root=root)
         return True
 
-    def _refit(self, arriving: Iterator[Batch], settings: Settings, workers: int) -> None:
-        from lsi.builder.building import build
+    def _refit(self, arriving: Iterator[Batch], settings: Settings, jobs: list[Job]) -> None:
+        from lsi.builder.building import Build
 
-        with threads(workers) as pool, transactions.new_index(self.index) as writer:
-            build(
-                chain(arriving, batches(self._survivors())), settings, writer, pool, self.progress
+        budget, progress = Budget(parse_size(self.request.memory)), self.progress
+        budget.check_reading(0, 0)
+        with (
+            threads(self.request.jobs) as pool,
+            self._workers(pool, budget, jobs) as workers,
+            transactions.new_index(self.index) as writer,
+        ):
+            Build(settings, writer, workers, pool, budget, progress).run(
+                chain(arriving, batches(self._survivors()))
             )
             if not self.old and not len(writer.column("tokens")):
                 raise self._nothing_to_index()
             writer.set_catalog(self.catalog)
             writer.set_meta(root=self.root.stored(self.index))
             self.progress.phase("Saving")
+
+    def _workers(
+        self, pool: Threads, budget: Budget, jobs: list[Job]
+    ) -> AbstractContextManager["Workers"]:
+        if self.request.cluster is not None:
+            from lsi.builder.cluster import cluster_workers
+
+            return cluster_workers(self.request.cluster, pool.jobs)
+        from lsi.builder.workers import local_workers
+
+        files = [file for job in jobs for file in job.files]
+        # Parsers in processes of their own already take every processor.
+        others = 0 if any(map(is_isolated, files)) else min(pool.jobs - 1, budget.processes)
+        allowance = Allowance(budget.quarter, os.path.dirname(self.index))
+        return local_workers(others, pool, allowance, sum(file.size for file in files))
 
     def _survivors(self) -> Iterator[tuple[Document, int]]:
         """Yield the stored documents that stay, once all the others have been read."""

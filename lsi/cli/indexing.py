@@ -123,6 +123,7 @@ def remove(
 
 def _prepare_process() -> None:
     """Take the liberties that a library may not, since this process is all ours."""
+    import atexit
     import gc
     import os
 
@@ -131,6 +132,12 @@ def _prepare_process() -> None:
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
         # The collector would walk every document in flight again and again, and find no cycle.
         gc.set_threshold(200_000)
+        atexit.register(gc.freeze)
+        # sqlite-utils would load pandas if it is installed, only to learn its types.
+        sys.modules["pandas"] = None  # type: ignore[assignment]
+        import sqlite_utils  # noqa: F401
+
+        del sys.modules["pandas"]
 
 
 def _write(path: Path, change: Callable[["Index", "Progress"], "Changes"], json: bool) -> None:

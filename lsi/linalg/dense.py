@@ -14,7 +14,7 @@ from scipy.linalg import lapack, svd
 from lsi.linalg.arrays import Array, lengths_of
 from lsi.linalg.lanczos import DEPTH, basis_size, largest_eigenpairs
 from lsi.linalg.shards import Shards
-from lsi.linalg.svd import _gram_times, split
+from lsi.linalg.svd import gram_times, split
 from lsi.linalg.threads import threads
 
 RankRule = Callable[[Array], int]
@@ -97,7 +97,7 @@ def _right_subspace(matrix: Array, rank: int, depth: float) -> Array:
         shards = split(matrix, pool)
         while (wanted := rank - found.shape[1]) > 0:
             operator = partial(_deflated_gram_times, shards, found)
-            squares, vectors = largest_eigenpairs(
+            squares, vectors, _ = largest_eigenpairs(
                 operator, len(found), wanted, np.float64, pool, depth
             )
             floor = floor or squares[0] * _EPSILON**2
@@ -109,7 +109,7 @@ def _right_subspace(matrix: Array, rank: int, depth: float) -> Array:
 
 
 def _deflated_gram_times(shards: Shards[Array], found: Array, block: Array) -> Array:
-    product = shards.total(_gram_times, block - found @ (found.T @ block))
+    product = shards.total(gram_times, block - found @ (found.T @ block))
     product -= found @ (found.T @ product)
     return product
 

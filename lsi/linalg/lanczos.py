@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import reduce
 from operator import iadd
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -17,6 +17,14 @@ DEPTH = 3.0
 # The basis is cut into panels by size, not by thread, so that any number of threads agree.
 _PANEL_ROWS = 4096
 _FEWEST_SPARE_BLOCKS = 8
+
+
+class Eigenpairs(NamedTuple):
+    """Values λ (k,), vectors X (length, k), and what the operator makes of X less Xλ."""
+
+    values: Array
+    vectors: Array
+    residuals: Array
 
 
 def basis_size(rank: int, depth: float = DEPTH) -> int:
@@ -85,8 +93,8 @@ def largest_eigenpairs(
     dtype: Any,
     threads: Threads,
     depth: float = DEPTH,
-) -> tuple[Array, Array]:
-    """Return the largest eigenvalues, and their vectors (length, rank), of a symmetric operator.
+) -> Eigenpairs:
+    """Return the largest eigenvalues and their vectors, of a symmetric operator.
 
     `length` must exceed `basis_size(rank, depth)` by a few blocks.
     """
@@ -106,4 +114,5 @@ def largest_eigenpairs(
         column += basis.project_out(residual, basis.size)
         block = _next_block(residual, basis, float(projected.diagonal().max()), random)
     values, vectors = np.linalg.eigh(projected, UPLO="U")
-    return values[::-1][:rank], basis.combine(vectors[:, ::-1][:, :rank].astype(dtype))
+    best = vectors[:, ::-1][:, :rank].astype(dtype)
+    return Eigenpairs(values[::-1][:rank], basis.combine(best), residual @ best[-BLOCK:])

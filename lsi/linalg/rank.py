@@ -4,6 +4,9 @@ import numpy as np
 
 from lsi.linalg.arrays import Array
 
+# The search for a share of the energy stops at this rank.
+MOST_FOR_ENERGY = 1000
+
 
 def rank_at_gap(singular_values: Array, decades: float) -> int | None:
     """Count the values before the first drop by more than `decades` powers of ten."""

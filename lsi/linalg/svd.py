@@ -6,13 +6,14 @@ orthonormal right vectors V and ends with the SVD of AV, so no route forms more 
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from operator import itemgetter
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import sparse
 
 from lsi.linalg.arrays import Array, largest
-from lsi.linalg.lanczos import BLOCK, DEPTH, basis_size, largest_eigenpairs
+from lsi.linalg.lanczos import BLOCK, DEPTH, Eigenpairs, basis_size, largest_eigenpairs
 from lsi.linalg.shards import MemoryShards, Shards
 from lsi.linalg.threads import Threads
 
@@ -20,11 +21,12 @@ Matrix = Any  # a NumPy array or a SciPy CSR array
 
 # LAPACK is quicker than Lanczos on a side shorter than this.
 _LAPACK_SIDE = 1100
-# Lanczos runs on this many of the heaviest rows of A, and one pass of AAᵀ brings in the others,
-_HEAVY_ROWS = 16_384
-# provided that σₖ² is this many times the energy of any row left out: so many light rows would
+# In a large matrix Lanczos runs on the heaviest rows, and one pass of AAᵀ brings in the others.
+# The light terms of one column all coincide, so longer columns need more heavy rows.
+_FEW_COLUMNS, _HEAVY_PER_VALUE, _HEAVY_PER_ENTRY = 16_384, 24, 180
+# That is safe if σₖ² is this many times the energy of any row left out: so many light rows would
 # have to coincide to make a singular value that we miss.
-_LIGHT_ROW_MARGIN = 25
+_LIGHT_ROW_MARGIN = 8
 # Products with the final k vectors go in slices, so that their temporaries stay in the cache.
 _SLICE = 64
 _SHARD_ENTRIES = 400_000
@@ -45,18 +47,19 @@ class _Solver:
     depth: float
     step: Callable[[], object]
 
-    def eigenpairs(self, shards: Shards[Matrix], side: int, dtype: Any) -> tuple[Array, Array]:
+    def eigenpairs(self, shards: Shards[Matrix], side: int, dtype: Any) -> Eigenpairs:
         """Return the top eigenpairs of AAᵀ that stand clear of rounding noise."""
         if side <= max(_LAPACK_SIDE, basis_size(self.rank, self.depth) + 4 * BLOCK):
             values, vectors = np.linalg.eigh(shards.total(_gram))
             values, vectors = values[::-1][: self.rank], vectors[:, ::-1][:, : self.rank]
+            residuals = np.zeros_like(vectors)
         else:
 
             def operator(block: Array) -> Array:
                 self.step()
-                return shards.total(_gram_times, block)
+                return shards.total(gram_times, block)
 
-            values, vectors = largest_eigenpairs(
+            values, vectors, residuals = largest_eigenpairs(
                 operator, side, self.rank, dtype, self.threads, self.depth
             )
             # Squaring puts float32's noise at 5·10⁻⁴ σ₁, right where the gap rule looks.
@@ -65,7 +68,8 @@ class _Solver:
         clear = values > values[0] * 1e-13
         if values[clear].min(initial=np.inf) > values[0] * 1e-5:
             vectors = vectors.astype(dtype, copy=False)
-        return values[clear], vectors if clear.all() else vectors[:, clear]
+        kept = slice(clear.sum())
+        return Eigenpairs(values[kept], vectors[:, kept], residuals[:, kept])
 
     def by_columns(self, shards: Shards[Matrix], dtype: Any) -> Array:
         """Return AV for an A with few columns, by working on AᵀA."""
@@ -74,25 +78,27 @@ class _Solver:
             sparse.vstack(blocks).T.tocsr() if sparse.issparse(blocks[0]) else np.vstack(blocks).T
         )
         rows = split(matrix, self.threads)
-        _, right = self.eigenpairs(rows, matrix.shape[1], dtype)
-        right = np.ascontiguousarray(right)
+        right = np.ascontiguousarray(self.eigenpairs(rows, matrix.shape[1], dtype).vectors)
         return np.concatenate(list(rows.map(lambda shard: shard @ right)))
 
     def by_rows(self, shards: Shards[Matrix], side: int, dtype: Any) -> Array:
         """Return AV for an A with many columns, by working on AAᵀ."""
-        values, left = self.eigenpairs(shards, side, dtype)
-        return _lift(shards, values, left)
+        values, left, _ = self.eigenpairs(shards, side, dtype)
+        left /= np.sqrt(values).astype(left.dtype)
+        return _in_slices(shards, gram_times, left, left)
 
-    def by_heavy_rows(self, shards: Shards[Matrix], side: int, dtype: Any) -> Array:
+    def by_heavy_rows(self, shards: Shards[Matrix], side: int, dtype: Any, count: int) -> Array:
         """Like `by_rows`, but iterate on the heaviest rows alone where that is safe."""
         energy = shards.total(_row_energy)
-        heavy = np.sort(largest(energy, _HEAVY_ROWS))
-        values, left = self.eigenpairs(shards.derive(_select, heavy), len(heavy), dtype)
+        heavy, light = map(np.sort, np.split(largest(energy, side), [count]))
+        halves = shards.derive(_halves, heavy, light)
+        values, left, residuals = self.eigenpairs(halves.derive(itemgetter(0)), count, dtype)
         if len(values) < self.rank or values[-1] < _LIGHT_ROW_MARGIN * energy[heavy].min():
             return self.by_rows(shards, side, dtype)
-        padded = np.zeros((side, len(values)), left.dtype)
-        padded[heavy] = left
-        return _lift(shards, values, padded)
+        sigma = np.sqrt(values).astype(left.dtype)
+        image = np.empty((side, len(values)), left.dtype)
+        image[heavy] = left * sigma + residuals / sigma
+        return _in_slices(halves, _light_times, left / sigma, image, light)
 
 
 def truncated_svd(
@@ -108,11 +114,12 @@ def truncated_svd(
     entry is positive. A greater `depth` buys accuracy. `step` is called for each block product.
     """
     layouts = list(shards.map(_layout))
-    (_, rows), dtype, is_sparse = layouts[0]
-    columns = sum(shape[0] for shape, _, _ in layouts)
+    _, rows, _, dtype = layouts[0]
+    columns, entries = sum(x.columns for x in layouts), sum(x.entries for x in layouts)
+    heavy = max(_HEAVY_PER_VALUE * rank, _HEAVY_PER_ENTRY * entries // max(columns, 1))
     solver = _Solver(min(rank, rows, columns), threads, depth, step)
-    if is_sparse and min(rows, columns) > 2 * _HEAVY_ROWS:
-        image = solver.by_heavy_rows(shards, rows, dtype)
+    if entries and columns > _FEW_COLUMNS and rows > 2 * heavy:
+        image = solver.by_heavy_rows(shards, rows, dtype, heavy)
     elif columns < rows:
         image = solver.by_columns(shards, dtype)
     else:
@@ -134,13 +141,14 @@ def split(matrix: Matrix, threads: Threads) -> Shards[Matrix]:
     return MemoryShards((matrix[start:stop] for start, stop in bounds), threads)
 
 
-def _lift(shards: Shards[Matrix], values: Array, left: Array) -> Array:
-    """Turn Ritz vectors U of AAᵀ into AV, in place, where V = AᵀUΣ⁻¹ is orthonormal."""
-    left /= np.sqrt(values).astype(left.dtype)
+def _in_slices(
+    shards: Shards[Any], product: Callable[..., Array], left: Array, out: Array, rows: Any = ...
+) -> Array:
+    """Add up a product with UΣ⁻¹ into some rows of `out`. That is AV, with V = AᵀUΣ⁻¹."""
     for start in range(0, left.shape[1], _SLICE):
-        part = left[:, start : start + _SLICE]
-        part[:] = shards.total(_gram_times, np.ascontiguousarray(part))
-    return left
+        part = slice(start, start + _SLICE)
+        out[rows, part] = shards.total(product, np.ascontiguousarray(left[:, part]))
+    return out
 
 
 def _factor(image: Array, dtype: Any, threads: Threads) -> Factors:
@@ -159,11 +167,20 @@ def _factor(image: Array, dtype: Any, threads: Threads) -> Factors:
     return Factors(vectors, values)
 
 
-def _layout(shard: Matrix) -> tuple[tuple[int, int], Any, bool]:
-    return shard.shape, shard.dtype, sparse.issparse(shard)
+class _Layout(NamedTuple):
+    """A shard's part of A. A dense shard counts no entries."""
+
+    columns: int
+    rows: int
+    entries: int
+    dtype: Any
 
 
-def _gram_times(shard: Matrix, block: Array) -> Array:
+def _layout(shard: Matrix) -> _Layout:
+    return _Layout(shard.shape[0], shard.shape[1], getattr(shard, "nnz", 0), shard.dtype)
+
+
+def gram_times(shard: Matrix, block: Array) -> Array:
     product: Array = shard.T @ (shard @ block)
     return product
 
@@ -178,5 +195,10 @@ def _row_energy(shard: Matrix) -> Array:
     return np.bincount(shard.indices, shard.data**2, shard.shape[1]).astype(np.float64)
 
 
-def _select(shard: Matrix, rows: Array) -> Matrix:
-    return shard[:, rows]
+def _halves(shard: Matrix, heavy: Array, light: Array) -> tuple[Matrix, Matrix]:
+    return shard[:, heavy], shard[:, light]
+
+
+def _light_times(halves: tuple[Matrix, Matrix], block: Array) -> Array:
+    product: Array = halves[1].T @ (halves[0] @ block)
+    return product

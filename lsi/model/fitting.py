@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from lsi.linalg.arrays import Array, Sparse, largest
-from lsi.linalg.rank import rank_at_energy, rank_at_gap, rank_for_size
+from lsi.linalg.rank import MOST_FOR_ENERGY, rank_at_energy, rank_at_gap, rank_for_size
 from lsi.linalg.shards import Shards
 from lsi.linalg.svd import Factors, Matrix, truncated_svd
 from lsi.linalg.threads import Threads
@@ -19,7 +19,7 @@ from lsi.text.words import is_noise
 # A and U have at most this many rows, which bounds the solver's memory and the file's size.
 MOST_ROWS = 2**16
 # The ranks to try, in turn, for a share of the energy.
-_SHARE_RANKS = 128, 384, 1000
+_SHARE_RANKS = 128, 384, MOST_FOR_ENERGY
 
 
 class Terms(NamedTuple):

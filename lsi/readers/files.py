@@ -19,7 +19,7 @@ def read_files(
     files: Sequence[File], options: ReadOptions, jobs: int, *, named: bool
 ) -> Iterator[tuple[File, Iterable[Item]]]:
     """Pair each file, in order, with what it holds. At most `jobs` worker processes help."""
-    isolated = [(formats.format_by_name(file.path) or formats.TEXT).isolated for file in files]
+    isolated = list(map(formats.is_isolated, files))
     tasks = [
         (file.path, options, named) for file, apart in zip(files, isolated, strict=True) if apart
     ]

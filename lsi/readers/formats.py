@@ -97,6 +97,11 @@ def format_by_content(head: bytes) -> Format:
     return MAILBOX if MAILBOX_SEPARATOR.match(head) else TEXT
 
 
+def is_isolated(file: File) -> bool:
+    """Whether this file is parsed in a worker process."""
+    return (format_by_name(file.path) or TEXT).isolated
+
+
 def is_slow(file: File) -> bool:
     """Whether what is extracted from this file is worth keeping when a build is interrupted."""
     return (format_by_name(file.path) or TEXT).slow

@@ -16,6 +16,8 @@ CHUNK_BYTES = 2**18
 # Fetching one slice takes as long as reading this many bytes in bulk. A column is loaded once its
 # slices have cost as much as loading it, which is never more than twice the best choice.
 _SLICE_COST = 2**16
+# A larger column stays on disk however often it is sliced.
+_MOST_LOADED = 2**28
 
 
 class Shape(NamedTuple):
@@ -54,7 +56,8 @@ class Column:
         self.name = name
         self.shape = shape
         self._loaded: Array | None = None
-        self._credit = shape.length * shape.row_bytes
+        size = shape.length * shape.row_bytes
+        self._credit = size if size <= _MOST_LOADED else float("inf")
 
     def __len__(self) -> int:
         return self.shape.length
@@ -72,7 +75,7 @@ class Column:
     def gather(self, starts: Array, sizes: Array) -> Array:
         """Concatenate some runs of rows."""
         if self._loaded is None:
-            self._credit -= len(starts) * _SLICE_COST + int(sizes.sum()) * self.shape.row_bytes
+            self._credit -= len(starts) * _SLICE_COST
             if self._credit > 0:
                 slices = map(self._slice, starts.tolist(), sizes.tolist())
                 return self.shape.parse(b"".join(slices))

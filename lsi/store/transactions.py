@@ -59,7 +59,6 @@ def writer_lock(index: str, note: Callable[[str], object]) -> Iterator[None]:
 def _clear_leftovers(index: str) -> None:
     for purpose in "draft", "owner":
         Path(side_path(index, purpose)).unlink(missing_ok=True)
-    shutil.rmtree(side_path(index, "shards"), ignore_errors=True)
 
 
 def clear_journal(index: str) -> None:

@@ -9,6 +9,7 @@ from lsi.document import Document
 from lsi.linalg.arrays import Array, Ragged
 from lsi.text.detection import UNSURE, detect
 from lsi.text.languages import NAMES
+from lsi.text.numbering import Numbering, keys_of
 from lsi.text.passages import SHORT, first_lines, passage_starts
 from lsi.text.tokens import tokenize
 
@@ -18,7 +19,7 @@ _BATCH_CHARACTERS = 5_000_000
 _DOCUMENT_CHARACTERS = 100
 
 
-@dataclass(frozen=True)
+@dataclass
 class Batch:
     """Documents, each with its file's number and its count of passages; then the passages."""
 
@@ -30,6 +31,7 @@ class Batch:
     lines: list[int] = field(default_factory=list)
     # What is searched: for each passage a title, empty after a document's first, and a body.
     pieces: list[bytes] = field(default_factory=list)
+    is_full: bool = False
 
     def add(self, document: Document, file: int) -> None:
         self.documents.append(document)
@@ -62,6 +64,7 @@ class Analysis:
     """
 
     words: list[str]
+    keys: Array
     tokens: Ragged
     title_lengths: Array
     uses: Array
@@ -76,6 +79,7 @@ def batches(documents: Iterable[tuple[Document, int]]) -> Iterator[Batch]:
         batch.add(document, file)
         size += len(document.text) + _DOCUMENT_CHARACTERS
         if size >= _BATCH_CHARACTERS:
+            batch.is_full = True
             yield batch
             batch, size = Batch(), 0
     if size:
@@ -84,8 +88,9 @@ def batches(documents: Iterable[tuple[Document, int]]) -> Iterator[Batch]:
 
 def analyse(pieces: list[bytes], language: str) -> Analysis:
     """Find the words of a batch's pieces, and their languages unless `language` names one."""
-    words, rows = tokenize(pieces)
-    tokens = Ragged(rows.values, rows.offsets[::2])
+    (words, rows), distinct = tokenize(pieces), Numbering()
+    tokens = Ragged(distinct(words, keys_of(words)).take(rows.values), rows.offsets[::2].copy())
+    words = distinct.new
     if language == "auto":
         texts = [body or title for title, body in zip(pieces[::2], pieces[1::2], strict=True)]
         spoken = detect(texts, words, tokens)
@@ -99,4 +104,6 @@ def analyse(pieces: list[bytes], language: str) -> Analysis:
         )
         languages[tally > votes] = candidate
         votes = np.maximum(votes, tally)
-    return Analysis(words, tokens, np.minimum(rows.sizes[::2], 255), uses, languages, votes)
+    return Analysis(
+        words, distinct.keys(), tokens, np.minimum(rows.sizes[::2], 255), uses, languages, votes
+    )

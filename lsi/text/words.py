@@ -23,6 +23,9 @@ _COMPOUND = re.compile(
     rf"([A-Za-z](?:\+\+|#))(?![A-Za-z])"
     rf"|({_LETTER}+(?:(?:[-.]|_+){_LETTER}+)*)('(?i:[stdm]|ll|re|ve)(?!{_LETTER}))?"
 )
+# Most chunks are plain words in Latin or Cyrillic letters, perhaps with hyphens or a possessive.
+_WORD = "(?:[A-ZÀ-ÖØ-ÞЀ-Я]?[a-zß-öø-ÿа-џ]{1,30}+|[A-Z]{1,30}+)"
+_SIMPLE = re.compile(f"['-]*+({_WORD}(?:-{_WORD})?+)(?:['’]s?)?")
 _JOINT = re.compile(r"[-._]+|(?<=[a-z][a-z])(?=[A-Z])|(?<=[A-Z][A-Z])(?=[A-Z][a-z][a-z])")
 _FLIP = re.compile(r"[a-z][A-Z]|[A-Za-z][0-9]")
 
@@ -61,6 +64,8 @@ def words(text: str) -> list[str]:
 
 def chunk_words(chunk: str) -> list[str]:
     """Return the words of one chunk: an identifier or code whole, and then its parts."""
+    if match := _SIMPLE.fullmatch(chunk):
+        return match[1].lower().split("-")
     if chunk.isascii():
         return _spaced_words(chunk)
     # Apostrophes and invisible characters go first, and what NFKC brings in goes afterwards.

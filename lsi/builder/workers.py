@@ -1,0 +1,108 @@
+"""Where a build's work is done: on this machine's processors, or in `cluster`."""
+
+import sys
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import BrokenExecutor, Future
+from contextlib import ExitStack, contextmanager
+from typing import Any, Protocol, TypeVar
+
+from lsi.builder.spilling import Allowance, SpillingShards
+from lsi.errors import LsiError
+from lsi.linalg.shards import Shards
+from lsi.linalg.threads import Threads
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+# A result comes through a pipe in small pieces, each of which waits this long for the interpreter.
+_SWITCH_SECONDS = 1e-4
+# One task in hand and one waiting keep a worker busy while this process works on another.
+_TASKS_EACH = 2
+# Workers are sure to pay for their start if there are this many bytes to read.
+_LARGE_SOURCES = 10**7
+
+
+class Workers(Protocol):
+    """Lends processors to a build."""
+
+    def start(self) -> None:
+        """The job has turned out large enough to be worth sharing."""
+
+    def map(self, function: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
+        """Run a function that holds the interpreter lock. Yield in order, reading little ahead."""
+
+    def rest(self) -> None:
+        """There is nothing more to `map`."""
+
+    def hold(self, shards: Iterable[T]) -> Shards[T]:
+        """Keep shards where they can be worked on."""
+
+
+@contextmanager
+def local_workers(
+    processes: int, threads: Threads, allowance: Allowance, source_bytes: int
+) -> Iterator[Workers]:
+    workers = _LocalWorkers(processes, threads, allowance)
+    try:
+        if source_bytes > _LARGE_SOURCES:
+            workers.start()
+        yield workers
+    finally:
+        workers.rest()
+
+
+class _LocalWorkers:
+    """This process, and once started, some others."""
+
+    def __init__(self, processes: int, threads: Threads, allowance: Allowance) -> None:
+        self._processes, self._threads, self._allowance = processes, threads, allowance
+        self._pool: Any = None
+        self._stack = ExitStack()
+
+    def start(self) -> None:
+        if self._processes and not self._pool:
+            # Unlike the standard library's spawn, loky's does not run the user's script again.
+            from loky import ProcessPoolExecutor
+
+            from lsi.builder.supervision import serve_parent
+
+            self._stack.callback(sys.setswitchinterval, sys.getswitchinterval())
+            sys.setswitchinterval(_SWITCH_SECONDS)
+            env = {"OPENBLAS_NUM_THREADS": "1"}
+            self._pool = ProcessPoolExecutor(self._processes, initializer=serve_parent, env=env)
+            self._stack.callback(self._pool.shutdown, wait=False, kill_workers=True)
+            self._pool.submit(int)
+
+    def map(self, function: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
+        pending: deque[Future[R]] = deque()
+        with _lost_workers():
+            for item in items:
+                busy = sum(not future.done() for future in pending)
+                if self._pool and busy < _TASKS_EACH * self._processes:
+                    pending.append(self._pool.submit(function, item))
+                else:
+                    pending.append(Future())
+                    pending[-1].set_result(function(item))
+                while pending and (pending[0].done() or len(pending) > 4 * self._processes):
+                    yield pending.popleft().result()
+            while pending:
+                yield pending.popleft().result()
+
+    def rest(self) -> None:
+        self._stack.close()
+        self._pool, self._processes = None, 0
+
+    def hold(self, shards: Iterable[T]) -> Shards[T]:
+        return SpillingShards(shards, self._threads, self._allowance)
+
+
+@contextmanager
+def _lost_workers() -> Iterator[None]:
+    try:
+        yield
+    except BrokenExecutor as error:
+        raise LsiError(
+            "A worker process was killed, perhaps for lack of memory. Nothing was changed. "
+            "Try again with a lower --jobs or --memory."
+        ) from error
