@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import asdict, dataclass
 from functools import partial
+from importlib import import_module
 from typing import TYPE_CHECKING
 
 import numkong
@@ -20,7 +21,7 @@ from lsi.settings import Settings
 from lsi.store.postings import FITTED
 from lsi.store.writing import Writer
 from lsi.text.batches import Batch, analyse
-from lsi.text.vocabulary import Vocabulary
+from lsi.text.vocabulary import NewWords, Vocabulary
 
 if TYPE_CHECKING:
     from lsi.model.fitting import Fit, Terms
@@ -41,33 +42,31 @@ class Build:
     progress: Progress
 
     def run(self, batches: Iterable[Batch]) -> None:
-        counts, terms = self._count(batches)
-        from lsi.model.fitting import MOST_ROWS, fit
+        counts, new = self._count(batches)
+        from lsi.model.fitting import MOST_ROWS, Terms, fit, sum_by_term
 
+        terms = Terms(new.stems, new.is_stop, counts.total(sum_by_term, len(new.stems), None))
         passages = len(self.writer.column("starts"))
-        self.budget.check_fitting(min(len(terms.stems), MOST_ROWS), passages, self.settings)
-        appending.replace_postings(
-            self.writer, FITTED, counts, terms.frequencies, 0, self.budget.quarter
-        )
+        self.budget.check_fitting(min(len(new.stems), MOST_ROWS), passages, self.settings)
         self.progress.phase("Taking the SVD")
-        fitted = fit(counts, passages, terms, self.settings, self.threads, self.progress.advance)
+        # The solver has steps that only one thread can take. This fills the gaps.
+        stored = self.threads.meanwhile(partial(self._store_words, new, counts, terms))
+        try:
+            fitted = fit(
+                counts, passages, terms, self.settings, self.threads, self.progress.advance
+            )
+        finally:
+            stored()
         self.progress.phase("Folding in", passages)
-        self._store(fitted, counts, terms, passages)
+        self._store_factors(fitted, counts, terms, passages)
 
-    def _count(self, batches: Iterable[Batch]) -> tuple[Shards[Sparse], "Terms"]:
+    def _count(self, batches: Iterable[Batch]) -> tuple[Shards[Sparse], NewWords]:
         vocabulary = Vocabulary()
         tokens = self.workers.hold(self._tokens(batches, vocabulary))
         self.progress.phase("Counting terms")
         new = vocabulary.settle(self.settings, run=self.workers.map)
         self.workers.rest()
-        appending.append_words(self.writer, new)
-        self.writer.append("word_uses", new.uses)
-        counts = tokens.derive(appending.count_terms, new.word_terms)
-        from lsi.model.fitting import Terms, sum_by_term
-
-        return counts, Terms(
-            new.stems, new.is_stop, counts.total(sum_by_term, len(new.stems), None)
-        )
+        return tokens.derive(appending.count_terms, new.word_terms), new
 
     def _tokens(self, batches: Iterable[Batch], vocabulary: Vocabulary) -> Iterator[Ragged]:
         """Store each batch's text as it is read, and its words as their analysis comes back."""
@@ -86,10 +85,20 @@ class Build:
             appending.append_tokens(self.writer, analysis, tokens)
             self.budget.check_reading(len(self.writer.column("alive")), len(vocabulary))
             yield tokens
+            import_module("lsi.model.fitting")  # now, while the workers have batches to go on with
         if not len(self.writer.column("starts")):
             yield Ragged(np.zeros(0, np.int32), np.zeros(1, np.int64))
 
-    def _store(self, fitted: "Fit", counts: Shards[Sparse], terms: "Terms", passages: int) -> None:
+    def _store_words(self, new: NewWords, counts: Shards[Sparse], terms: "Terms") -> None:
+        appending.append_words(self.writer, new)
+        self.writer.append("word_uses", new.uses)
+        appending.replace_postings(
+            self.writer, FITTED, counts, terms.frequencies, 0, self.budget.quarter
+        )
+
+    def _store_factors(
+        self, fitted: "Fit", counts: Shards[Sparse], terms: "Terms", passages: int
+    ) -> None:
         writer, space, exact = self.writer, fitted.space, passages <= EXACT_PASSAGES
         left, dims = space.term_vectors, len(space.singular_values)
         writer.append("term_rows", space.weigher.term_rows)

@@ -127,12 +127,15 @@ def _prepare_process() -> None:
     import gc
     import os
 
+    from lsi.builder.supervision import keep_freed_memory
+
     if "numpy" not in sys.modules:
         # The builder has its own threads, and starting those of BLAS would only delay it.
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
         # The collector would walk every document in flight again and again, and find no cycle.
         gc.set_threshold(200_000)
         atexit.register(gc.freeze)
+        keep_freed_memory()
         # sqlite-utils would load pandas if it is installed, only to learn its types.
         sys.modules["pandas"] = None  # type: ignore[assignment]
         import sqlite_utils  # noqa: F401

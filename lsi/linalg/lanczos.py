@@ -101,7 +101,7 @@ def largest_eigenpairs(
     capacity = basis_size(rank, depth)
     random = np.random.default_rng(0)
     basis = _Basis(length, capacity, dtype, threads)
-    projected = np.zeros((capacity, capacity))
+    projected = np.zeros((capacity, capacity), dtype)
     block, _ = _orthonormal(random.standard_normal((length, BLOCK), dtype=dtype), 0)
     while True:
         basis.append(block)
@@ -114,5 +114,5 @@ def largest_eigenpairs(
         column += basis.project_out(residual, basis.size)
         block = _next_block(residual, basis, float(projected.diagonal().max()), random)
     values, vectors = np.linalg.eigh(projected, UPLO="U")
-    best = vectors[:, ::-1][:, :rank].astype(dtype)
+    best = vectors[:, ::-1][:, :rank].copy()
     return Eigenpairs(values[::-1][:rank], basis.combine(best), residual @ best[-BLOCK:])

@@ -47,6 +47,10 @@ class Threads:
         while pending:
             yield _first_result(function, pending)
 
+    def meanwhile(self, function: Callable[[], R]) -> Callable[[], R]:
+        """Start a function on a spare thread, if there is one. Return a way to await its result."""
+        return self._pool.submit(function).result if self._pool else function
+
     def close(self) -> None:
         if self._pool:
             self._pool.shutdown(cancel_futures=True)

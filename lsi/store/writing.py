@@ -99,8 +99,9 @@ class Writer:
         if not strings:
             return
         parts: list[Any] = strings
-        data = "\0".join(parts).encode() if isinstance(parts[0], str) else b"\0".join(parts)
-        values = np.frombuffer(data + b"\0", np.uint8)
+        is_text = isinstance(parts[0], str)
+        data = "\0".join([*parts, ""]).encode() if is_text else b"\0".join([*parts, b""])
+        values = np.frombuffer(data, np.uint8)
         offsets = np.r_[0, np.flatnonzero(values == 0) + 1]
         assert len(offsets) == len(strings) + 1, f"a NUL in {name}"
         self.append_ragged(name, Ragged(values, offsets))
