@@ -9,6 +9,7 @@ import typer
 
 import lsi
 from lsi.cli.output import note
+from lsi.cli.process import prepare
 from lsi.errors import LsiError, UsageError
 
 # Each command's module, in the order of `lsi --help`. A run imports only the one that it needs.
@@ -73,8 +74,10 @@ def main() -> None:
     """Run the command line. Exit with 1 for a failure and 2 for wrong usage, never a traceback."""
     for stream in sys.stdout, sys.stderr:
         stream.reconfigure(encoding="utf-8", errors="replace")  # type: ignore[union-attr]
+    command = sys.argv[1] if len(sys.argv) > 1 else ""
+    prepare(COMMANDS.get(command, ""))
     try:
-        application(sys.argv[1] if len(sys.argv) > 1 else "")(prog_name="lsi")
+        application(command)(prog_name="lsi")
     except LsiError as error:
         note(str(error))
         sys.exit(2 if isinstance(error, UsageError) else 1)

@@ -1,6 +1,5 @@
 """`lsi index` and `lsi remove`: the commands that write."""
 
-import sys
 import time
 from collections.abc import Callable
 from dataclasses import asdict
@@ -78,7 +77,6 @@ def index(
       lsi index tickets.csv --id Key --text Summary --text Description
       lsi index
     """
-    _prepare_process()
     from lsi.readers import read_text
     from lsi.store.reading import locate
 
@@ -115,32 +113,9 @@ def remove(
     """
     if not ids and not source:
         raise UsageError("Nothing to remove. Give ids, or --source PATH.")
-    _prepare_process()
     from lsi.store.reading import locate
 
     _write(locate(index), lambda i, progress: i.remove(ids, source=source, progress=progress), json)
-
-
-def _prepare_process() -> None:
-    """Take the liberties that a library may not, since this process is all ours."""
-    import atexit
-    import gc
-    import os
-
-    from lsi.builder.supervision import keep_freed_memory
-
-    if "numpy" not in sys.modules:
-        # The builder has its own threads, and starting those of BLAS would only delay it.
-        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-        # The collector would walk every document in flight again and again, and find no cycle.
-        gc.set_threshold(200_000)
-        atexit.register(gc.freeze)
-        keep_freed_memory()
-        # sqlite-utils would load pandas if it is installed, only to learn its types.
-        sys.modules["pandas"] = None  # type: ignore[assignment]
-        import sqlite_utils  # noqa: F401
-
-        del sys.modules["pandas"]
 
 
 def _write(path: Path, change: Callable[["Index", "Progress"], "Changes"], json: bool) -> None:

@@ -50,6 +50,13 @@ def run_starts(values: Array) -> Array:
     return changes.nonzero()[0]
 
 
+def distinct(values: Array) -> Array:
+    """Like `np.unique`, which takes 15 ms to load what it needs."""
+    ordered = np.sort(values)
+    found: Array = ordered[run_starts(ordered)]
+    return found
+
+
 def largest(values: Array, count: int) -> Array:
     """Return the places of the `count` largest values, largest first, earliest first in a tie."""
     if count >= len(values):

@@ -7,9 +7,11 @@ have used the query's words, and the candidates vote on each other.
 from functools import partial
 from typing import NamedTuple
 
+import numkong
 import numpy as np
 
 from lsi.linalg.arrays import Array, Ragged, largest
+from lsi.model.quantization import COARSE_STEPS
 from lsi.model.weightings import WEIGHTINGS
 from lsi.search import lexical, tiers, wording
 from lsi.search.collection import Collection
@@ -168,11 +170,14 @@ def _with_neighbours(vectors: Array, scores: Array) -> Array:
     if len(scores) <= _NEIGHBOURS:
         return scores
     best = largest(scores, _NEIGHBOURHOOD)
-    ties = vectors @ vectors[best].T
+    # BLAS would wake threads of its own, which then spin while the next scan needs the processors.
+    coarse = np.rint(vectors * COARSE_STEPS).astype(np.int8)
+    dots = numkong.dots_packed(coarse, numkong.dots_pack(coarse[best], dtype="int8"))
+    ties = np.asarray(dots).astype(np.float32)
     ties[best, np.arange(len(best))] = 0
     least = np.partition(ties, -_NEIGHBOURS, axis=1)[:, -_NEIGHBOURS, None]
-    ties *= ties * (ties >= np.maximum(least - 1e-6, 0))
-    totals = ties.sum(axis=1)
-    pull = (ties @ scores[best] - totals * scores) / np.maximum(totals, 1e-6)
+    ties *= ties * (ties >= np.maximum(least, 0))
+    totals = ties.sum(axis=1, dtype=float)
+    pull = (ties @ scores[best] - totals * scores) / np.maximum(totals, 1)
     smoothed: Array = scores + RECIPE.neighbours * pull
     return smoothed

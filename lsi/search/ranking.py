@@ -38,7 +38,7 @@ class Scope(NamedTuple):
             scores = np.where(self.allowed, scores, np.float32(floor))
         # The best of a sample bound the best of all from below, and spare us a full selection.
         stride = 16 if len(scores) > 256 * count else 1
-        wanted = count
+        wanted = count // stride * 2 + 4
         while wanted * stride < len(scores):
             bar = np.partition(scores[::stride], -wanted)[-wanted]
             if bar - margin <= floor:
@@ -48,7 +48,7 @@ class Scope(NamedTuple):
             if len(leaders) >= count and (cut := np.partition(leaders, -count)[-count]) >= bar:
                 found: Array = passages[scores[passages] >= cut - margin]
                 return found
-            wanted *= 8
+            wanted *= 4
         return (scores > floor).nonzero()[0]
 
     def best_of_each(self, scored: Scored) -> Scored:
@@ -56,6 +56,8 @@ class Scope(NamedTuple):
         if self.by_passage or not self.collection.has_long_documents:
             return scored
         groups = self.groups(scored.passages)
+        if (groups[1:] > groups[:-1]).all():
+            return scored
         order = np.lexsort((scored.passages, -scored.scores, groups))
         return scored.take(order[run_starts(groups[order])])
 

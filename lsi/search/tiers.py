@@ -5,7 +5,7 @@ from itertools import count
 
 import numpy as np
 
-from lsi.linalg.arrays import Array, largest
+from lsi.linalg.arrays import Array, distinct, largest
 from lsi.search.ranking import Scope, Scored
 
 # The first pool of documents, and how many hits it decides. Each later pool is four times larger.
@@ -45,7 +45,7 @@ def _pool(scope: Scope, rough: Array, size: int) -> tuple[Array, bool]:
     pool = scope.best(scored, size).passages
     is_last = len(pool) < size
     if scope.collection.has_long_documents:
-        pool = np.union1d(pool, passages[largest(scored.scores, _SPARE_PASSAGES)])
+        pool = distinct(np.append(pool, passages[largest(scored.scores, _SPARE_PASSAGES)]))
     return pool, is_last
 
 

@@ -113,8 +113,11 @@ class Snapshot:
     def documents_of(self, passages: Array) -> Array:
         if len(self.ids) == len(self.texts):
             return passages
-        documents: Array = self.first_passages.all().searchsorted(passages, "right") - 1
-        return documents
+        return self._owners.take(passages)
+
+    @cached_property
+    def _owners(self) -> Array:
+        return np.arange(len(self.ids), dtype=np.int32).repeat(np.diff(self.first_passages.all()))
 
     def unit_vectors(self, passages: Array | slice) -> Array:
         """Return rows of VΣ, scaled to length 1."""

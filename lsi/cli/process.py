@@ -1,0 +1,27 @@
+"""Liberties that a library may not take, but a process that is all ours may."""
+
+import atexit
+import gc
+import os
+import sys
+
+
+def prepare(module: str) -> None:
+    """Call this with the name of the command's module, before NumPy is loaded."""
+    if "numpy" in sys.modules:
+        return
+    # The collector would walk every object again and again, and once more at exit, for no cycle.
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
+    if module in ("indexing", "searching", "inspecting", "serving"):
+        # These have threads of their own, and starting those of BLAS would only delay them.
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    if module in ("indexing", "evaluating"):
+        from lsi.builder.supervision import keep_freed_memory
+
+        keep_freed_memory()
+        # sqlite-utils would load pandas if it is installed, only to learn its types.
+        sys.modules["pandas"] = None  # type: ignore[assignment]
+        import sqlite_utils  # noqa: F401
+
+        del sys.modules["pandas"]
