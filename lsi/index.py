@@ -236,6 +236,13 @@ class Index:
         with self._reader.snapshot() as snapshot:
             return summarise(snapshot)
 
+    def facets(self) -> dict[str, dict[str, int]]:
+        """For each field that has few values, count the documents that have each."""
+        from lsi.search.conditions import facets
+
+        with self.collection() as collection:
+            return facets(collection)
+
     def check(self) -> list[str]:
         """Verify the file, and list what is wrong with it."""
         from lsi.store.checking import problems

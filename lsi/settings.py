@@ -20,6 +20,8 @@ class Settings:
     stop_words: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
+        if hasattr(self.dims, "item"):  # a NumPy number, as from a grid search
+            object.__setattr__(self, "dims", self.dims.item())
         is_count = isinstance(self.dims, int) and 1 <= self.dims <= MOST_DIMS
         is_share = isinstance(self.dims, float) and 0 < self.dims < 1
         if not (is_count or is_share or self.dims == "auto"):

@@ -13,7 +13,6 @@ from lsi.model.space import Space
 from lsi.store.postings import MOST_COUNTED
 from lsi.store.writing import Writer
 from lsi.text.batches import Analysis, Batch
-from lsi.text.counting import count
 from lsi.text.vocabulary import NewWords
 
 # A posting takes 8 bytes to sort, and twice as much again in passing.
@@ -52,11 +51,6 @@ def append_words(writer: Writer, new: NewWords) -> None:
     writer.append_strings("stems", new.stems)
     writer.append("is_stop", new.is_stop)
     writer.set_meta(languages=new.languages)
-
-
-def count_terms(tokens: Ragged, word_terms: Array) -> Sparse:
-    counts = count(tokens._replace(values=word_terms.take(tokens.values)))
-    return counts._replace(values=counts.values.astype(np.uint16))
 
 
 def fold_in(counts: Sparse, space: Space, is_stop: Array, exact: bool) -> dict[str, Array]:

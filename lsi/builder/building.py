@@ -21,6 +21,7 @@ from lsi.settings import Settings
 from lsi.store.postings import FITTED
 from lsi.store.writing import Writer
 from lsi.text.batches import Batch, analyse
+from lsi.text.counting import count_terms
 from lsi.text.vocabulary import NewWords, Vocabulary
 
 if TYPE_CHECKING:
@@ -66,7 +67,7 @@ class Build:
         self.progress.phase("Counting terms")
         new = vocabulary.settle(self.settings, run=self.workers.map)
         self.workers.rest()
-        return tokens.derive(appending.count_terms, new.word_terms), new
+        return tokens.derive(count_terms, new.word_terms), new
 
     def _tokens(self, batches: Iterable[Batch], vocabulary: Vocabulary) -> Iterator[Ragged]:
         """Store each batch's text as it is read, and its words as their analysis comes back."""

@@ -1,7 +1,5 @@
 """Changing an index without a new fit: erase what is gone, and fold in what is new."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from lsi.builder import appending
@@ -13,6 +11,7 @@ from lsi.store.postings import ADDED, FITTED
 from lsi.store.snapshot import Snapshot
 from lsi.store.writing import Writer
 from lsi.text.batches import Batch, analyse
+from lsi.text.counting import count_terms
 from lsi.text.vocabulary import Vocabulary
 
 _PASSAGES_AT_ONCE = 16_384
@@ -44,10 +43,9 @@ def _add(old: Snapshot, batches: list[Batch], writer: Writer) -> None:
     writer.append("term_rows", np.full(len(new.stems), -1))
 
     word_terms, is_stop = writer.column("word_terms").all(), writer.column("is_stop").all()
-    weigher = replace(space.weigher, term_rows=writer.column("term_rows").all())
-    space, exact = replace(space, weigher=weigher), old.fine.shape.dtype != "i1"
+    space, exact = space.with_terms(len(new.stems)), old.fine.shape.dtype != "i1"
     for tokens in held:
-        counts = appending.count_terms(tokens, word_terms)
+        counts = count_terms(tokens, word_terms)
         appending.append_columns(writer, appending.fold_in(counts, space, is_stop, exact))
 
 
@@ -111,7 +109,7 @@ def _index_additions(first: int, writer: Writer) -> None:
     shards = []
     for start in range(first, len(tokens), _PASSAGES_AT_ONCE):
         stop = min(start + _PASSAGES_AT_ONCE, len(tokens))
-        counts = appending.count_terms(tokens.between(start, stop), word_terms)
+        counts = count_terms(tokens.between(start, stop), word_terms)
         shards.append(counts.where(alive[start:stop].repeat(counts.rows.sizes)))
     frequencies = np.bincount(np.concatenate([counts.columns for counts in shards]))
     appending.replace_postings(writer, ADDED, MemoryShards(shards, Threads()), frequencies, first)

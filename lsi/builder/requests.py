@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING, Any, TypedDict
 from lsi.errors import UsageError
 from lsi.readers import ReadOptions
 from lsi.settings import Settings
-from lsi.text.words import words
 
 if TYPE_CHECKING:
     from lsi.builder.progress import Progress
@@ -79,8 +78,6 @@ class Request:
         for name in options.keys() & _LISTS:
             value = options[name]
             options[name] = (value,) if isinstance(value, str | os.PathLike) else tuple(value)
-        if "stop_words" in options:
-            options["stop_words"] = tuple(words(" ".join(options["stop_words"])))
         settings, reading = (
             {part.name: options.pop(part.name) for part in fields(kind) if part.name in options}
             for kind in (Settings, ReadOptions)

@@ -22,7 +22,7 @@ from lsi.document import Document
 from lsi.errors import NotFoundError, SourceError, UsageError
 from lsi.linalg.arrays import Array
 from lsi.linalg.threads import Threads, threads, usable_cpus
-from lsi.model.weightings import weighting_named
+from lsi.model.weightings import checked
 from lsi.readers import is_isolated
 from lsi.settings import Settings
 from lsi.store import transactions
@@ -32,7 +32,6 @@ from lsi.store.reading import DEFAULT_PATH, Reader
 from lsi.store.roots import Root
 from lsi.store.snapshot import Snapshot
 from lsi.text.batches import Batch, batches
-from lsi.text.languages import language_named
 
 if TYPE_CHECKING:
     from lsi.builder.workers import Workers
@@ -93,9 +92,7 @@ def _folder_for(path: Path) -> Iterator[None]:
 
 
 def _settings(stored: Settings, request: Request) -> Settings:
-    settings = replace(stored, **request.settings)
-    weighting_named(settings.weighting)
-    return replace(settings, language=language_named(settings.language))
+    return checked(replace(stored, **request.settings))
 
 
 @dataclass(frozen=True)

@@ -24,6 +24,8 @@ COMMANDS = {
     "check": "inspecting",
     "eval": "evaluating",
     **dict.fromkeys(["topics", "clusters", "duplicates", "plot", "export"], "exploring"),
+    "serve": "serving",
+    "mcp": "serving",
     "pca": "pca",
     "faces": "faces",
     "compress": "compress",

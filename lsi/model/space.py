@@ -1,6 +1,6 @@
 """The latent space, and the one fold-in that passages, later additions and queries share."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -57,6 +57,11 @@ class Space:
         is_outside = lengths < 1e-5
         vectors[is_outside] = lengths[is_outside] = 0
         return Folded(vectors, lengths, norms)
+
+    def with_terms(self, count: int) -> "Space":
+        """Make room for terms that came after the fit, and have no row of U."""
+        term_rows = np.pad(self.weigher.term_rows, (0, count), constant_values=-1)
+        return replace(self, weigher=replace(self.weigher, term_rows=term_rows))
 
     def rescale(self, vectors: Array, scaling: float) -> Array:
         """Turn rows x̂Σ into x̂Σᴾ, up to a common factor."""

@@ -1,12 +1,16 @@
 """How a count f becomes an entry of A: a local weight of f, times a weight for the term."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from lsi.errors import UsageError
 from lsi.linalg.arrays import Array
+from lsi.settings import Settings
+from lsi.text.languages import language_named
+from lsi.text.words import words
 
 
 class Usage(NamedTuple):
@@ -55,7 +59,9 @@ WEIGHTINGS = {
 }
 
 
-def weighting_named(name: str) -> Weighting:
-    if name not in WEIGHTINGS:
+def checked(settings: Settings) -> Settings:
+    """Refuse an unknown weighting or language, and spell the language and stop words as we do."""
+    if (name := settings.weighting) not in WEIGHTINGS:
         raise UsageError(f"No weighting is called {name}. Use one of: {', '.join(WEIGHTINGS)}.")
-    return WEIGHTINGS[name]
+    stop_words = tuple(words(" ".join(settings.stop_words)))
+    return replace(settings, language=language_named(settings.language), stop_words=stop_words)

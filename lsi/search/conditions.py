@@ -15,6 +15,7 @@ from lsi.search.collection import Collection
 _CONDITION = re.compile(r"(.+?)(!=|<=|>=|==?|<|>)(.*)", re.DOTALL)
 _NUMBER = re.compile(r"[+-]?(?:(?:0|[1-9]\d*)(?:\.\d*)?|\.\d+)(?:[eE][+-]?\d+)?", re.ASCII)
 _DATE = re.compile(r"\d{4}-\d\d(?:-\d\d(?:[T ]\d\d.*)?)?", re.ASCII)
+_MOST_FACETS = 50
 _RANGES: dict[str, Callable[[Any, Any], bool]] = {
     "<": operator.lt,
     "<=": operator.le,
@@ -86,6 +87,15 @@ def _note(fields: dict[str, dict[str, list[int]]], name: str, value: Any, number
             value.strip() if isinstance(value, str) else "" if value is None else json.dumps(value)
         )
         fields.setdefault(name, {}).setdefault(text, []).append(number)
+
+
+def facets(collection: Collection) -> dict[str, dict[str, int]]:
+    """Count the values of the fields that sort the documents into a few groups."""
+    found = {}
+    for name, values in field_values(collection).items():
+        if 1 < len(values) <= _MOST_FACETS and max(map(len, values.values())) > 1:
+            found[name] = {value: len(values[value]) for value in sorted(values) if value}
+    return found
 
 
 def values_of(collection: Collection, field: str) -> list[tuple[str, list[int]]]:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from lsi.linalg.arrays import Ragged, Sparse, run_starts
+from lsi.linalg.arrays import Array, Ragged, Sparse, run_starts
 
 
 def count(terms: Ragged) -> Sparse:
@@ -16,3 +16,9 @@ def count(terms: Ragged) -> Sparse:
     counts[:-1] = starts[1:] - starts[:-1]
     counts[-1:] = len(keys) - starts[-1:]
     return Sparse(counts, keys.take(starts).astype(np.int32), starts.searchsorted(terms.offsets))
+
+
+def count_terms(tokens: Ragged, word_terms: Array) -> Sparse:
+    """Count rows of words by their terms, in the 16 bits that shards keep."""
+    counts = count(tokens._replace(values=word_terms.take(tokens.values)))
+    return counts._replace(values=counts.values.clip(max=2**16 - 1).astype(np.uint16))

@@ -1,0 +1,1 @@
+"""The search page, and the read-only JSON API under it."""

@@ -1,0 +1,155 @@
+"""The API's routes. One table gives both their parameters and their OpenAPI description."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import lsi
+from lsi import Index, UsageError
+
+LONGEST_TEXT, MOST_HITS, MOST_REPEATS = 20_000, 1000, 50
+
+
+class Parameter(NamedTuple):
+    kind: str
+    purpose: str
+    is_repeated: bool = False
+
+
+class Endpoint(NamedTuple):
+    """A slow one runs beside the others, on an index of its own."""
+
+    summary: str
+    answer: Callable[..., dict[str, Any]]
+    required: tuple[str, ...] = ()
+    optional: tuple[str, ...] = ()
+    is_slow: bool = False
+
+
+def _boolean(text: str) -> bool:
+    return bool(["false", "true", "0", "1"].index(text.lower()) % 2)
+
+
+_PARSERS: dict[str, Callable[[str], Any]] = {
+    "string": str, "integer": int, "number": float, "boolean": _boolean,
+}  # fmt: skip
+PARAMETERS = {
+    "q": Parameter("string", "Plain text."),
+    "id": Parameter("string", "A document's id."),
+    "text": Parameter("string", "A text to compare with."),
+    "unlike": Parameter("string", "The id of a document to steer away from.", True),
+    "n": Parameter("integer", f"How many to list, at most {MOST_HITS}."),
+    "mode": Parameter("string", "hybrid, latent or lexical."),
+    "scaling": Parameter("number", "Compare vectors scaled by Σ to this power."),
+    "min_score": Parameter("number", "Leave out hits that score less."),
+    "where": Parameter("string", "FIELD=VALUE, also with !=, <, <=, > or >=.", True),
+    "path": Parameter("string", "Only files that match this glob.", True),
+    "phrase": Parameter("string", "These words must occur.", True),
+    "without": Parameter("string", "This word must not occur.", True),
+    "passages": Parameter("boolean", "List passages with their whole text, not documents."),
+    "explain": Parameter("boolean", "Give the words behind each score."),
+    "pages": Parameter("string", "Only these pages, as in 3-5."),
+    "span": Parameter("string", "Only these passages, as in 3-5."),
+}
+_FILTERS = "where", "path", "phrase", "without"
+_RANKING = "n", "mode", "scaling", "min_score", "passages", "explain", *_FILTERS
+
+
+def _search(index: Index, q: str, **options: Any) -> dict[str, Any]:
+    return index.search(q, **options).to_dict(options.get("passages", False))
+
+
+def _similar(index: Index, id: str | None = None, **options: Any) -> dict[str, Any]:
+    if id is None and "text" not in options:
+        raise UsageError("Give an id, or a text.")
+    return index.similar(id, **options).to_dict(options.get("passages", False))
+
+
+def _terms(index: Index, q: str, **options: Any) -> dict[str, Any]:
+    return index.similar_terms(q, **options).to_dict()
+
+
+def _get(
+    index: Index, id: str, pages: str | None = None, span: str | None = None
+) -> dict[str, Any]:
+    return index.get(id, pages=pages, passages=span).to_dict()
+
+
+ENDPOINTS = {
+    "search": Endpoint("As `lsi search --json`.", _search, ("q",), _RANKING),
+    "similar": Endpoint(
+        "As `lsi similar --json`.", _similar, (), ("id", "text", "unlike", *_RANKING)
+    ),
+    "terms": Endpoint("As `lsi terms --json`.", _terms, ("q",), ("n", "scaling")),
+    "get": Endpoint("As `lsi get --json`.", _get, ("id",), ("pages", "span")),
+    "info": Endpoint("As `lsi info --json`.", lambda index: index.info().to_dict()),
+    "fields": Endpoint(
+        "The fields that have few values, and how often each occurs.",
+        lambda index: {"fields": index.facets()},
+        is_slow=True,
+    ),
+    "map": Endpoint("A sample of the documents as points.", Index.map_points, (), _FILTERS, True),
+}
+
+
+def arguments(endpoint: Endpoint, pairs: list[tuple[str, str]]) -> dict[str, Any]:
+    """Check a request's parameters, and give them their types."""
+    known, given = endpoint.required + endpoint.optional, dict[str, list[str]]()
+    for name, text in pairs:
+        given.setdefault(name, []).append(text)
+    if missing := [name for name in endpoint.required if name not in given]:
+        raise UsageError(f"The parameter {missing[0]} is missing. Add it to the address.")
+    found = {}
+    for name, texts in given.items():
+        if name not in known:
+            raise UsageError(
+                f"No parameter is called {name[:50]}. Use: {', '.join(known) or 'none'}."
+            )
+        kind, _, is_repeated = PARAMETERS[name]
+        most = MOST_REPEATS if is_repeated else 1
+        if len(texts) > most:
+            raise UsageError(f"{name} is given {len(texts):,} times. The limit is {most}.")
+        if sum(map(len, texts)) > LONGEST_TEXT:
+            raise UsageError(f"{name} is too long. The limit is {LONGEST_TEXT:,} characters.")
+        try:
+            values = list(map(_PARSERS[kind], texts))
+        except ValueError:
+            raise UsageError(f"{name} must be of type {kind}, and is {texts[0][:50]!r}.") from None
+        found[name] = values if is_repeated else values[0]
+    if found.get("n", 0) > MOST_HITS:
+        raise UsageError(f"n is too large. The limit is {MOST_HITS:,}.")
+    return found
+
+
+def openapi() -> dict[str, Any]:
+    def parameter(name: str, is_required: bool) -> dict[str, Any]:
+        kind, purpose, is_repeated = PARAMETERS[name]
+        schema = {"type": "array", "items": {"type": kind}} if is_repeated else {"type": kind}
+        return {
+            "name": name,
+            "in": "query",
+            "required": is_required,
+            "description": purpose,
+            "schema": schema,
+        }
+
+    def response(description: str, **schema: Any) -> dict[str, Any]:
+        content = {"application/json": {"schema": {"type": "object", **schema}}}
+        return {"description": description, "content": content}
+
+    def operation(name: str, endpoint: Endpoint) -> dict[str, Any]:
+        names = endpoint.required + endpoint.optional
+        error = response("The cause, and the next step.", properties={"error": {"type": "string"}})
+        return {
+            "operationId": name,
+            "summary": endpoint.summary,
+            "parameters": [parameter(name, name in endpoint.required) for name in names],
+            "responses": {"200": response("The answer."), "default": error},
+        }
+
+    return {
+        "openapi": "3.1.0",
+        "info": {"title": "lsi", "version": lsi.__version__},
+        "paths": {f"/api/{name}": {"get": operation(name, e)} for name, e in ENDPOINTS.items()},
+        "components": {"securitySchemes": {"token": {"type": "http", "scheme": "bearer"}}},
+        "security": [{}, {"token": []}],
+    }

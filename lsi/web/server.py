@@ -1,0 +1,83 @@
+"""The application, and the socket that it listens on."""
+
+import secrets
+import socket
+from collections.abc import Callable
+from functools import partial
+from ipaddress import ip_address
+from pathlib import Path
+from typing import Any
+
+import orjson
+import uvicorn
+from starlette.applications import Starlette
+from starlette.concurrency import run_in_threadpool
+from starlette.requests import Request
+from starlette.responses import Response
+from starlette.routing import Mount, Route
+from starlette.staticfiles import StaticFiles
+from starlette.types import ASGIApp
+
+from lsi import Index, IndexFileError, LsiError, NotFoundError, UsageError
+from lsi.web import api
+from lsi.web.guard import Guard
+
+# A longer request is cut off unread. One below it is told which parameter is too long.
+_LONGEST_REQUEST = 2**22
+
+
+def application(index: Index, host: str = "localhost", token: str | None = None) -> ASGIApp:
+    aside = Index(index.path)
+
+    async def answer(endpoint: api.Endpoint, request: Request) -> Response:
+        given = request.query_params.multi_items()
+        try:
+            arguments = api.arguments(endpoint, [pair for pair in given if pair[0] != "token"])
+            if endpoint.is_slow:
+                return _json(await run_in_threadpool(partial(endpoint.answer, aside, **arguments)))
+            # An index answers one query at a time, so a thread would only add its own cost.
+            return _json(endpoint.answer(index, **arguments))
+        except LsiError as error:
+            status = {NotFoundError: 404, IndexFileError: 503}.get(type(error), 400)
+            return _json({"error": str(error)}, status)
+
+    routes = [Route(f"/api/{name}", partial(answer, e)) for name, e in api.ENDPOINTS.items()]
+    described = Route("/openapi.json", lambda _: _json(api.openapi()))
+    page = Mount("/", StaticFiles(directory=Path(__file__).with_name("static"), html=True))
+    return Guard(Starlette(routes=[*routes, described, page]), host, token)
+
+
+def _json(value: Any, status: int = 200) -> Response:
+    return Response(orjson.dumps(value), status, media_type="application/json")
+
+
+def serve(index: Index, host: str, port: int, announce: Callable[[str], object]) -> None:
+    """Serve until interrupted. `announce` gets the address, with the token if one is needed."""
+    if not 0 <= port <= 65535:
+        raise UsageError(f"--port {port} is out of range. Give 1 to 65535, or 0 for any free one.")
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        listener = socket.create_server((host, port), family=family, backlog=1024)
+    except OSError as error:
+        cause = str(error.strerror).partition(" (")[0]
+        message = f"Cannot listen on {host}, port {port}: {cause}. Choose another --port or --host."
+        raise LsiError(message) from None
+    with listener:
+        # Connections inherit this. Without it, an answer's body waits 40 ms behind its headers.
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        bound, port = listener.getsockname()[:2]
+        token = token_for(bound)
+        name = f"[{host}]" if ":" in host else host.lower()
+        shown = socket.gethostname() if ip_address(bound).is_unspecified else name
+        announce(f"http://{shown}:{port}/" + (f"?token={token}" if token else ""))
+        config = uvicorn.Config(
+            application(index, name, token), log_level="warning", access_log=False, lifespan="off",
+            ws="none", proxy_headers=False, server_header=False, http="h11",
+            h11_max_incomplete_event_size=_LONGEST_REQUEST,
+        )  # fmt: skip
+        uvicorn.Server(config).run([listener])
+
+
+def token_for(address: str) -> str | None:
+    """Make a token, unless only this machine can reach the address."""
+    return None if ip_address(address).is_loopback else secrets.token_urlsafe(24)
