@@ -16,7 +16,7 @@ test: $(READY)
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
-	LSI_TEST_DATA=$(DATA) $(BIN)/pytest -n 2
+	LSI_TEST_DATA=$(DATA) $(BIN)/pytest -n 2 --dist loadfile
 
 lock:
 	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --all-extras --group dev \

@@ -64,7 +64,7 @@ def server(index: Index) -> MCPServer:
 
     @tool
     def get(id: str, passages: Span = None, pages: Span = None) -> dict[str, Any]:
-        """Read a document, or some of its passages or pages. `next` is the passage to go on from."""
+        """Read a document, or some passages or pages of it. `next` is where to go on from."""
         with _explained():
             excerpt = index.get(id, pages=pages, passages=passages)
         shown, size = [], 0

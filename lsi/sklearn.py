@@ -22,6 +22,7 @@ _FLOATS = [np.float64, np.float32]
 
 
 class _Transformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  # type: ignore[misc]
+    components_: Array
     singular_values_: Array
 
     @property

@@ -2,11 +2,15 @@ import json
 import os
 import sys
 from collections import namedtuple
+from contextlib import ExitStack
 from pathlib import Path
+from tempfile import mkdtemp
 
+import numpy as np
 import pytest
 from hypothesis import settings
 
+import lsi
 from lsi.cli import main
 
 Printed = namedtuple("Printed", "out err json")
@@ -42,3 +46,70 @@ def run(monkeypatch, capsys, tmp_path):
         return Printed(printed.out, printed.err, json.loads(printed.out) if as_json else None)
 
     return run
+
+
+@pytest.fixture(scope="session")
+def project():
+    return Path(__file__).parent.parent
+
+
+@pytest.fixture(scope="session")
+def articles(project):
+    """The sample collection, as records named like `cars/brakes`, each with its `subject`."""
+    documents = []
+    for path in sorted(project.glob("corpora/articles/*/*.md")):
+        title, text = path.read_text("utf-8").removeprefix("# ").split("\n", 1)
+        subject = path.parent.name
+        documents.append(lsi.Document(f"{subject}/{path.stem}", text, title, {"subject": subject}))
+    return documents
+
+
+@pytest.fixture(scope="session")
+def sample(articles, tmp_path_factory):
+    """An index of the articles. No test changes it."""
+    with lsi.Index.build(articles, tmp_path_factory.mktemp("sample") / "lsi.db") as index:
+        yield index
+
+
+@pytest.fixture
+def build(tmp_path):
+    """Index texts by id, or documents, in a new file."""
+    with ExitStack() as stack:
+
+        def build(documents, **options):
+            if isinstance(documents, dict):
+                documents = [lsi.Document(id, text) for id, text in documents.items()]
+            path = Path(mkdtemp(dir=tmp_path), "lsi.db")
+            return stack.enter_context(lsi.Index.build(documents=documents, path=path, **options))
+
+        yield build
+
+
+@pytest.fixture
+def write(tmp_path):
+    """Write files by name, below the folder that `run` works in."""
+
+    def write(files):
+        for name, content in files.items():
+            (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+            (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
+
+    return write
+
+
+@pytest.fixture(scope="session")
+def prose():
+    """Make texts by id. Half of a text's words are its topic's, and half are common to all."""
+
+    def prose(count, topics=20, length=30, seed=0):
+        random = np.random.default_rng(seed)
+        words = (random.zipf(1.3, (count, length)) % 400).tolist()
+        return {
+            f"d{seed}-{number}": " ".join(
+                f"t{number % topics}w{word}" if place % 2 else f"c{word}"
+                for place, word in enumerate(row)
+            )
+            for number, row in enumerate(words)
+        }
+
+    return prose

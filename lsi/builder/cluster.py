@@ -5,10 +5,8 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import CancelledError
 from contextlib import ExitStack, contextmanager
-from importlib.metadata import version
 from typing import Any, TypeVar
 
-import lsi
 from lsi.errors import LsiError
 from lsi.linalg.shards import Shards
 
@@ -63,7 +61,7 @@ class ClusterWorkers:
         self._window = _TASKS_EACH * sum(client.nthreads().values())
         # Sent as source, since a worker that lacks this package could not unpickle our functions.
         ask = "__import__('lsi').__version__, __import__('numpy').__version__.split('.')[0]"
-        ours = lsi.__version__, version("numpy").split(".")[0]
+        ours = eval(ask)
         for address, theirs in client.run(eval, ask, {}, on_error="return").items():
             if isinstance(theirs, Exception) or tuple(theirs) != ours:
                 has = (

@@ -98,7 +98,7 @@ def arguments(endpoint: Endpoint, pairs: list[tuple[str, str]]) -> dict[str, Any
         given.setdefault(name, []).append(text)
     if missing := [name for name in endpoint.required if name not in given]:
         raise UsageError(f"The parameter {missing[0]} is missing. Add it to the address.")
-    found = {}
+    found: dict[str, Any] = {}
     for name, texts in given.items():
         if name not in known:
             raise UsageError(

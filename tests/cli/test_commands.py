@@ -1,0 +1,103 @@
+import csv
+import os
+import subprocess
+import sys
+
+import pytest
+
+import lsi
+from lsi.cli import COMMANDS
+
+
+@pytest.mark.parametrize(
+    ("arguments", "status", "message"),
+    [
+        ("index nowhere", 1, "does not exist"),
+        ("index empty", 1, "nothing to index"),
+        ("index", 1, "There is no index"),
+        ("search fox", 1, "lsi index FOLDER"),
+        ("index a.txt --dims 0", 2, "--dims 0"),
+        ("index a.txt --dims 1.5", 2, "--dims 1.5"),
+        ("index a.txt --gap -1", 2, "--gap"),
+        ("index a.txt --weighting bm25", 2, "log-entropy"),
+        ("index a.txt --language klingon", 2, "german"),
+        ("index a.txt --memory lots", 2, "2GB"),
+        ("index a.csv --text Body", 1, "summary"),
+    ],
+)
+def test_a_bad_build_gets_one_line_and_leaves_no_index(run, write, arguments, status, message):
+    write({"a.txt": "fox", "a.csv": "id,summary\n1,red fox\n"})
+    os.mkdir("empty")
+    [line] = run(*arguments.split(), status=status).err.splitlines()
+    assert message in line
+    assert not os.path.exists("index")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "status", "message"),
+    [
+        ("similar nobody", 1, "No document has the id nobody"),
+        ("get cars/brakes --pages 3", 1, "no pages"),
+        ("search car -n 0", 2, "-n 0"),
+        ("search car --mode fuzzy", 2, "hybrid, latent, lexical"),
+        ("search car --scaling 0", 2, "--mode latent"),
+        ("search car --jsn", 2, "No option is called --jsn"),
+        (f"search {'car,' * 30_000}", 2, "longer than 100,000"),
+        ("search xyzzy --ids", 0, "Not in the index: xyzzy"),
+    ],
+    ids=lambda value: str(value)[:30],
+)
+def test_a_bad_question_gets_one_line(run, sample, arguments, status, message):
+    [line] = run(*arguments.split(), "--index", sample.path, status=status).err.splitlines()
+    assert message in line
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_every_command_has_help(run, command):
+    assert f"lsi {command}" in run(command, "--help").out
+
+
+def test_a_title_stays_text_in_a_terminal_a_spreadsheet_and_a_notebook(run, build):
+    title = "=1+1 \x1b[31m[bold]<script>"
+    index = build([lsi.Document("@a", f"fox {title}", title)])
+    for command in "search fox --explain", "get @a", "topics", "clusters", "search fox --json":
+        printed = run(*command.split(), "--index", index.path).out
+        assert "\x1b" not in printed
+        assert "[bold]<script>" in printed
+    [row] = csv.DictReader(run("search", "fox", "--csv", "--index", index.path).out.splitlines())
+    assert (row["id"], row["title"][:5]) == ("'@a", "'=1+1")
+    assert "<script>" not in index.search("fox")._repr_html_()
+
+
+def test_a_search_loads_no_heavy_library(sample):
+    command = [
+        sys.executable,
+        "-X",
+        "importtime",
+        "-m",
+        "lsi",
+        "search",
+        "car",
+        "--index",
+        sample.path,
+    ]
+    done = subprocess.run(command, capture_output=True, text=True, check=True)
+    loaded = {line.split("|")[-1].strip().split(".")[0] for line in done.stderr.splitlines()}
+    assert "numpy" in loaded
+    assert not loaded & {"scipy", "sklearn", "sqlite_utils", "matplotlib", "starlette", "rich"}
+
+
+def test_the_shell_completes_commands_and_options():
+    def complete(*words):
+        asked = {
+            "_LSI_COMPLETE": "complete_bash",
+            "COMP_WORDS": " ".join(words),
+            "COMP_CWORD": str(len(words) - 1),
+        }
+        done = subprocess.run(
+            [sys.executable, "-m", "lsi"], env=os.environ | asked, capture_output=True, text=True
+        )
+        return done.stdout
+
+    assert "similar" in complete("lsi", "si")
+    assert "--explain" in complete("lsi", "search", "--ex")

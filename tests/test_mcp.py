@@ -1,0 +1,47 @@
+import asyncio
+import json
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+from mcp import Client, StdioServerParameters
+
+import lsi
+from lsi.mcp import ANSWER_CHARACTERS
+
+CALLS = [
+    ("search", {"query": "brake pads", "where": ["subject=cars"]}),
+    ("similar", {"id": "cars/brakes", "n": 25}),
+    ("terms", {"words": "renal"}),
+    ("get", {"id": "book"}),
+    ("get", {"id": "nobody"}),
+    ("search", {"query": "car", "n": 9999}),
+]
+
+
+def test_the_sdks_client_uses_each_tool(build, articles):
+    index = build([*articles, lsi.Document("book", "Filler words. " * 9000)])
+    arguments = ["-m", "lsi", "mcp", "--index", index.path]
+
+    async def talk():
+        async with Client(StdioServerParameters(command=sys.executable, args=arguments)) as client:
+            return await client.list_tools(), [await client.call_tool(*call) for call in CALLS]
+
+    with ThreadPoolExecutor() as pool:  # the browser tests may hold this thread's event loop
+        listed, results = pool.submit(asyncio.run, talk()).result()
+    assert [tool.name for tool in listed.tools] == ["search", "similar", "terms", "get"]
+    search, similar, terms, book = (result.structured_content for result in results[:4])
+    assert search["hits"][0]["text"] == index.get("cars/brakes").text
+    assert similar["hits"][0]["id"] == index.similar("cars/brakes")[0].id
+    assert "kidney" in [term["term"] for term in terms["terms"]]
+    assert len(json.dumps(book)) < 1.1 * ANSWER_CHARACTERS
+    assert book["next"] == book["passages"][-1]["number"] + 1
+    assert [result.is_error for result in results[4:]] == [True, True]
+    assert "No document has the id nobody" in results[4].content[0].text
+
+
+def test_a_missing_extra_names_its_install_command(run, write, monkeypatch):
+    for name in "mcp", "distributed":
+        monkeypatch.setitem(sys.modules, name, None)
+    write({"a.txt": "fox"})
+    assert "lsi-search[mcp]" in run("mcp", status=1).err
+    assert "lsi-search[cluster]" in run("index", "a.txt", "--cluster", "local", status=1).err
