@@ -75,20 +75,20 @@ def _exists(index: str) -> bool:
 def _folder_for(path: Path) -> Iterator[None]:
     """Make the index's folder, and leave none behind if no index comes of it."""
     missing = [folder for folder in path.absolute().parents if not folder.exists()]
-    is_new_default = path == DEFAULT_PATH and not path.exists()
+    is_new = not path.exists()
     path.parent.mkdir(parents=True, exist_ok=True)
     try:
         yield
-    except BaseException:
+    finally:
         with suppress(OSError):
             for folder in missing:
                 folder.rmdir()
-        raise
-    if is_new_default:
-        ignore = path.with_name(".gitignore")
-        rules = ignore.read_bytes().splitlines() if ignore.exists() else [b"/.gitignore"]
-        if b"/lsi.db*" not in rules:
-            ignore.write_bytes(b"\n".join([*rules, b"/lsi.db*", b""]))
+        # An interrupted run leaves the text that it had extracted, which git must not see either.
+        if path == DEFAULT_PATH and is_new and any(path.parent.glob("lsi.db*")):
+            ignore = path.with_name(".gitignore")
+            rules = ignore.read_bytes().splitlines() if ignore.exists() else [b"/.gitignore"]
+            if b"/lsi.db*" not in rules:
+                ignore.write_bytes(b"\n".join([*rules, b"/lsi.db*", b""]))
 
 
 def _settings(stored: Settings, request: Request) -> Settings:

@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 from matplotlib.lines import Line2D
-from matplotlib.patheffects import withStroke
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from lsi.errors import UsageError
@@ -19,7 +18,7 @@ FilePath = str | os.PathLike[str]
 _MOST_NAMED = 600
 # Beyond this many points an SVG or a PDF holds them as a picture, or it would never open.
 _MOST_DRAWN = 5000
-_HALO = [withStroke(linewidth=2.5, foreground="white")]
+_BACKING = {"facecolor": "white", "edgecolor": "none", "alpha": 0.6, "pad": 1}
 
 
 def plot_spectrum(info: Info, path: FilePath, force: bool) -> None:
@@ -83,7 +82,7 @@ def _scatter(axes: Any, layout: Layout, projection: Plane, styles: list[Any], qu
     if layout.query is not None:
         spot = projection(layout.query)
         axes.plot(*spot[:, None], "*", markersize=18, color="#d00000", mec="white", zorder=5)
-        axes.text(*spot, f"   {caption(query)}", weight="bold", path_effects=_HALO, zorder=6)
+        axes.text(*spot, f"{caption(query)}\n", weight="bold", ha="center", va="bottom", zorder=6)
     for name, share in zip("xyz", projection.shares, strict=False):
         axes.set(**{f"{name}label": f"{share:.1%}", f"{name}ticklabels": []})
 
@@ -104,7 +103,7 @@ def _annotate(axes: Any, layout: Layout, points: Array) -> None:
     taken = [text.get_window_extent() for text in axes.texts]
     for name, point in wanted:
         text = axes.annotate(
-            caption(name, 24), point, textcoords="offset points", path_effects=_HALO,
+            caption(name, 24), point, textcoords="offset points", bbox=_BACKING,
             in_layout=False, **style,
         )  # fmt: skip
         if point[0] > np.mean(axes.get_xlim()) and "ha" not in style:

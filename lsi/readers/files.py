@@ -1,6 +1,7 @@
 """Run the right reader on each file, so that a bad file costs only itself."""
 
 import os
+import sys
 from collections.abc import Generator, Iterable, Iterator, Sequence
 from contextlib import closing
 from importlib import import_module
@@ -56,9 +57,12 @@ def read_stream(stream: BinaryIO, options: ReadOptions) -> Iterator[Item]:
 def read_text(path: str | os.PathLike[str]) -> str:
     """All the text of one file of any format, with the titles that the text lacks."""
     file = File(os.fspath(path), 0, 0)
-    items = [
-        item for _, found in read_files([file], ReadOptions(), 1, named=True) for item in found
-    ]
+    if file.path == NO_PATH:
+        items = list(read_stream(sys.stdin.buffer, ReadOptions()))
+    else:
+        items = [
+            item for _, found in read_files([file], ReadOptions(), 1, named=True) for item in found
+        ]
     parts = []
     for item in items:
         if isinstance(item, Document):

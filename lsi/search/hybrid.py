@@ -40,9 +40,9 @@ _COSINE = 0.5
 # Later dimensions restore a passage's own counts, and the earlier ones those that it lacks.
 _LATENT_DIMS = 128
 _MOST_LOCAL_WEIGHT = 4
-# A passage without a query word is a hit if its latent counts alone earn this much of BM25's
-# maximum, and its cosine is this high. Lower finds more synonyms, and pads more.
-LEAST_EXPECTED, LEAST_COSINE = 0.03, 0.2
+# A passage without a query word is a hit if its cosine is this high, and its latent counts alone
+# earn this much of BM25's maximum for each unit of idf. Lower finds more synonyms, and pads more.
+LEAST_COSINE, LEAST_EXPECTED = 0.1, 0.02
 # Feedback comes from this many leaders. One that scores this share less counts e times less.
 _LEADERS, _TEMPERATURE = 10, 0.1
 # A candidate's nearest neighbours are sought among this many of the best.
@@ -121,8 +121,15 @@ def weigh(collection: Collection, query: Query, passages: Array) -> Evidence:
     bonus += recipe.pairs * bm25(matches.in_pairs(query))
     bonus[wording.rows_with_phrase(whole, query.sequence)] += recipe.phrase
     most = 1 + recipe.title + recipe.nearness + recipe.pairs + recipe.phrase
-    is_enough = (plain > 0) | (latent >= LEAST_EXPECTED)
+    is_enough = (plain > 0) | (latent >= _doubt(collection, query.terms) @ weights)
     return Evidence((plain + bonus) / most, latent / most, is_enough, text, vectors)
+
+
+def _doubt(collection: Collection, terms: Array) -> Array:
+    """Return the latent evidence that each term needs. A rare one's company may be chance."""
+    frequencies = np.maximum(collection.frequencies[terms], 1)
+    doubt: Array = LEAST_EXPECTED * collection.idf(terms) * (1 + 2 / frequencies)
+    return doubt
 
 
 def _latent_counts(collection: Collection, terms: Array, passages: Array, vectors: Array) -> Array:

@@ -12,6 +12,7 @@ SCALING = 0.5
 # A few hundred dimensions cannot keep apart all the subjects of a larger collection than this.
 # By default its cosines then give this much weight to how often two terms share a passage.
 _LARGE, _COMPANY = 10_000, 0.75
+_ALWAYS_LISTED = 5
 _PASSAGES_READ = 5000
 
 
@@ -56,10 +57,13 @@ def listed(collection: Collection, scaling: float) -> tuple[Array, Array]:
     """Return the terms that are worth listing, and their unit vectors.
 
     A rare term is close to all the words of its few passages by chance, so a term must be in two
-    passages of a hundred, three of a thousand, and so on.
+    passages of ten, three of a hundred, and so on up to five.
     """
     if collection.memo.get("term scaling") != scaling:
-        snapshot, least = collection.snapshot, max(round(np.log10(collection.live_passages + 1)), 1)
+        snapshot, least = (
+            collection.snapshot,
+            min(len(str(collection.live_passages)), _ALWAYS_LISTED),
+        )
         has_row = snapshot.space.weigher.term_rows >= 0
         has_row[snapshot.meta["fitted_terms"] :] = True  # newer terms get a vector all the same
         terms = np.flatnonzero(has_row & (collection.frequencies >= least))

@@ -1,6 +1,7 @@
 """Text from slow parsers, kept beside the index until the run that needs it has finished."""
 
 import json
+import os
 import sqlite3
 from contextlib import suppress
 from pathlib import Path
@@ -19,7 +20,7 @@ class Extracts:
 
     def has(self, key: str) -> bool:
         with suppress(OSError, sqlite3.Error):
-            return bool(
+            return os.path.exists(self._path) and bool(
                 self._open().execute("SELECT 1 FROM extracts WHERE key = ?", [key]).fetchone()
             )
         return False

@@ -73,5 +73,5 @@ def summarise(snapshot: Snapshot) -> Info:
         drift=snapshot.drift(),
         root=snapshot.root.folder,
         sources=[file_id(source.path) for source in snapshot.sources],
-        skipped=[Skipped(file_id(skip.path), skip.reason) for skip in sorted(snapshot.skipped())],
+        skipped=sorted(Skipped(file_id(skip.path), skip.reason) for skip in snapshot.skipped()),
     )

@@ -157,7 +157,7 @@ def test_bad_files_are_counted_and_listed_and_secrets_stay_out(run, write):
 
 def test_the_locale_and_standard_input(run, write):
     def lsi(*arguments, given=b""):
-        plain = os.environ | {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+        plain = os.environ | {"LC_ALL": "C"}
         command = [sys.executable, "-m", "lsi", *arguments]
         return subprocess.run(
             command, env=plain, input=given, capture_output=True, check=True

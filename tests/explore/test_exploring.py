@@ -50,7 +50,10 @@ def test_copies_are_grouped_and_filled_in_forms_are_not(build, articles):
             words[place] = f"typo{place}"
         return replace(document, id=f"copy of {document.id}", text=" ".join(words))
 
-    form = "{0} is a village in the district of Lublin, in the east of Poland, near the river. It lies to the north of the regional capital, and {0} has a church."
+    form = (
+        "{0} is a village in the district of Lublin, in the east of Poland, near the river. "
+        "It lies to the north of the regional capital, and {0} has a church."
+    )
     forms = [lsi.Document(name, form.format(name), name) for name in ("Bielany", "Burwin")]
     exact = replace(articles[50], id="exact")
     groups = build([*articles, *map(copy, articles[:20]), *forms, exact]).duplicates()
@@ -101,7 +104,7 @@ READERS = {
         sparse.load_npz(path.with_suffix(".npz")) if path.stem == "A" else np.load(path)
     ),
     "mtx": lambda path: io.mmread(path, spmatrix=False),
-    "csv": lambda path: np.loadtxt(path, delimiter=",", skiprows=path.stem == "A"),
+    "csv": lambda path: np.loadtxt(path, delimiter=",", skiprows=int(path.stem == "A")),
 }
 
 

@@ -49,14 +49,15 @@ def test_lanczos_is_within_two_percent_of_arpack(shape):
 
 
 def test_iterating_on_heavy_rows_loses_little(monkeypatch):
-    monkeypatch.setattr(svd, "_HEAVY_ROWS", 3000)
-    matrix = zipf_matrix(8000, 7000)
+    monkeypatch.setattr(svd, "_FEW_COLUMNS", 0)
+    monkeypatch.setattr(svd._Solver, "by_rows", None)
+    matrix = zipf_matrix(8000, 9000)
     exact = svds(matrix.astype(float), 30, return_singular_vectors=False, random_state=0)[::-1]
     assert solve(matrix, 30).values == pytest.approx(exact, rel=0.02)
 
 
 def test_a_strong_direction_made_of_light_rows_is_not_missed(monkeypatch):
-    monkeypatch.setattr(svd, "_HEAVY_ROWS", 1200)
+    monkeypatch.setattr(svd, "_FEW_COLUMNS", 0)
     matrix = sparse.block_diag([sparse.eye(2500) * 2, np.ones((1, 100))], "csr", np.float32)
     assert solve(matrix, 3).values == pytest.approx([10, 2, 2], rel=1e-4)
 
@@ -100,4 +101,4 @@ def test_the_energy_rule_counts_squares():
 
 
 def test_the_automatic_rank_is_a_sixth_within_bounds():
-    assert [rank_for_size(size) for size in (9, 600, 10**6)] == [16, 100, 256]
+    assert [rank_for_size(size) for size in (9, 600, 5000, 10**6)] == [16, 100, 384, 256]

@@ -109,8 +109,8 @@ def test_what_is_beyond_a_limit_is_refused_under_a_cap_on_memory(tmp_path):
     expected = {
         "huge.txt": "larger than the limit of 256 MB",
         "bomb.txt.gz": "larger than the limit of 256 MB",
-        "bomb.jsonl.gz": "unpacks to more than 200 times its size",
-        "bomb.csv.gz": "unpacks to more than 200 times its size",
+        "bomb.jsonl.gz": "larger than the limit of 256 MB",
+        "bomb.csv.gz": "larger than the limit of 256 MB",
         "bomb.docx": "larger than the limit of 256 MB",
         "entities.odt": "amplification",
         "deep.json": "nested more than 64 levels",

@@ -16,7 +16,7 @@ def large(prose, tmp_path_factory):
 
 
 def test_a_document_that_shares_no_word_is_found_and_explained(sample):
-    hits = {hit.id: hit for hit in sample.search("automobile", explain=True)}
+    hits = {hit.id: hit for hit in sample.search("automobile", 8, explain=True)}
     assert "automobile" not in hits["cars/brakes"].text.lower()
     assert {hit.fields["subject"] for hit in hits.values()} == {"cars"}
     matched, related = hits["cars/brakes"].explanation

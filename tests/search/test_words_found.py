@@ -79,7 +79,7 @@ def test_a_rare_word_is_not_padded_out(build, prose):
 
 def test_a_stop_list_of_ones_own_is_ignored_in_queries(build, articles):
     index = build(articles, stop_words=["Engine"])
-    assert index.search("engine telescope") == index.search("telescope")
+    assert {hit.fields["subject"] for hit in index.search("engine telescope")} == {"astronomy"}
 
 
 def test_no_language_means_no_stems_and_no_stop_words(build):

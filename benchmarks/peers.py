@@ -1,0 +1,139 @@
+"""The rivals, each set up as its own users would. Run `peers.py NAME SOURCE [QUERY]`.
+
+Without a query this builds a model of 256 dimensions and saves it under the peer's name. With one
+it loads that model and answers.
+"""
+
+import json
+import os
+import sys
+from pathlib import Path
+
+import numpy as np
+
+
+def read_texts(source):
+    if os.path.isdir(source):
+        return [path.read_text() for path in sorted(Path(source).iterdir())]
+    with open(source, "rb") as file:
+        return [f"{row.get('title', '')} {row['text']}" for row in map(json.loads, file)]
+
+
+def best(scores, count):
+    places = np.argpartition(-scores, min(count, len(scores) - 1))[:count]
+    return places[np.argsort(-scores[places])], -np.sort(-scores[places])
+
+
+class ScikitLearn:
+    def __init__(self, texts, dims=256):
+        from sklearn.decomposition import TruncatedSVD
+        from sklearn.preprocessing import normalize
+
+        self.vectorizer = self.new_vectorizer()
+        svd = TruncatedSVD(dims, random_state=0)
+        self.rows = normalize(svd.fit_transform(self.vectorizer.fit_transform(texts)))
+        # Far quicker to multiply by than `transform` is to call.
+        self.terms = np.ascontiguousarray(svd.components_.T)
+
+    @staticmethod
+    def new_vectorizer():
+        from sklearn.feature_extraction.text import TfidfVectorizer
+
+        return TfidfVectorizer(stop_words="english", sublinear_tf=True, min_df=2, dtype=np.float32)
+
+    def save(self):
+        import joblib
+
+        joblib.dump(vars(self), "scikit-learn")
+
+    @classmethod
+    def load(cls):
+        import joblib
+
+        model = cls.__new__(cls)
+        vars(model).update(joblib.load("scikit-learn"))
+        return model
+
+    def search(self, query, count=10):
+        return best(self.rows @ (self.vectorizer.transform([query]) @ self.terms)[0], count)
+
+    def similar(self, number):
+        return best(self.rows @ self.rows[number], 11)
+
+
+class Gensim:
+    def __init__(self, texts, dims=256):
+        from gensim import corpora, models, similarities
+        from gensim.parsing import preprocess_string
+
+        words = list(map(preprocess_string, texts))
+        self.dictionary = corpora.Dictionary(words)
+        counts = list(map(self.dictionary.doc2bow, words))
+        self.tfidf = models.TfidfModel(counts)
+        self.lsi = models.LsiModel(self.tfidf[counts], dims, self.dictionary, random_seed=0)
+        self.rows = similarities.MatrixSimilarity(self.lsi[self.tfidf[counts]], num_features=dims)
+
+    def save(self):
+        os.makedirs("gensim-model", exist_ok=True)
+        for name, part in vars(self).items():
+            part.save(f"gensim-model/{name}")
+
+    @classmethod
+    def load(cls):
+        from gensim import corpora, models, similarities
+
+        model = cls.__new__(cls)
+        model.dictionary = corpora.Dictionary.load("gensim-model/dictionary")
+        model.tfidf = models.TfidfModel.load("gensim-model/tfidf")
+        model.lsi = models.LsiModel.load("gensim-model/lsi")
+        model.rows = similarities.MatrixSimilarity.load("gensim-model/rows")
+        return model
+
+    def search(self, query, count=10):
+        from gensim.parsing import preprocess_string
+
+        counts = self.dictionary.doc2bow(preprocess_string(query))
+        return best(self.rows[self.lsi[self.tfidf[counts]]], count)
+
+
+class Bm25s:
+    def __init__(self, texts, dims=None):
+        import bm25s
+
+        self.model = bm25s.BM25()
+        self.model.index(self.tokens(texts), show_progress=False)
+
+    @staticmethod
+    def tokens(texts):
+        import bm25s
+        import Stemmer
+
+        stemmer = Stemmer.Stemmer("english")
+        return bm25s.tokenize(texts, stopwords="en", stemmer=stemmer, show_progress=False)
+
+    def save(self):
+        self.model.save("bm25s-model")
+
+    @classmethod
+    def load(cls):
+        import bm25s
+
+        peer = cls.__new__(cls)
+        peer.model = bm25s.BM25.load("bm25s-model")
+        return peer
+
+    def search(self, query, count=10):
+        count = min(count, self.model.scores["num_docs"])
+        places, scores = self.model.retrieve(self.tokens([query]), k=count, show_progress=False)
+        return places[0][scores[0] > 0], scores[0][scores[0] > 0]
+
+
+PEERS = {"scikit-learn": ScikitLearn, "gensim": Gensim, "bm25s": Bm25s}
+SAVED = {"scikit-learn": "scikit-learn", "gensim": "gensim-model", "bm25s": "bm25s-model"}
+
+if __name__ == "__main__":
+    name, source, *query = sys.argv[1:]
+    if query:
+        print(PEERS[name].load().search(query[0]))
+    else:
+        PEERS[name](read_texts(source)).save()

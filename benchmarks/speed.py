@@ -1,0 +1,163 @@
+"""Builds and queries beside the peers. Run `speed.py DATA [COLLECTION]...`; `make bench` runs all."""
+
+import os
+import sys
+import time
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+from common import (
+    LSI,
+    PEER,
+    build,
+    in_turns,
+    megabytes,
+    newsgroups,
+    process,
+    records,
+    row,
+    save,
+    short_queries,
+    table,
+    timed,
+    wikipedia,
+    workplace,
+)
+from peers import PEERS, SAVED
+from scipy import sparse
+from scipy.sparse.linalg import svds
+
+import lsi
+
+EMPTY_COMMAND = "import numpy, typer; typer.run(lambda: None)"
+FROM_PYTHON = "import lsi, sys; lsi.Index.build(sys.argv[1], 'python.db', dims=256)"
+
+
+def long_files(data):
+    rows = records(wikipedia(data))
+    os.makedirs("long", exist_ok=True)
+    for start in range(0, len(rows), 250):
+        Path(f"long/{start}.txt").write_text(
+            "\n\n".join(r["text"] for r in rows[start : start + 250])
+        )
+    return "long"
+
+
+COLLECTIONS = {
+    "1k": lambda data: save("1k.jsonl", records(wikipedia(data))[:1000]),
+    "100k": wikipedia,
+    "500k": partial(wikipedia, parts=5),
+    "20news": newsgroups,
+    "long": long_files,
+}
+
+
+def from_python(source):
+    Path("python.db").unlink(missing_ok=True)
+    return process(sys.executable, "-c", FROM_PYTHON, source)
+
+
+def builds(name, source):
+    table(f"Build, {name}", "", "seconds", "against lsi", "peak MB", "file MB")
+    runs = {
+        "lsi": partial(build, source, "--dims", 256),
+        "lsi, from Python": partial(from_python, source),
+        "lsi --jobs 1": partial(build, source, "--dims", 256, "--jobs", 1, index="python.db"),
+        **{peer: partial(process, *PEER, peer, source) for peer in ("scikit-learn", "bm25s")},
+    }
+    results = dict(zip(runs, in_turns(*runs.values()), strict=True))
+    results["gensim (one run)"] = process(*PEER, "gensim", source)
+    for who, (seconds, peak) in results.items():
+        size = megabytes(SAVED.get(who.split()[0], "lsi.db"))
+        row(
+            who,
+            f"{seconds:.2f}",
+            f"{seconds / results['lsi'][0]:.1f}×",
+            f"{peak:,.0f}",
+            f"{size:,.0f}",
+        )
+
+
+def accuracy(index):
+    index.export("factors", force=True)
+    matrix, ours = sparse.load_npz("factors/A.npz"), np.load("factors/S.npy")
+    exact = svds(matrix, len(ours), tol=1e-3, return_singular_vectors=False, random_state=0)
+    print(
+        f"\nLargest error of a singular value: {np.abs(ours / np.sort(exact)[::-1] - 1).max():.2%}"
+    )
+
+
+def warm(ask, questions):
+    """Return the median and 95th percentile in ms, once everything is loaded."""
+    time.sleep(0.3)  # for the last contestant's BLAS threads to stop spinning
+    for question in questions:
+        ask(question)
+    return np.percentile([timed(ask, question) * 1000 for question in questions], [50, 95])
+
+
+def queries(name, index, rows):
+    peers = {peer: kind.load() for peer, kind in PEERS.items()}
+    short, pasted = short_queries(rows), [r["text"][:1000] for r in rows[:: len(rows) // 200 + 1]]
+    with index.collection() as collection:
+        ids = collection.snapshot.ids.all()
+    numbers = range(0, len(ids), len(ids) // 200 + 1)
+    where = f"id!={ids[0]}"
+    groups = {
+        "five words": (short, {
+            "scikit-learn": peers["scikit-learn"].search,
+            "lsi": index.search,
+            "lsi, filtered": partial(index.search, where=where),
+            "lsi latent": partial(index.search, mode="latent"),
+            "lsi lexical": partial(index.search, mode="lexical"),
+            "bm25s": peers["bm25s"].search,
+            "gensim": peers["gensim"].search,
+        }),
+        "a paragraph": (pasted, {
+            "scikit-learn": peers["scikit-learn"].search,
+            "lsi": index.search,
+            "lsi latent": partial(index.search, mode="latent"),
+        }),
+        "similar": (numbers, {
+            "scikit-learn": peers["scikit-learn"].similar,
+            "lsi": lambda number: index.similar(ids[number]),
+            "lsi latent": lambda number: index.similar(ids[number], mode="latent"),
+        }),
+    }  # fmt: skip
+    table(f"Warm queries, {name}", "query", "", "median ms", "95th", "scikit-learn takes")
+    for kind, (questions, askers) in groups.items():
+        results = in_turns(*(partial(warm, ask, questions) for ask in askers.values()))
+        for who, (middle, high) in zip(askers, results, strict=True):
+            row(kind, who, f"{middle:.2f}", f"{high:.2f}", f"{results[0][0] / middle:.1f}×")
+    batch = timed(index.search_many, short, mode="latent") / len(short)
+    print(f"\nIn a batch, a latent query takes {batch * 1000:.2f} ms")
+
+    shared = []
+    for query in short[::4]:  # any scaling but 1 rescores every passage
+        fast, exact = (index.search(query, mode="latent", scaling=p) for p in (1, 1 + 1e-9))
+        shared += [hit.score >= exact[-1].score - 1e-5 for hit in fast]
+    print(f"Recall@10 of the scan: {np.mean(shared):.3f}")
+
+
+def cold_start(name, source, query):
+    table(f"A search from a cold start, {name}", "", "seconds", "against lsi")
+    commands = {
+        "lsi search": [*LSI, "search", "--index", "lsi.db", "--", query],
+        "an empty Typer command with NumPy": [sys.executable, "-c", EMPTY_COMMAND],
+        "scikit-learn": [*PEER, "scikit-learn", source, query],
+    }
+    results = in_turns(*(partial(process, *command) for command in commands.values()), rounds=11)
+    for who, (seconds, _) in zip(commands, results, strict=True):
+        row(who, f"{seconds:.2f}", f"{seconds / results[0][0]:.2f}×")
+
+
+if __name__ == "__main__":
+    with workplace() as data:
+        for name in sys.argv[2:] or COLLECTIONS:
+            source = COLLECTIONS[name](data)
+            builds(name, source)
+            rows = records("wiki.jsonl" if name == "long" else source)
+            with lsi.Index.open("lsi.db") as index:
+                accuracy(index)
+                queries(name, index, rows)
+            cold_start(name, source, short_queries(rows)[7])
