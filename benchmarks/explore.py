@@ -1,4 +1,4 @@
-"""The exploring commands, and the drop-in for TruncatedSVD, on 100,000 passages. Run `explore.py DATA`."""
+"""The exploring commands and TruncatedSVD, on 100,000 passages. Run `explore.py DATA`."""
 
 import random
 

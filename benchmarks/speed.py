@@ -1,4 +1,4 @@
-"""Builds and queries beside the peers. Run `speed.py DATA [COLLECTION]...`; `make bench` runs all."""
+"""Builds and queries beside the peers. Run `speed.py DATA [COLLECTION]...`."""
 
 import os
 import sys

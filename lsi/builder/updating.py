@@ -95,6 +95,13 @@ def _settings(stored: Settings, request: Request) -> Settings:
     return checked(replace(stored, **request.settings))
 
 
+def _parsers(jobs: list[Job], processors: int) -> int:
+    """Give parsers in processes of their own their share. A byte takes them three times as long."""
+    files = [file for job in jobs for file in job.files]
+    parsed, total = sum(f.size for f in files if is_isolated(f)), sum(f.size for f in files)
+    return round(processors * min(3 * parsed / max(total, 1), 1))
+
+
 @dataclass(frozen=True)
 class _Run:
     index: str
@@ -115,11 +122,12 @@ class _Run:
 
     def finish(self, extracts: Extracts) -> Changes:
         old, request, ledger = self.old, self.request, self.ledger
-        workers = request.jobs or usable_cpus()
         planner = Planner(self.catalog, ledger, self.root, self.index, self.progress)
         jobs = planner.plan(replace(request, remove_sources=self._remove(planner)))
         intake = Intake(request, self.catalog, ledger, self.root, extracts, self.progress)
-        arriving = batches(intake.documents(jobs, workers))
+        arriving = batches(
+            intake.documents(jobs, max(_parsers(jobs, request.jobs or usable_cpus()), 1))
+        )
         settings = _settings(old.settings if old else Settings(), request)
 
         held: list[Batch] = []
@@ -213,11 +221,11 @@ class _Run:
             return cluster_workers(self.request.cluster, pool.jobs)
         from lsi.builder.workers import local_workers
 
-        files = [file for job in jobs for file in job.files]
-        # Parsers in processes of their own already take every processor.
-        others = 0 if any(map(is_isolated, files)) else min(pool.jobs - 1, budget.processes)
+        others = min(pool.jobs - max(_parsers(jobs, pool.jobs), 1), budget.processes)
         allowance = Allowance(budget.quarter, os.path.dirname(self.index))
-        return local_workers(others, pool, allowance, sum(file.size for file in files))
+        return local_workers(
+            others, pool, allowance, sum(file.size for job in jobs for file in job.files)
+        )
 
     def _survivors(self) -> Iterator[tuple[Document, int]]:
         """Yield the stored documents that stay, once all the others have been read."""

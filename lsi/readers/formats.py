@@ -61,7 +61,7 @@ UNREAD = _by_suffix(
         "exe dll so dylib a o lib obj class pyc pyd wasm bin mo": "a binary file",
         "npy npz pkl pickle h5 hdf5 mat pt onnx safetensors": "binary data",
         "ttf otf woff woff2 eot pfb afm": "a font",
-        "doc ppt rtf pages odp msg": "a format that is not read: save it as DOCX, PPTX or PDF",
+        "doc ppt rtf pages odp msg ps": "a format that is not read: save it as DOCX, PPTX or PDF",
         "map lock min.js min.css": "a generated file",
         "pem key p12 pfx kdbx env": "may hold secrets: name it to index it",
         "sqlite sqlite3 db": "a database: name it to index a table",

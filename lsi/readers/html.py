@@ -108,6 +108,9 @@ def _blocks(root: LexborNode | None) -> Iterator[_Block]:
         elif tag in _HEADINGS or tag == "pre":
             for line_break in node.css("br"):
                 line_break.replace_with("\n")
+            for anchor in node.css("a[href^='#']"):
+                if anchor.text(strip=True) in ("#", "¶", "§"):
+                    anchor.decompose(recursive=False)
             yield _Block(node.text(), tag != "pre", 0)
         else:
             if tag in _BLOCKS:

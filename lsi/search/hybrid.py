@@ -27,7 +27,7 @@ class Recipe(NamedTuple):
     title: float = 0.35
     nearness: float = 0.3
     pairs: float = 0.15
-    phrase: float = 0.1
+    phrase: float = 0.2
     word_feedback: float = 0.25
     latent_feedback: float = 0.15
     neighbours: float = 0.4

@@ -29,11 +29,12 @@ def snippet(text: str, spellings: Iterable[str], skip: int = 0) -> Snippet:
     else:
         matches = matches[_richest(matches) :]
         start = _start_before(text, matches[0][0], skip)
+    start += len(text[start : start + LENGTH]) - len(text[start : start + LENGTH].lstrip())
     stop = start + LENGTH
     if stop < len(text) and (space := text.rfind(" ", stop - _LEAD // 2, stop)) > 0:
         stop = space
 
-    shown, place = "…" if start > skip else "", start
+    shown, place = "…" if text[skip:start].strip() else "", start
     marks: list[tuple[int, int]] = []
     for first, last, _ in every:
         if marks and first < place < last:  # pairs of letters overlap

@@ -3,7 +3,8 @@ import zipfile
 import pytest
 
 LINKS = '<a href="/">Home</a> | <a href="/a">About</a> | <a href="/c">Contact</a>'
-CONTENT = "<h1>Cooling</h1><p>The <b>radi</b>&shy;ator\n leaks, see <a href='x'>here</a>.</p>"
+HEADING = "<h1>Cooling<a href='#c'>#</a></h1>"
+CONTENT = f"{HEADING}<p>The <b>radi</b>&shy;ator\n leaks, see <a href='x'>here</a>.</p>"
 
 
 @pytest.mark.parametrize(
