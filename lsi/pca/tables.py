@@ -72,6 +72,9 @@ class Table:
             lines.append(line)
             for place, column in texts.items():
                 column.append(cells[place])
+        if _ends_with_total(numbers, cells):
+            for column in numbers, lines, *texts.values():
+                column.pop()
         labels = {header[place]: column for place, column in texts.items()}
         return cls(np.array(numbers), names, labels, lines, bool(header_row))
 
@@ -155,3 +158,9 @@ def _number(cell: str, line: int, column: str, decimal_comma: bool) -> float:
         )
     problem = "the number is missing" if cell.lower() in _MISSING else f"{cell!r} is not a number"
     raise SourceError(f"{where}: {problem}. Correct it, drop the row, or --ignore the column.")
+
+
+def _ends_with_total(numbers: list[Array], last_cells: list[str]) -> bool:
+    """A spreadsheet's row of totals would be an outlier that decides the first component."""
+    is_named = any(cell.lower().startswith(("total", "sum", "grand total")) for cell in last_cells)
+    return is_named and len(numbers) > 2 and np.allclose(sum(numbers[:-1]), numbers[-1], 0.01)

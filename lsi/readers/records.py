@@ -22,7 +22,7 @@ SAMPLE_ROWS = 1000
 def documents(rows: Iterable[Row], source: Source, *, typed: bool = True) -> Iterator[Item]:
     """Make a document of each record, using the records up.
 
-    In a format that is not `typed`, numbers and dates are text in some local spelling.
+    Dates are text in some local spelling, and so are numbers in a format that is not `typed`.
     """
     rows = iter(rows)
     head = list(islice(rows, SAMPLE_ROWS))
@@ -39,12 +39,9 @@ def documents(rows: Iterable[Row], source: Source, *, typed: bool = True) -> Ite
     names = dict.fromkeys(chain.from_iterable(sample))
     columns: Columns = {name: [record.get(name) for record in sample] for name in names}
     roles = choose_roles(columns, source)
-    notes = [str(roles)]
-    converters: dict[str, Converter] = {}
-    if not typed:
-        kept = {name: columns[name] for name in names if name not in roles.names}
-        converters, doubts = converters_for(kept)
-        notes += doubts
+    kept = {name: columns[name] for name in names if name not in roles.names}
+    converters, doubts = converters_for(kept, dates_only=typed)
+    notes = [str(roles), *doubts]
     remarks = [Note(f"{source.label}: {note}.") for note in notes]
     return chain(remarks, _convert(rows, roles, converters, source))
 
@@ -91,8 +88,9 @@ def _convert(
             for value in record.values():
                 if type(value) is not str and isinstance(value, list | dict):
                     to_json(value)  # Refuses what is nested too deeply to store.
-            if converters:
-                record |= {key: convert(record[key]) for key, convert in converters.items()}
+            for key in converters:
+                if type(record.get(key)) is str:
+                    record[key] = converters[key](record[key])
             yield Document(id or content_id(title, text, record), text, title, record, (), row)
         except Unreadable as error:
             yield source.bad_row(row, error)

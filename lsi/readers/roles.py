@@ -104,8 +104,9 @@ def _guess_id(columns: Columns) -> str:
         return name
     for name, values in columns.items():
         if _ID_LIKE.search(name):
-            ids = set(map(to_text, values)) - {""}
-            if len(ids) == len(values):
+            ids = list(filter(None, map(to_text, values)))
+            # A row of units or of totals has no id.
+            if len(set(ids)) == len(ids) > max(len(values) - 3, len(values) / 2):
                 return name
     return ""
 

@@ -9,6 +9,7 @@ import re
 import unicodedata
 from collections.abc import Callable, Mapping
 from functools import partial
+from typing import Any
 
 Converter = Callable[[str], str]
 Spelling = Callable[[str], str | None]
@@ -24,6 +25,7 @@ _DATE = re.compile(
     r"(\d{1,4}|[a-z]{3,9})([-/. ]) ?(\d{1,2}|[a-z]{3,9})(?:\2|,) ?(\d{4}|\d{1,2})"
     r"(?:,?[ t](\d{1,2}):(\d\d)(?::(\d\d))?(\.\d+)?\s?([ap]m)? ?(z|utc|[+-]\d\d:?\d\d)?)?"
 )
+_ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d")
 _CURRENCY = r"(?:[$€£¥₹]|USD|EUR|GBP|CHF)?"
 _AMOUNT = re.compile(rf"([-−+(]?){_CURRENCY}\s?([-−]?)([\d.,'’\s]*\d)\s?{_CURRENCY}%?([-)]?)")
 _DIGITS = {
@@ -35,13 +37,15 @@ _DIGITS = {
 _PLAIN_NUMBER = re.compile(r"[-+]?\d*\.?\d+(?:[eE][-+]?\d+)?", re.ASCII)
 
 
-def converters_for(columns: Mapping[str, list[str]]) -> tuple[dict[str, Converter], list[str]]:
+def converters_for(
+    columns: Mapping[str, list[Any]], dates_only: bool = False
+) -> tuple[dict[str, Converter], list[str]]:
     """Find a converter for each column that needs one, and describe the ambiguous columns."""
     converters: dict[str, Converter] = {}
     doubts = []
     for name, column in columns.items():
-        cells = list(filter(None, column))
-        if all(map(_PLAIN_NUMBER.fullmatch, cells)):
+        cells = [cell for cell in column if cell and isinstance(cell, str)]
+        if all(map(_PLAIN_NUMBER.fullmatch, cells)) or (dates_only and not _has_local_dates(cells)):
             continue
         readings = {spelling: list(map(spelling, cells)) for spelling in _SPELLINGS}
         misses = {spelling: values.count(None) for spelling, values in readings.items()}
@@ -60,6 +64,10 @@ def converters_for(columns: Mapping[str, list[str]]) -> tuple[dict[str, Converte
         else:
             converters[name] = partial(_respell, best)
     return converters, doubts
+
+
+def _has_local_dates(cells: list[str]) -> bool:
+    return any(_DATE.fullmatch(cell.lower()) and not _ISO_DATE.match(cell) for cell in cells[:20])
 
 
 def is_number(cell: str) -> bool:

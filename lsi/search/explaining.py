@@ -8,7 +8,7 @@ from lsi.search import hybrid, lexical
 from lsi.search.collection import Collection
 from lsi.search.query import Query
 
-_RELATED_SHOWN = 6
+_RELATED_SHOWN, _LEAST_SHOWN = 6, 0.005
 
 
 def explain(collection: Collection, query: Query, passage: int, mode: str) -> Explanation:
@@ -45,7 +45,7 @@ def shares(
         return [Share(collection.spelling(counts.columns[p]), float(values[p])) for p in places]
 
     matched = listed(parts * is_asked, len(parts))
-    related = listed(parts * ~is_asked, _RELATED_SHOWN)
+    related = listed(parts * ~is_asked * (parts >= _LEAST_SHOWN), _RELATED_SHOWN)
     rest = parts.sum() - sum(share for _, share in matched + related)
     others = [Share("(other words)", float(rest))] if rest > 1e-6 else []
     return Explanation(tuple(matched), (*related, *others))

@@ -170,3 +170,12 @@ def test_the_locale_and_standard_input(run, write):
     assert lsi("get", "n/café.txt").decode() == "crème brûlée\n"
     assert lsi("similar", "--file", "-", "--ids", "-n", "1", given="fraîche".encode()) == b"b\n"
     assert not run("index", "--json").json["changes"]["written"]
+
+
+def test_local_dates_in_json_and_a_row_of_units_in_a_table(run, write):
+    write(
+        {"a.json": '[{"id": "a", "text": "fox", "day": "31.01.2026"}, {"id": "b", "text": "fox"}]'}
+    )
+    write({"a.csv": "Ticket ID,text,day\n,,(date)\n007,fox,31 Jan 2026\n008,fox,2 Feb 2026\n"})
+    run("index", "a.json", "a.csv")
+    assert run("search", "fox", "--where", "day<2026-02-01", "--ids").out.split() == ["007", "a"]

@@ -124,3 +124,8 @@ def test_listing_the_commands_loads_no_numerical_library():
     code = "import sys, lsi.cli.faces, lsi.cli.compress; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert not {"numpy", "scipy", "matplotlib", "PIL"} & set(loaded)
+
+
+def test_a_row_of_totals_is_left_out(run, write):
+    write({"a.csv": "name,x,y\na,-1,-2\nb,-1,0\nc,0,0\nd,2,1\ne,0,1\nTotal,0,0\n"})
+    assert run("pca", "a.csv", "--json").json["rows"] == 5

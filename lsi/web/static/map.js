@@ -52,7 +52,7 @@ function chart(points) {
       pen.arc(x, y, spots.length > 500 ? 2 : 4.5, 0, 2 * Math.PI);
       pen.fill();
     }
-    if (spots.length < 300) name(pen, spots, width, getComputedStyle(canvas).color);
+    if (spots.length < 300) name(pen, spots, width, getComputedStyle(document.body));
   }
   function change(factor, dx = 0, dy = 0, x = canvas.clientWidth / 2, y = canvas.clientHeight / 2) {
     const zoom = Math.min(Math.max(view.zoom * factor, 1), 500), by = zoom / view.zoom;
@@ -100,14 +100,15 @@ function chart(points) {
 }
 
 /** Write the titles that do not run into each other. */
-function name(pen, spots, width, ink) {
+function name(pen, spots, width, { color, backgroundColor }) {
   const taken = [];
-  Object.assign(pen, { fillStyle: ink, font: "12px system-ui, sans-serif" });
+  Object.assign(pen, { fillStyle: color, strokeStyle: backgroundColor, lineWidth: 3, font: "12px system-ui, sans-serif" });
   for (const [x, y, { title, id }] of spots) {
     const text = (title || id).slice(0, 28), length = pen.measureText(text).width;
     const left = x + 7 + length > width ? x - 7 - length : x + 7;
     if (taken.some(([a, b, c]) => left < b + 8 && left + length > a - 8 && Math.abs(y - c) < 16)) continue;
     taken.push([left, left + length, y]);
+    pen.strokeText(text, left, y + 4);
     pen.fillText(text, left, y + 4);
   }
 }
