@@ -5,6 +5,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, Future
 from contextlib import ExitStack, contextmanager
+from itertools import chain, pairwise
 from typing import Any, Protocol, TypeVar
 
 from lsi.builder.spilling import Allowance, SpillingShards
@@ -14,6 +15,7 @@ from lsi.linalg.threads import Threads
 
 T = TypeVar("T")
 R = TypeVar("R")
+_END: Any = object()
 
 # A result comes through a pipe in small pieces, each of which waits this long for the interpreter.
 _SWITCH_SECONDS = 1e-4
@@ -77,9 +79,10 @@ class _LocalWorkers:
     def map(self, function: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
         pending: deque[Future[R]] = deque()
         with _lost_workers():
-            for item in items:
+            for item, following in pairwise(chain(items, [_END])):
                 busy = sum(not future.done() for future in pending)
-                if self._pool and busy < _TASKS_EACH * self._processes:
+                # With nothing left to read, this process would only wait for the last item.
+                if self._pool and following is not _END and busy < _TASKS_EACH * self._processes:
                     pending.append(self._pool.submit(function, item))
                 else:
                     pending.append(Future())

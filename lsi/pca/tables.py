@@ -73,8 +73,8 @@ class Table:
             for place, column in texts.items():
                 column.append(cells[place])
         if _ends_with_total(numbers, cells):
-            for column in numbers, lines, *texts.values():
-                column.pop()
+            del numbers[-1], lines[-1]
+            texts = {place: column[:-1] for place, column in texts.items()}
         labels = {header[place]: column for place, column in texts.items()}
         return cls(np.array(numbers), names, labels, lines, bool(header_row))
 

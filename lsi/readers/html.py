@@ -13,9 +13,9 @@ from lsi.readers.source import Item, Source, encoding_of
 _MAIN = "main, [role=main]"
 _UNSEEN = """script, style, template, svg, iframe, select, rt, [hidden], .headerlink,
     button:not(:is(h2, h3, h4, dt) *)"""
-_FURNITURE = """nav, body > header:has(a):not(:has(h1 ~ p)), body > header:has(h1 a, nav),
-    body > footer, [role=navigation], [role=banner], [role=search], [role=contentinfo],
-    .navbar, .breadcrumb, .breadcrumbs, .cookie-banner"""
+_FURNITURE = """nav, body > header:has(a):not(:has(h1 ~ p)), body > footer, [role=navigation],
+    body > header:has(h1 a:not([href^='#']), nav), [role=banner], [role=search],
+    [role=contentinfo], .navbar, .breadcrumb, .breadcrumbs, .cookie-banner"""
 # Without a <main> to say where the content is, these are furniture too.
 _LIKELY_FURNITURE = """footer, aside:not(article *), noscript, #header, #footer, #sidebar, #menu,
     #nav, #navigation, .footer, .sidebar, .menu, .nav, .navigation"""

@@ -90,10 +90,10 @@ def analyse(pieces: list[bytes], language: str) -> Analysis:
     """Find the words of a batch's pieces, and their languages unless `language` names one."""
     (words, rows), distinct = tokenize(pieces), Numbering()
     tokens = Ragged(distinct(words, keys_of(words)).take(rows.values), rows.offsets[::2].copy())
-    words = distinct.new
+    words, keys = distinct.new, distinct.keys()
     if language == "auto":
         texts = [body or title for title, body in zip(pieces[::2], pieces[1::2], strict=True)]
-        spoken = detect(texts, words, tokens)
+        spoken = detect(texts, keys, tokens)
     else:
         spoken = np.full(len(pieces) // 2, NAMES.index(language))
     uses = np.bincount(tokens.values, minlength=len(words))
@@ -104,6 +104,4 @@ def analyse(pieces: list[bytes], language: str) -> Analysis:
         )
         languages[tally > votes] = candidate
         votes = np.maximum(votes, tally)
-    return Analysis(
-        words, distinct.keys(), tokens, np.minimum(rows.sizes[::2], 255), uses, languages, votes
-    )
+    return Analysis(words, keys, tokens, np.minimum(rows.sizes[::2], 255), uses, languages, votes)

@@ -5,6 +5,7 @@ import pycld2
 
 from lsi.linalg.arrays import Array, Ragged
 from lsi.text.languages import BY_CODE, NAMES, NONE, stop_words
+from lsi.text.numbering import keys_of
 
 UNSURE = 255
 _SAMPLE = 24
@@ -14,8 +15,8 @@ _TELLING_SHARE = 0.14
 _CODES = {"zh-Hant": "zh", "nn": "no", "hr": "sr", "bs": "sr"}
 
 
-def detect(texts: list[bytes], words: list[str], rows: Ragged) -> Array:
-    """Return each text's place in NAMES, or UNSURE.
+def detect(texts: list[bytes], keys: Array, rows: Ragged) -> Array:
+    """Return each text's place in NAMES, or UNSURE. `rows` are places among the words' `keys`.
 
     The detector is slower than all the rest of the analysis. So when a sample is all in one
     language, it is not asked about texts that are full of that language's stop words.
@@ -24,7 +25,7 @@ def detect(texts: list[bytes], words: list[str], rows: Ragged) -> Array:
     sample = {_language(text) for text in texts[:: len(texts) // _SAMPLE + 1]} - {UNSURE}
     if len(sample) == 1:
         language = sample.pop()
-        is_stop = np.fromiter(map(stop_words(NAMES[language]).__contains__, words), bool)
+        is_stop = np.isin(keys, keys_of(list(stop_words(NAMES[language]))), assume_unique=True)
         stops = rows.sums(is_stop.take(rows.values), np.int32)
         languages[stops > _TELLING_SHARE * rows.sizes] = language
     for place in np.flatnonzero(languages == UNSURE).tolist():

@@ -1,5 +1,6 @@
 """Many texts to word numbers, without a Python object for each token."""
 
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -60,8 +61,8 @@ def _number_chunks(data: Array, starts: Array, sizes: Array) -> tuple[Array, Arr
     heads, tails = heads.take(order), tails.take(order)
     is_new = np.ones(len(order), bool)
     is_new[1:] = (heads[1:] != heads[:-1]) | (tails[1:] != tails[:-1])
-    numbers = np.empty(len(order), np.int64)
-    numbers[order] = is_new.cumsum() - 1
+    numbers = np.empty(len(order), np.int32)
+    numbers[order] = is_new.cumsum(dtype=np.int32) - 1
     return numbers, order[is_new]
 
 
@@ -84,5 +85,5 @@ def _analyse(data: Array, starts: Array, sizes: Array) -> tuple[list[str], Ragge
     places = np.empty(len(from_plain), np.int32)
     places[from_plain] = np.arange(len(words))
     places[~from_plain] = np.arange(len(words), len(places))
-    words += [word for found in others for word in found]
+    words += chain.from_iterable(others)
     return words, Ragged(places, offsets_of(counts))
