@@ -9,8 +9,7 @@ import sys
 import time
 from contextlib import chdir, contextmanager, suppress
 from pathlib import Path
-from tempfile import TemporaryDirectory
-from threading import Event, Thread
+from tempfile import TemporaryDirectory, TemporaryFile
 
 import numpy as np
 import psutil
@@ -65,30 +64,28 @@ def short_queries(rows, count=200):
     return [" ".join(row["text"].split()[3:8]) for row in rows[:: len(rows) // count + 1]]
 
 
-def process(*command):
-    """Return a command's seconds, and the most MB that it and its children held at once."""
-    peak, over = 0, Event()
+def process(*command, watched=False):
+    """Return a command's seconds or, if `watched`, the most MB that it and its children held.
 
-    def watch():
-        nonlocal peak
-        while not over.wait(0.05):
+    Watching takes processor time from the command, so one run never gives both.
+    """
+    start, peak = time.perf_counter(), 0
+    with TemporaryFile() as said:
+        child = psutil.Popen(map(str, command), stdout=subprocess.DEVNULL, stderr=said)
+        while watched and child.poll() is None:
             with suppress(psutil.Error):
                 family = [child, *child.children(recursive=True)]
                 peak = max(peak, sum(member.memory_info().rss for member in family))
-
-    start = time.perf_counter()
-    child = psutil.Popen(map(str, command), stdout=subprocess.DEVNULL, stderr=subprocess.PIPE)
-    Thread(target=watch).start()
-    said = child.communicate()[1]
-    seconds = time.perf_counter() - start
-    over.set()
-    assert not child.returncode, said
-    return seconds, peak / 1e6
+            time.sleep(0.03)
+        child.communicate()
+        said.seek(0)
+        assert not child.returncode, said.read()
+    return peak / 1e6 if watched else time.perf_counter() - start
 
 
-def build(source, *options, index="lsi.db"):
+def build(source, *options, index="lsi.db", watched=False):
     Path(index).unlink(missing_ok=True)
-    return process(*LSI, "index", source, "--index", index, *options)
+    return process(*LSI, "index", source, "--index", index, *options, watched=watched)
 
 
 def timed(function, *arguments, **options):

@@ -35,16 +35,21 @@ def commands(source):
     table("Whole processes", "", "seconds")
     build(source, "--dims", 256)
     runs = {"scikit-learn's build": [*PEER, "scikit-learn", source]}
-    runs |= {
-        f"`lsi {c}`": [*LSI, *c.split(), "--index", "lsi.db"] for c in (*COMMANDS, "similar --all")
-    }
+    runs |= {f"`lsi {c}`": [*LSI, *c.split(), "--index", "lsi.db"] for c in COMMANDS}
     results = in_turns(*(lambda c=command: process(*c) for command in runs.values()))
-    for name, (seconds, _) in zip(runs, results, strict=True):
+    for name, seconds in zip(runs, results, strict=True):
         row(name.replace(" --force", ""), f"{seconds:.1f}")
+    row(
+        "`lsi similar --all` (one run)",
+        f"{process(*LSI, 'similar', '--all', '--index', 'lsi.db'):.1f}",
+    )
     # On unit rows, Euclidean distance ranks as the cosine does, and is scikit-learn's quickest.
     rows = ScikitLearn.load().rows
     neighbours = NearestNeighbors(n_neighbors=11, algorithm="brute").fit(rows)
-    row("scikit-learn's brute-force neighbours", f"{timed(neighbours.kneighbors, rows):.1f}")
+    row(
+        "scikit-learn's brute-force neighbours (one run)",
+        f"{timed(neighbours.kneighbors, rows):.1f}",
+    )
 
 
 def planted_copies(source):

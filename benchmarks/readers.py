@@ -43,13 +43,13 @@ def folder_of(count, suffix, write, texts):
 if __name__ == "__main__":
     with workplace() as data:
         texts = [record["text"] for record in records(wikipedia(data))]
-        table("Files of ten paragraphs", "", "500 files", "5,000 files", "files a second")
+        table("Files of ten paragraphs", "", "300 files", "3,000 files", "files a second")
         for suffix, write in {
             "txt": write_text,
             "html": write_html,
             "pdf": write_pdf,
             "csv": write_csv,
         }.items():
-            folders = [folder_of(count, suffix, write, texts) for count in (500, 5000)]
-            (few, _), (many, _) = in_turns(*(lambda f=folder: build(f) for folder in folders))
-            row(suffix, f"{few:.1f} s", f"{many:.1f} s", f"{5000 / many:,.0f}")
+            folders = [folder_of(count, suffix, write, texts) for count in (300, 3000)]
+            few, many = in_turns(*(lambda f=folder: build(f) for folder in folders))
+            row(suffix, f"{few:.1f} s", f"{many:.1f} s", f"{3000 / many:,.0f}")

@@ -2,6 +2,7 @@
 
 import json
 import re
+from functools import partial
 from zlib import crc32
 
 from common import (
@@ -42,8 +43,9 @@ def grown(source, copies):
 
 
 def report(source, *options, rounds=1):
-    [(seconds, peak)] = in_turns(lambda: build(source, "--dims", 256, *options), rounds=rounds)
-    [(search, _)] = in_turns(lambda: process(*LSI, "search", "jazz album", "--index", "lsi.db"))
+    run = partial(build, source, "--dims", 256, *options)
+    peak, [seconds] = run(watched=True), in_turns(run, rounds=rounds)
+    [search] = in_turns(lambda: process(*LSI, "search", "jazz album", "--index", "lsi.db"))
     with lsi.Index.open("lsi.db") as index:
         info = index.info()
         assert "jazz" in index.search("jazz album")[0].text.lower()

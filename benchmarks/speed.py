@@ -53,28 +53,29 @@ COLLECTIONS = {
 }
 
 
-def from_python(source):
-    Path("python.db").unlink(missing_ok=True)
-    return process(sys.executable, "-c", FROM_PYTHON, source)
+def from_python(source, watched=False):
+    Path("other.db").unlink(missing_ok=True)
+    return process(sys.executable, "-c", FROM_PYTHON, source, watched=watched)
 
 
 def builds(name, source):
     table(f"Build, {name}", "", "seconds", "against lsi", "peak MB", "file MB")
-    runs = {
-        "lsi": partial(build, source, "--dims", 256),
-        "lsi, from Python": partial(from_python, source),
-        "lsi --jobs 1": partial(build, source, "--dims", 256, "--jobs", 1, index="python.db"),
-        **{peer: partial(process, *PEER, peer, source) for peer in ("scikit-learn", "bm25s")},
-    }
+    runs = {"lsi": partial(build, source, "--dims", 256)}
+    if name in ("1k", "100k"):
+        runs["lsi from Python"] = partial(from_python, source)
+        runs["lsi --jobs 1"] = partial(runs["lsi"], "--jobs", 1, index="other.db")
+    runs |= {peer: partial(process, *PEER, peer, source) for peer in ("scikit-learn", "bm25s")}
+    peaks = {who: f"{runs[who](watched=True):,.0f}" for who in ("lsi", "scikit-learn")}
     results = dict(zip(runs, in_turns(*runs.values()), strict=True))
-    results["gensim (one run)"] = process(*PEER, "gensim", source)
-    for who, (seconds, peak) in results.items():
+    if name in ("1k", "100k") or os.environ.get("GENSIM"):
+        results["gensim (one run)"] = process(*PEER, "gensim", source)
+    for who, seconds in results.items():
         size = megabytes(SAVED.get(who.split()[0], "lsi.db"))
         row(
             who,
             f"{seconds:.2f}",
-            f"{seconds / results['lsi'][0]:.1f}×",
-            f"{peak:,.0f}",
+            f"{seconds / results['lsi']:.1f}×",
+            peaks.get(who, ""),
             f"{size:,.0f}",
         )
 
@@ -91,13 +92,13 @@ def accuracy(index):
 def warm(ask, questions):
     """Return the median and 95th percentile in ms, once everything is loaded."""
     time.sleep(0.3)  # for the last contestant's BLAS threads to stop spinning
-    for question in questions:
+    for question in questions[::4]:
         ask(question)
     return np.percentile([timed(ask, question) * 1000 for question in questions], [50, 95])
 
 
 def queries(name, index, rows):
-    peers = {peer: kind.load() for peer, kind in PEERS.items()}
+    peers = {peer: kind.load() for peer, kind in PEERS.items() if peer != "gensim"}
     short, pasted = short_queries(rows), [r["text"][:1000] for r in rows[:: len(rows) // 200 + 1]]
     with index.collection() as collection:
         ids = collection.snapshot.ids.all()
@@ -111,7 +112,6 @@ def queries(name, index, rows):
             "lsi latent": partial(index.search, mode="latent"),
             "lsi lexical": partial(index.search, mode="lexical"),
             "bm25s": peers["bm25s"].search,
-            "gensim": peers["gensim"].search,
         }),
         "a paragraph": (pasted, {
             "scikit-learn": peers["scikit-learn"].search,
@@ -124,6 +124,8 @@ def queries(name, index, rows):
             "lsi latent": lambda number: index.similar(ids[number], mode="latent"),
         }),
     }  # fmt: skip
+    if name == "100k":
+        groups["five words"][1]["gensim"] = PEERS["gensim"].load().search
     table(f"Warm queries, {name}", "query", "", "median ms", "95th", "scikit-learn takes")
     for kind, (questions, askers) in groups.items():
         results = in_turns(*(partial(warm, ask, questions) for ask in askers.values()))
@@ -133,7 +135,7 @@ def queries(name, index, rows):
     print(f"\nIn a batch, a latent query takes {batch * 1000:.2f} ms")
 
     shared = []
-    for query in short[::4]:  # any scaling but 1 rescores every passage
+    for query in short[::8]:  # any scaling but 1 rescores every passage
         fast, exact = (index.search(query, mode="latent", scaling=p) for p in (1, 1 + 1e-9))
         shared += [hit.score >= exact[-1].score - 1e-5 for hit in fast]
     print(f"Recall@10 of the scan: {np.mean(shared):.3f}")
@@ -146,9 +148,9 @@ def cold_start(name, source, query):
         "an empty Typer command with NumPy": [sys.executable, "-c", EMPTY_COMMAND],
         "scikit-learn": [*PEER, "scikit-learn", source, query],
     }
-    results = in_turns(*(partial(process, *command) for command in commands.values()), rounds=11)
-    for who, (seconds, _) in zip(commands, results, strict=True):
-        row(who, f"{seconds:.2f}", f"{seconds / results[0][0]:.2f}×")
+    results = in_turns(*(partial(process, *command) for command in commands.values()), rounds=7)
+    for who, seconds in zip(commands, results, strict=True):
+        row(who, f"{seconds:.2f}", f"{seconds / results[0]:.2f}×")
 
 
 if __name__ == "__main__":

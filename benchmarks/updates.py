@@ -28,13 +28,13 @@ def costs(source):
         Path("new.txt").write_text(rows.pop()["text"])
         return process(*LSI, "index", "new.txt", "--index", "lsi.db")
 
-    (whole, _), (one, _) = in_turns(lambda: build(source, "--dims", 256), add_a_file)
+    whole, one = in_turns(lambda: build(source, "--dims", 256), add_a_file)
     row("Add one file to 100,000 passages", f"{one:.2f} s, {one / whole:.0%} of a build")
     for number, record in enumerate(rows[:20_000]):
         os.makedirs(f"files/{number % 200}", exist_ok=True)
         Path(f"files/{number % 200}/{number}.txt").write_text(record["text"])
     build("files")
-    [(idle, _)] = in_turns(lambda: process(*LSI, "index", "--index", "lsi.db"))
+    [idle] = in_turns(lambda: process(*LSI, "index", "--index", "lsi.db"))
     row("Refresh 20,000 unchanged files", f"{idle:.2f} s")
 
     documents = {r["_id"]: lsi.Document(r["_id"], r["text"]) for r in rows[:5000]}

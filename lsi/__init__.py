@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from lsi.index import Index
     from lsi.search.results import Hits, Terms
 
-__version__ = "0.1.0"
+__version__ = "1.0.0"
 __all__ = [
     "Changes", "Document", "Hit", "Hits", "Index", "IndexFileError", "LsiError", "NotFoundError",
     "Progress", "Section", "SourceError", "Term", "Terms", "UsageError", "evaluate",

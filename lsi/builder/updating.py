@@ -18,6 +18,7 @@ from lsi.builder.planning import Job, Planner
 from lsi.builder.progress import Changes, Progress
 from lsi.builder.requests import Request
 from lsi.builder.spilling import Allowance
+from lsi.builder.supervision import rarely_collected
 from lsi.document import Document
 from lsi.errors import NotFoundError, SourceError, UsageError
 from lsi.linalg.arrays import Array
@@ -199,6 +200,7 @@ class _Run:
         budget, progress = Budget(parse_size(self.request.memory)), self.progress
         budget.check_reading(0, 0)
         with (
+            rarely_collected(),
             threads(self.request.jobs) as pool,
             self._workers(pool, budget, jobs) as workers,
             transactions.new_index(self.index) as writer,

@@ -9,6 +9,7 @@ from itertools import chain, pairwise
 from typing import Any, Protocol, TypeVar
 
 from lsi.builder.spilling import Allowance, SpillingShards
+from lsi.builder.supervision import serve_parent
 from lsi.errors import LsiError
 from lsi.linalg.shards import Shards
 from lsi.linalg.threads import Threads
@@ -66,8 +67,6 @@ class _LocalWorkers:
         if self._processes and not self._pool:
             # Unlike the standard library's spawn, loky's does not run the user's script again.
             from loky import ProcessPoolExecutor
-
-            from lsi.builder.supervision import serve_parent
 
             self._stack.callback(sys.setswitchinterval, sys.getswitchinterval())
             sys.setswitchinterval(_SWITCH_SECONDS)

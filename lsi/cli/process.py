@@ -17,9 +17,6 @@ def prepare(module: str) -> None:
         # These have threads of their own, and starting those of BLAS would only delay them.
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     if module in ("indexing", "evaluating"):
-        from lsi.builder.supervision import keep_freed_memory
-
-        keep_freed_memory()
         # sqlite-utils would load pandas if it is installed, only to learn its types.
         sys.modules["pandas"] = None  # type: ignore[assignment]
         import sqlite_utils  # noqa: F401

@@ -16,8 +16,8 @@ MARGIN = 0.016
 _BYTES_FOR_A_THREAD = 2**22
 # Loading the plane takes as long as this many scans from the file.
 _SCANS_BEFORE_LOADING = 2
-# From this many queries on, the kernel that takes several at once is the quicker.
-_BATCH = 3
+# From this many queries on, it pays to pack the plane for the kernel that takes several at once.
+_BATCH = 16
 
 
 class Scanner:
@@ -59,4 +59,4 @@ def _dots(queries: Array, rows: Array) -> Array:
     """Both kernels are exact: no sum of int8 products of unit vectors outgrows a float32."""
     if len(queries) < _BATCH:
         return np.asarray(numkong.cdist(queries, rows, metric="dot", out_dtype="float32"))
-    return np.asarray(numkong.dots_packed(rows, numkong.dots_pack(queries, dtype="int8"))).T
+    return np.asarray(numkong.dots_packed(queries, numkong.dots_pack(rows, dtype="int8")))
