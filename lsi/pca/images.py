@@ -111,7 +111,9 @@ def _deep_pixels(image: Image.Image, data: bytes) -> Array:
     import imagecodecs
 
     tags = image.getexif()
-    pixels = imagecodecs.imread(data, codec=str(image.format).lower())
+    pixels = (
+        imagecodecs.png_decode(data) if image.format == "PNG" else imagecodecs.tiff_decode(data)
+    )
     by_plane = tags.get(ExifTags.Base.PlanarConfiguration) == 2
     planes = [
         Image.fromarray(plane) for plane in (pixels if by_plane else pixels.transpose(2, 0, 1))

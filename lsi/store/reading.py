@@ -30,7 +30,7 @@ def locate(path: str | os.PathLike[str] | None, look_upward: bool = True) -> Pat
 def connect(path: str, mode: str) -> sqlite3.Connection:
     uri = f"{Path(path).as_uri()}?mode={mode}"
     return sqlite3.connect(
-        uri, BUSY_SECONDS, isolation_level=None, check_same_thread=False, uri=True
+        uri, timeout=BUSY_SECONDS, isolation_level=None, check_same_thread=False, uri=True
     )
 
 

@@ -1,4 +1,5 @@
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -13,7 +14,7 @@ def test_a_killed_writer_leaves_the_old_state_or_the_new(project, kills, signal)
     command = [sys.executable, project / "benchmarks/soak.py", str(kills), signal]
     done = subprocess.run(command, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
-    assert "old state" in done.stdout
+    assert sum(map(int, re.findall(r"\d+", done.stdout))) == kills
 
 
 @pytest.mark.parametrize("arguments", [[], ["--rebuild"]])

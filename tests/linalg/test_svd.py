@@ -58,7 +58,7 @@ def test_iterating_on_heavy_rows_loses_little(monkeypatch):
 
 def test_a_strong_direction_made_of_light_rows_is_not_missed(monkeypatch):
     monkeypatch.setattr(svd, "_FEW_COLUMNS", 0)
-    matrix = sparse.block_diag([sparse.eye(2500) * 2, np.ones((1, 100))], "csr", np.float32)
+    matrix = sparse.block_diag([sparse.eye_array(2500) * 2, np.ones((1, 100))], "csr", np.float32)
     assert solve(matrix, 3).values == pytest.approx([10, 2, 2], rel=1e-4)
 
 

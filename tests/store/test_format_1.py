@@ -1,0 +1,53 @@
+"""What release 1.0 wrote must open, whole, in every later version. Never rewrite these files."""
+
+import gzip
+from pathlib import Path
+
+import pytest
+
+import lsi
+from lsi.pca import PCA, Compressed, Eigenfaces, Picture
+
+
+@pytest.fixture
+def stored(tmp_path):
+    def stored(name):
+        packed = Path(__file__).parent.parent / f"fixtures/format-1/{name}.gz"
+        (tmp_path / name).write_bytes(gzip.decompress(packed.read_bytes()))
+        return tmp_path / name
+
+    return stored
+
+
+@pytest.mark.parametrize("name", ["float32.db", "int8.db"])
+def test_an_index_is_searched_updated_and_refitted(stored, name):
+    with lsi.Index.open(stored(name)) as index:
+        for step in "as stored", "updated", "refitted":
+            assert index.check() == [], step
+            [hit] = index.search("foxes", mode="lexical", where="kind=wild")
+            assert (hit.id, hit.title, hit.location) == ("notes/fox.md", "Fox", "notes/fox.md:6")
+            assert index.search("fox den", mode="latent")[0].id == "notes/fox.md"
+            assert index.get("later").text == "a quokka"
+            assert "notes/gone.txt" not in index
+            assert index.info().skipped == [("notes/empty.txt", "empty")]
+            index.add([lsi.Document("new", "a wombat")], rebuild=step == "updated")
+
+
+def test_a_pca_model_projects(stored):
+    model = PCA.load(stored("points.pca"))
+    assert model.singular_values**2 == pytest.approx([10, 2])
+    assert model.reconstruct(model.project([[2, 1]]))[0] == pytest.approx([2, 1])
+
+
+def test_a_face_model_knows_its_people(stored):
+    model = Eigenfaces.load(stored("people.faces"))
+    face = model.space.reconstruct(model.known[-1, :1]).reshape(*model.mean_face.shape, 1)
+    picture = Picture(face.clip(0, 255).astype("uint8"))
+    assert model.identify(picture, reject=False).person == "bo"
+
+
+def test_factors_give_their_picture_back(stored):
+    assert Compressed.load(stored("ramp.factors")).restore().colours[..., 0].tolist() == [
+        [10, 20],
+        [30, 60],
+    ]
