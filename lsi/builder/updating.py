@@ -40,6 +40,8 @@ if TYPE_CHECKING:
 # Refit when the passages added and removed since the fit pass this share of those fitted.
 # Lower keeps the space truer to the collection; higher makes the slow run rarer.
 MOST_DRIFT = 0.1
+# A file below this size is rewritten after any edit or deletion, and a larger one after a removal.
+_ALWAYS_SCRUBBED = 2**25
 
 
 def update(path: Path, request: Request, progress: Progress) -> Changes:
@@ -192,6 +194,9 @@ class _Run:
             fold(held, gone, writer)
             writer.set_catalog(self.catalog)
             writer.set_meta(root=root)
+        is_asked = self.request.remove or self.request.remove_sources
+        if len(gone) and (is_asked or os.path.getsize(self.index) < _ALWAYS_SCRUBBED):
+            transactions.scrub(self.index, self.progress.note)
         return True
 
     def _refit(self, arriving: Iterator[Batch], settings: Settings, jobs: list[Job]) -> None:

@@ -81,7 +81,7 @@ def new_index(index: str) -> Iterator["Writer"]:
         with closing(connect(draft, "rw")) as connection:
             connection.executescript(
                 f"PRAGMA page_size = {_PAGE_BYTES}; PRAGMA auto_vacuum = FULL;"
-                "PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; PRAGMA secure_delete = OFF;"
+                "PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; PRAGMA secure_delete = ON;"
                 "BEGIN"
             )
             writer = Writer(connection)
@@ -108,6 +108,16 @@ def changed_index(index: str) -> Iterator["Writer"]:
         yield writer
         writer.finish()
         connection.commit()
+
+
+def scrub(index: str, note: Callable[[str], object]) -> None:
+    """Rewrite the file. When SQLite moves a row between pages it may leave a copy of the row's
+    start in the unused part of one, which `secure_delete` never reaches."""
+    try:
+        with closing(connect(index, "rw")) as connection:
+            connection.executescript("PRAGMA secure_delete = ON; VACUUM")
+    except sqlite3.OperationalError as error:
+        note(f"Traces of removed text may remain ({error}). To clear them: lsi index --rebuild")
 
 
 @contextmanager

@@ -1,5 +1,6 @@
 import json
 import os
+import random
 import shutil
 import sqlite3
 from concurrent.futures import ThreadPoolExecutor
@@ -190,3 +191,13 @@ def test_a_database_is_a_source_and_stays_untouched(run):
     run("index", "a.db", "--query", "select id, body as text from t")
     assert run("search", "fox", "--ids").out == "1\n"
     assert Path("a.db").read_bytes() == before
+
+
+def test_no_history_leaves_a_trace_of_removed_text(build, prose):
+    index, chance = build(prose(300), dims=4), random.Random(0)
+    for step in range(12):
+        secret = f"secret{step}x"
+        index.add([lsi.Document(secret, f"{secret} " * chance.randint(1, 400), secret)])
+        index.add([lsi.Document(f"other{step}", "c1 " * chance.randint(1, 900))])
+        index.remove(secret)
+        assert secret.encode() not in Path(index.path).read_bytes()

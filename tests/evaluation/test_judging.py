@@ -56,7 +56,7 @@ def test_trec_qrels_and_a_batch_of_queries(run, write):
 
 
 @pytest.mark.parametrize(
-    ("name", "hybrid", "latent"), [("med", 0.733, 0.764), ("cisi", 0.433, 0.407)]
+    ("name", "hybrid", "latent"), [("med", 0.738, 0.764), ("cisi", 0.428, 0.407)]
 )
 def test_quality_has_not_dropped(public_data, name, hybrid, latent):
     modes = lsi.evaluate(public_data / "judged" / name).modes

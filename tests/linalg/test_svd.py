@@ -72,7 +72,7 @@ def test_a_matrix_of_low_rank_gets_that_rank(rank, shape):
 
 
 def test_a_value_repeated_more_often_than_a_block_is_wide_is_found_every_time():
-    matrix = sparse.block_diag([np.ones((40, 35), np.float32)] * 40, "csr")
+    matrix = sparse.block_diag([sparse.csr_array(np.ones((40, 35), np.float32))] * 40, "csr")
     assert solve(matrix, 64).values == pytest.approx([np.sqrt(40 * 35)] * 40)
 
 

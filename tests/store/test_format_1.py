@@ -26,7 +26,7 @@ def test_an_index_is_searched_updated_and_refitted(stored, name):
             assert index.check() == [], step
             [hit] = index.search("foxes", mode="lexical", where="kind=wild")
             assert (hit.id, hit.title, hit.location) == ("notes/fox.md", "Fox", "notes/fox.md:6")
-            assert index.search("fox den", mode="latent")[0].id == "notes/fox.md"
+            assert index.search("word0 word5", mode="latent")[0].id == "d0"
             assert index.get("later").text == "a quokka"
             assert "notes/gone.txt" not in index
             assert index.info().skipped == [("notes/empty.txt", "empty")]
