@@ -80,9 +80,8 @@ def new_index(index: str) -> Iterator["Writer"]:
         create_private(draft)
         with closing(connect(draft, "rw")) as connection:
             connection.executescript(
-                f"PRAGMA page_size = {_PAGE_BYTES}; PRAGMA auto_vacuum = FULL;"
                 "PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; PRAGMA secure_delete = ON;"
-                "BEGIN"
+                f"PRAGMA page_size = {_PAGE_BYTES}; PRAGMA auto_vacuum = FULL; BEGIN"
             )
             writer = Writer(connection)
             yield writer
