@@ -35,6 +35,7 @@ docs: $(READY)
 bench: $(READY)
 	$(BIN)/python benchmarks/speed.py $(DATA) $(ONLY)
 	$(BIN)/python benchmarks/updates.py $(DATA)
+	$(BIN)/python benchmarks/floors.py $(DATA)
 
 bench-quality: $(READY)
 	$(BIN)/python benchmarks/quality.py $(DATA)

@@ -31,7 +31,7 @@ from scipy.sparse.linalg import svds
 import lsi
 
 EMPTY_COMMAND = "import numpy, typer; typer.run(lambda: None)"
-FROM_PYTHON = "import lsi, sys; lsi.Index.build(sys.argv[1], 'python.db', dims=256)"
+FROM_PYTHON = "import lsi, sys; lsi.Index.build(sys.argv[1], 'other.db', dims=256)"
 
 
 def long_files(data):

@@ -1,6 +1,7 @@
 """Rewrite the examples' output, the pictures and the command reference. `make docs` runs this."""
 
 import os
+import re
 import shlex
 import shutil
 import subprocess
@@ -10,6 +11,8 @@ from tempfile import TemporaryDirectory
 
 from examples import BLOCK, PAGES, PROJECT, commands, prepare, reference
 from playwright.sync_api import sync_playwright
+
+from lsi.figures import COLOURS, GREY, figure
 
 IMAGES = PROJECT / "docs/images"
 LSI = [sys.executable, "-m"]
@@ -39,8 +42,23 @@ def photograph_the_page():
             server.terminate()
 
 
+def chart_the_builds():
+    """Draw the first table of the page on performance."""
+    text = (PROJECT / "docs/performance.md").read_text("utf-8")
+    rows = [row.split(" | ") for row in re.findall(r"^\| (\d00,000 passages.*) \|$", text, re.M)[:2]]
+    with figure(IMAGES / "builds.png", (8, 2.4), force=True) as drawing:
+        for axes, (name, *cells) in zip(drawing.subplots(1, 2), rows, strict=True):
+            names = ["lsi", "scikit-learn", "bm25s", "gensim"]
+            times = {n: float(cell.split()[0]) for n, cell in zip(names, cells, strict=False) if cell}
+            bars = axes.barh(list(times), list(times.values()), color=[COLOURS[0], *[GREY] * 3])
+            axes.bar_label(bars, fmt="{:.1f} s", padding=3)
+            axes.set(title=f"Build, {name}", xticks=[], xlim=(0, 1.2 * max(times.values())))
+            axes.invert_yaxis()
+
+
 if __name__ == "__main__":
     (PROJECT / "docs/commands.md").write_text(reference(), "utf-8")
+    chart_the_builds()
     for page in PAGES:
         with TemporaryDirectory() as folder, chdir(folder):
             prepare()

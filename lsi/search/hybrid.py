@@ -66,7 +66,7 @@ def rank(scope: Scope, query: Query, scanned: Array, bm25: Array, wanted: int) -
     if scope.collection.snapshot.is_stop.all()[query.terms].all():
         return _rank_stop_words(scope, query, bm25, wanted)
     # Any matched word keeps a passage above the floor of 0, whatever its cosine.
-    rough = scanned * (scanned >= LEAST_COSINE)
+    rough = np.multiply(scanned, scanned >= LEAST_COSINE, out=scanned)
     rough *= _COSINE * bm25.max() or 1
     rough += bm25
     return tiers.rerank(scope, rough, partial(_rescore, scope.collection, query), wanted)

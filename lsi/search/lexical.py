@@ -25,4 +25,6 @@ def scores(collection: Collection, terms: Array, weights: Array) -> Array:
     """Score every passage."""
     places, passages, counts = collection.snapshot.postings.of(terms)
     parts = weights.take(places) * counts / (counts + half_saturation(collection, passages))
-    return np.bincount(passages, parts, collection.size).astype(np.float32)
+    totals = np.zeros(collection.size, np.float32)
+    np.add.at(totals, passages, parts.astype(np.float32, copy=False))
+    return totals

@@ -1,6 +1,6 @@
 """The one scan: queries against the coarse plane of every passage."""
 
-from functools import cached_property, partial
+from functools import cached_property
 from typing import Any
 
 import numkong
@@ -16,8 +16,8 @@ MARGIN = 0.016
 _BYTES_FOR_A_THREAD = 2**22
 # Loading the plane takes as long as this many scans from the file.
 _SCANS_BEFORE_LOADING = 2
-# From this many queries on, it pays to pack the plane for the kernel that takes several at once.
-_BATCH = 16
+# From this many queries on, a matrix product is quicker. It goes in tiles that fit the cache.
+_BATCH, _TILE_ROWS = 4, 2048
 
 
 class Scanner:
@@ -31,32 +31,44 @@ class Scanner:
         """Estimate the cosines (queries, passages) of some unit vectors."""
         if not queries.any():
             return np.zeros((len(queries), len(self._coarse)), np.float32)
+        cosines = np.empty((len(queries), len(self._coarse)), np.float32)
         steps = np.abs(queries).max(axis=1, keepdims=True).clip(1e-9) / COARSE_STEPS
-        scan = partial(_dots, np.rint(queries / steps).astype(np.int8))
-        self._scans += 1
+        rounded = np.rint(queries / steps).astype(np.int8)
+
+        def scan(start: int, rows: Array) -> None:
+            step = len(rows) if len(queries) < _BATCH else _TILE_ROWS
+            for first in range(0, len(rows), step):
+                dots = _dots(rounded, rows[first : first + step])
+                part = cosines[:, start + first :][:, : dots.shape[1]]
+                np.multiply(dots, steps / COARSE_STEPS, out=part, dtype=np.float32)
+
+        self._scans += len(queries)
         if self._scans <= _SCANS_BEFORE_LOADING:
-            parts = list(map(scan, self._coarse.chunks()))
+            for number, chunk in enumerate(self._coarse.chunks()):
+                scan(number * self._coarse.shape.chunk_rows, chunk)
         else:
             pool, (mine, *theirs) = self._shares
-            others = [pool.submit(scan, share) for share in theirs]
-            parts = [scan(mine), *(other.result() for other in others)]
-        cosines = np.concatenate(parts, axis=1, dtype=np.float32)
-        cosines *= steps / COARSE_STEPS
+            others = [pool.submit(scan, *share) for share in theirs]
+            scan(*mine)
+            for other in others:
+                other.result()
         return cosines
 
     @cached_property
-    def _shares(self) -> tuple[Any, list[Array]]:
+    def _shares(self) -> tuple[Any, list[tuple[int, Array]]]:
         from concurrent.futures import ThreadPoolExecutor
 
         from lsi.linalg.threads import usable_cpus
 
         plane = self._coarse.all()
         count = min(usable_cpus(), plane.nbytes // _BYTES_FOR_A_THREAD + 1)
-        return ThreadPoolExecutor(count), np.array_split(plane, count)
+        size = len(plane) // count + 1
+        shares = [(start, plane[start : start + size]) for start in range(0, len(plane), size)]
+        return ThreadPoolExecutor(count), shares
 
 
 def _dots(queries: Array, rows: Array) -> Array:
     """Both kernels are exact: no sum of int8 products of unit vectors outgrows a float32."""
     if len(queries) < _BATCH:
         return np.asarray(numkong.cdist(queries, rows, metric="dot", out_dtype="float32"))
-    return np.asarray(numkong.dots_packed(queries, numkong.dots_pack(rows, dtype="int8")))
+    return np.asarray(numkong.dots_packed(rows, numkong.dots_pack(queries, dtype="int8"))).T
