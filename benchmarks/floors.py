@@ -61,4 +61,9 @@ if __name__ == "__main__":
         table(title, "phase", "seconds", "arithmetic floor", "memory floor", "above the higher")
         for (name, (steps, size)), seconds in zip(work.items(), taken, strict=True):
             floors = steps / rate, size / bandwidth
-            row(name, f"{seconds:.2f}", *(f"{f:.3f}" for f in floors), f"{seconds / max(floors):.0f}×")
+            row(
+                name,
+                f"{seconds:.2f}",
+                *(f"{f:.3f}" for f in floors),
+                f"{seconds / max(floors):.0f}×",
+            )

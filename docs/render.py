@@ -45,11 +45,15 @@ def photograph_the_page():
 def chart_the_builds():
     """Draw the first table of the page on performance."""
     text = (PROJECT / "docs/performance.md").read_text("utf-8")
-    rows = [row.split(" | ") for row in re.findall(r"^\| (\d00,000 passages.*) \|$", text, re.M)[:2]]
+    rows = [
+        row.split(" | ") for row in re.findall(r"^\| (\d00,000 passages.*) \|$", text, re.M)[:2]
+    ]
     with figure(IMAGES / "builds.png", (8, 2.4), force=True) as drawing:
         for axes, (name, *cells) in zip(drawing.subplots(1, 2), rows, strict=True):
             names = ["lsi", "scikit-learn", "bm25s", "gensim"]
-            times = {n: float(cell.split()[0]) for n, cell in zip(names, cells, strict=False) if cell}
+            times = {
+                n: float(cell.split()[0]) for n, cell in zip(names, cells, strict=False) if cell
+            }
             bars = axes.barh(list(times), list(times.values()), color=[COLOURS[0], *[GREY] * 3])
             axes.bar_label(bars, fmt="{:.1f} s", padding=3)
             axes.set(title=f"Build, {name}", xticks=[], xlim=(0, 1.2 * max(times.values())))
