@@ -70,7 +70,7 @@ class Catalog:
 
     def rows(self) -> dict[str, set[Any]]:
         """Return the rows of each table."""
-        parts = self.sources.values(), self.files.values(), self.skipped, self.removed
+        parts: list[Any] = [self.sources.values(), self.files.values(), self.skipped, self.removed]
         return {table: set(rows) for table, rows in zip(TABLES, parts, strict=True)}
 
 
