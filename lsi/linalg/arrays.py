@@ -57,6 +57,12 @@ def distinct(values: Array) -> Array:
     return found
 
 
+def places_in(ordered: Array, values: Array) -> tuple[Array, Array]:
+    """Return a place in a rising, non-empty array for each value, and whether it stands there."""
+    places = np.minimum(ordered.searchsorted(values), len(ordered) - 1)
+    return places, ordered.take(places) == values
+
+
 def largest(values: Array, count: int) -> Array:
     """Return the places of the `count` largest values, largest first, earliest first in a tie."""
     if count >= len(values):

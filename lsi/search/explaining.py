@@ -3,7 +3,7 @@
 import numpy as np
 
 from lsi.document import Explanation, Share
-from lsi.linalg.arrays import Array, largest
+from lsi.linalg.arrays import Array, Sparse, largest, places_in
 from lsi.search import hybrid, lexical
 from lsi.search.collection import Collection
 from lsi.search.query import Query
@@ -16,22 +16,26 @@ def explain(collection: Collection, query: Query, passage: int, mode: str) -> Ex
     passages = np.array([passage])
     counts = collection.snapshot.counts(passages)
     weights = lexical.term_weights(collection, query.terms, query.counts)
-    places = query.terms.searchsorted(counts.columns)
-    is_asked = query.terms.take(places, mode="clip") == counts.columns
+    places, is_asked = places_in(query.terms, counts.columns)
     saturation = counts.values / (counts.values + lexical.half_saturation(collection, passages))
-    direct = weights.take(places, mode="clip") * is_asked * saturation
+    direct = weights[places] * is_asked * saturation
     plain, latent = float(mode == "lexical"), float(mode == "latent")
     if mode == "hybrid":
         evidence = hybrid.weigh(collection, query, passages)
         plain, latent = evidence.of_words[0], evidence.latent[0]
-    return shares(collection, query.terms, query.vector, passage, plain * _of_one(direct), latent)
+    return shares(collection, query.terms, query.vector, counts, plain * _of_one(direct), latent)
 
 
 def shares(
-    collection: Collection, terms: Array, vector: Array, passage: int, direct: Array, latent: float
+    collection: Collection,
+    terms: Array,
+    vector: Array,
+    counts: Sparse,
+    direct: Array,
+    latent: float,
 ) -> Explanation:
     """Add to each term's `direct` score its part of `latent`, by what it adds to the cosine."""
-    space, counts = collection.snapshot.space, collection.snapshot.counts(np.array([passage]))
+    space = collection.snapshot.space
     weighted, _ = space.weigher(counts)
     carried = np.zeros(len(counts.columns))
     carried[space.weigher.term_rows[counts.columns] >= 0] = np.maximum(

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from lsi.document import Hit
-from lsi.linalg.arrays import Array
+from lsi.linalg.arrays import Array, places_in
 from lsi.search.ranking import Scored
 from lsi.search.snippets import snippet
 from lsi.store.roots import file_id
@@ -87,7 +87,7 @@ def _matched_spellings(snapshot: Snapshot, passages: Array, terms: Array) -> lis
     if len(terms):
         words, offsets = snapshot.tokens.take(passages)
         held = snapshot.word_terms.all().take(words)
-        places = np.flatnonzero(terms.take(terms.searchsorted(held), mode="clip") == held)
+        places = np.flatnonzero(places_in(terms, held)[1])
         matched = words[places].tolist()
         spellings = {word: snapshot.words[word] for word in set(matched)}
         for owner, word in zip(

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lsi.linalg.arrays import Array, Ragged, Sparse, reciprocal, run_starts, unit
+from lsi.linalg.arrays import Array, Ragged, Sparse, places_in, reciprocal, run_starts, unit
 from lsi.search.collection import Collection
 from lsi.text.counting import count
 
@@ -79,8 +79,7 @@ def document_vectors(collection: Collection, documents: Array) -> Array:
     vectors = collection.snapshot.unit_vectors(collection.snapshot.first_passages[documents])
     if collection.has_long_documents:
         long = long_documents(collection)
-        places = long.numbers.searchsorted(documents)
-        is_long = long.numbers.take(places, mode="clip") == documents
+        places, is_long = places_in(long.numbers, documents)
         vectors[is_long] = long.vectors[places[is_long]]
     return vectors
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from lsi.document import Hit
-from lsi.linalg.arrays import Array, Ragged, Sparse, largest, unit
+from lsi.linalg.arrays import Array, Ragged, Sparse, largest, places_in, unit
 from lsi.search import latent, lexical, likeness, tiers
 from lsi.search.collection import Collection
 from lsi.search.excerpts import number_of
@@ -40,8 +40,8 @@ class _Example(NamedTuple):
         """Return what each entry of some tf-idf vectors adds to their cosine with this one."""
         if not len(self.terms):
             return np.zeros_like(words.values)
-        places = self.terms.searchsorted(words.columns).clip(max=len(self.terms) - 1)
-        shares: Array = words.values * self.weights[places] * (self.terms[places] == words.columns)
+        places, is_shared = places_in(self.terms, words.columns)
+        shares: Array = words.values * self.weights[places] * is_shared
         return shares
 
 
@@ -171,5 +171,5 @@ def _explained(collection: Collection, example: _Example, hit: Hit, passage: int
     direct *= mode != "latent"
     latent_part = 0 if mode == "lexical" else abs(hit.score - direct.sum())
     terms, vector = example.terms[example.weights > 0], example.vector
-    explanation = shares(collection, terms, vector, passage, direct, latent_part)
+    explanation = shares(collection, terms, vector, counts, direct, latent_part)
     return hit._replace(explanation=explanation)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lsi.linalg.arrays import Array, Ragged, run_starts
+from lsi.linalg.arrays import Array, Ragged, places_in, run_starts
 from lsi.search.collection import Collection
 from lsi.search.query import UNKNOWN, Query
 
@@ -28,8 +28,8 @@ class Matches(NamedTuple):
     @classmethod
     def of(cls, text: Ragged, terms: Array) -> "Matches":
         """`terms` are in rising order."""
-        places = terms.searchsorted(text.values)
-        positions = (terms.take(places, mode="clip") == text.values).nonzero()[0]
+        places, is_asked = places_in(terms, text.values)
+        positions = is_asked.nonzero()[0]
         rows = text.offsets.searchsorted(positions, "right") - 1
         return cls(text, positions, rows, places[positions], (len(text.offsets) - 1, len(terms)))
 
@@ -43,11 +43,11 @@ class Matches(NamedTuple):
     def in_pairs(self, query: Query) -> Array:
         """Count how often each term has a neighbour that it also has in the query."""
         width = self.shape[1]
-        order = query.terms.searchsorted(query.sequence)
-        order = order[query.terms.take(order, mode="clip") == query.sequence]
+        order, is_asked = places_in(query.terms, query.sequence)
+        order = order[is_asked]
         asked = np.sort(np.append(order[:-1] * width + order[1:], -1))
         pairs = self.terms[:-1] * width + self.terms[1:]
-        is_pair = asked.take(asked.searchsorted(pairs), mode="clip") == pairs
+        _, is_pair = places_in(asked, pairs)
         is_pair &= self.positions[1:] + self.rows[1:] == self.positions[:-1] + self.rows[:-1] + 1
         weights = np.zeros(len(self.terms))
         weights[:-1] = is_pair
