@@ -1,7 +1,8 @@
 """What goes into an index, and what comes out of a search."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -57,34 +58,74 @@ class Explanation(NamedTuple):
     related: tuple[Share, ...]
 
 
-class Hit(NamedTuple):
+class Details(NamedTuple):
+    """The parts of a hit that take longer to work out than the hit took to find."""
+
+    snippet: str
+    marks: tuple[tuple[int, int], ...]
+    location: str
+    fields: Mapping[str, Any]
+    page: int
+    line: int
+    heading: str
+
+
+@dataclass(frozen=True)
+class Hit:
     """A document at its best passage.
 
-    `cosine` is the latent one, whatever the mode. `marks` are the spans of `snippet` that matched.
-    `location` is for people; `path`, `page`, `line`, `row` and `heading` are its parts, empty or 0
-    where there is none. `passage` counts from 1 within the document, and `text` is all of it.
-    A hit is `stale` if its file has changed or gone since it was indexed. `file` is that file's
-    absolute path, whereas `path` starts from the index's root.
+    `cosine` is the latent one, whatever the mode. `passage` counts from 1 within the document, and
+    `text` is all of it. A hit is `stale` if its file has changed or gone since it was indexed.
+    `file` is that file's absolute path, whereas `path` starts from the index's root.
+    The details are worked out when first read, and need no open index.
     """
 
     id: str
     score: float
     cosine: float
     title: str
-    snippet: str
-    marks: tuple[tuple[int, int], ...]
-    location: str
-    fields: Mapping[str, Any]
     path: str
-    page: int
-    line: int
     row: int
-    heading: str
     passage: int
     text: str
     stale: bool
     file: str
+    _describe: Callable[[], Details] = field(repr=False, compare=False)
     explanation: Explanation | None = None
+
+    @cached_property
+    def _details(self) -> Details:
+        return self._describe()
+
+    @property
+    def snippet(self) -> str:
+        return self._details.snippet
+
+    @property
+    def marks(self) -> tuple[tuple[int, int], ...]:
+        """The spans of `snippet` that matched."""
+        return self._details.marks
+
+    @property
+    def location(self) -> str:
+        """For people. Its parts are `path`, `page`, `line`, `row` and `heading`, if any."""
+        return self._details.location
+
+    @property
+    def fields(self) -> Mapping[str, Any]:
+        return self._details.fields
+
+    @property
+    def page(self) -> int:
+        return self._details.page
+
+    @property
+    def line(self) -> int:
+        return self._details.line
+
+    @property
+    def heading(self) -> str:
+        return self._details.heading
 
     def pieces(self) -> list[tuple[str, bool]]:
         """Cut the snippet at its marks, and say of each piece whether it matched."""
@@ -93,14 +134,24 @@ class Hit(NamedTuple):
 
     def to_dict(self, whole_text: bool = False) -> dict[str, Any]:
         """Return the hit as `--json` shows it."""
-        shown = self._asdict()
-        del shown["file"]
-        if not whole_text:
-            del shown["text"]
-        if explanation := shown.pop("explanation"):
+        names = (
+            "id",
+            "score",
+            "cosine",
+            "title",
+            *Details._fields,
+            "path",
+            "row",
+            "passage",
+            "stale",
+        )
+        shown = {name: getattr(self, name) for name in names}
+        if whole_text:
+            shown["text"] = self.text
+        if self.explanation:
             shown["explanation"] = {
                 kind: [share._asdict() for share in shares]
-                for kind, shares in explanation._asdict().items()
+                for kind, shares in self.explanation._asdict().items()
             }
         return shown
 

@@ -18,7 +18,8 @@ def lengths_of(rows: Array) -> Array:
 
 def reciprocal(values: Array) -> Array:
     """Return 1 / x, and 0 for 0: a zero vector has cosine 0 with everything."""
-    inverse: Array = (values != 0) / (values + (values == 0))
+    is_zero = values == 0
+    inverse: Array = ~is_zero / (values + is_zero)
     return inverse
 
 
@@ -57,6 +58,13 @@ def distinct(values: Array) -> Array:
     return found
 
 
+def totals_by(keys: Array, values: Array) -> tuple[Array, Array]:
+    """Return the distinct keys in rising order, and the sum of each one's values."""
+    order = keys.argsort(kind="stable")
+    starts = run_starts(keys[order])
+    return keys[order[starts]], np.add.reduceat(values[order], starts)
+
+
 def places_in(ordered: Array, values: Array) -> tuple[Array, Array]:
     """Return a place in a rising, non-empty array for each value, and whether it stands there."""
     places = np.minimum(ordered.searchsorted(values), len(ordered) - 1)
@@ -90,8 +98,8 @@ class Ragged(NamedTuple):
     def sums(self, values: Array, dtype: type = np.float32) -> Array:
         """Add up `values`, one for each of ours, row by row."""
         totals: Array = np.zeros((len(self.offsets) - 1, *values.shape[1:]), dtype)
-        filled = self.sizes > 0  # reduceat would give an empty row its neighbour's first value
-        totals[filled] = np.add.reduceat(values, self.offsets[:-1][filled], dtype=dtype)
+        filled = self.sizes.nonzero()[0]  # reduceat gives an empty row its neighbour's first value
+        totals[filled] = np.add.reduceat(values, self.offsets[filled], dtype=dtype)
         return totals
 
     def take(self, rows: Array) -> "Ragged":
@@ -136,4 +144,7 @@ class Sparse(NamedTuple):
         if len(self.values) > _SCIPY_ENTRIES:
             product: Array = self.to_scipy(len(dense)) @ np.asarray(dense[:], np.float32)
             return product
-        return self.rows.sums(dense[self.columns] * self.values[:, None])
+        rows = dense[self.columns].astype(np.float32, copy=False)
+        if len(self.offsets) == 2:  # a query, for which reduceat would take ten times as long
+            return np.einsum("i,ij->j", self.values, rows)[None]  # type: ignore[no-any-return]
+        return self.rows.sums(rows * self.values[:, None])

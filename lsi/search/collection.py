@@ -29,10 +29,14 @@ class Collection:
 
     def idf(self, terms: Array) -> Array:
         """BM25's, in the form that is never negative."""
-        return np.log(
-            np.float32(self.live_passages + 1)
-            / (self.frequencies.take(terms).astype(np.float32) + 0.5)
+        return self._idfs.take(terms)
+
+    @cached_property
+    def _idfs(self) -> Array:
+        idfs: Array = np.log(
+            np.float32(self.live_passages + 1) / (self.frequencies.astype(np.float32) + 0.5)
         )
+        return idfs
 
     @cached_property
     def mean_length(self) -> float:

@@ -4,8 +4,10 @@ import re
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from lsi.errors import NotFoundError, UsageError
-from lsi.search.hits import location, place_in
+from lsi.search.hits import Stored, location
 from lsi.store.roots import file_id
 from lsi.store.snapshot import Snapshot
 
@@ -50,10 +52,11 @@ def excerpt(snapshot: Snapshot, id: str, pages: Span = None, passages: Span = No
     document, file = snapshot.document(number), int(snapshot.files[number])
     path = file_id(snapshot.file(file).path) if file else ""
     every = []
-    for ordinal, passage in enumerate(snapshot.passages_of(number), 1):
-        text = snapshot.texts[passage]
-        place = place_in(snapshot, number, passage, text)
-        every.append(Passage(ordinal, location(path, document.row, place), place.page, text))
+    for ordinal, stored in enumerate(
+        Stored.read(snapshot, np.array(snapshot.passages_of(number))), 1
+    ):
+        place = stored.place()
+        every.append(Passage(ordinal, location(path, document.row, place), place.page, stored.text))
     wanted_pages, wanted_passages = _numbers(pages, "--pages"), _numbers(passages, "--passages")
     chosen = tuple(p for p in every if p.page in wanted_pages and p.number in wanted_passages)
     if not chosen:

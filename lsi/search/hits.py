@@ -2,11 +2,12 @@
 
 import os
 from bisect import bisect_right
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
-from lsi.document import Hit
+from lsi.document import Details, Hit
 from lsi.linalg.arrays import Array, places_in
 from lsi.search.ranking import Scored
 from lsi.search.snippets import snippet
@@ -20,53 +21,76 @@ class Place(NamedTuple):
     heading: str = ""
 
 
+class Stored(NamedTuple):
+    """A passage, with what the index knows about its place in its document."""
+
+    text: str
+    sections: str
+    start: int
+    line: int
+
+    @classmethod
+    def read(cls, snapshot: Snapshot, passages: Array) -> list["Stored"]:
+        texts, sections = (
+            snapshot.texts.at(passages),
+            snapshot.sections.at(snapshot.documents_of(passages)),
+        )
+        starts, lines = snapshot.starts[passages].tolist(), snapshot.lines[passages].tolist()
+        return list(map(cls, texts, sections, starts, lines))
+
+    def place(self, anchor: int = 0) -> Place:
+        """Say where a character of the passage stands in its file."""
+        sections = parse_sections(self.sections)
+        if not sections:
+            return Place()
+        before = bisect_right(sections, self.start + anchor, key=lambda section: section.start)
+        section = sections[max(before - 1, 0)]
+        since, line = section.start - self.start, section.line
+        if since < 0:
+            since, line = 0, self.line
+        return Place(
+            section.page, line and line + self.text.count("\n", since, anchor), section.heading
+        )
+
+
 def hits(snapshot: Snapshot, ranked: Scored, cosines: Array, terms: Array) -> list[Hit]:
     """Describe each passage, with the words of `terms`, in rising order, marked in it."""
     passages = ranked.passages
     documents = snapshot.documents_of(passages)
     files = snapshot.files[documents].tolist()
-    paths = {file: _whereabouts(snapshot, file) for file in set(files)}
+    whereabouts = {file: _whereabouts(snapshot, file) for file in set(files)}
     found = []
-    for passage, document, score, cosine, spellings, file, row, first in zip(
-        passages.tolist(),
-        documents.tolist(),
+    for id, score, cosine, title, file, row, ordinal, stored, spellings, fields in zip(
+        snapshot.ids.at(documents),
         ranked.scores.tolist(),
         cosines.tolist(),
-        _matched_spellings(snapshot, passages, terms),
+        snapshot.titles.at(documents),
         files,
         snapshot.rows[documents].tolist(),
-        snapshot.first_passages[documents].tolist(),
+        (passages - snapshot.first_passages[documents] + 1).tolist(),
+        Stored.read(snapshot, passages),
+        _matched_spellings(snapshot, passages, terms),
+        snapshot.fields.at(documents),
         strict=True,
     ):
-        text, title = snapshot.texts[passage], snapshot.titles[document]
-        shown = snippet(
-            text or title, spellings, _title_line(text, title) if passage == first else 0
-        )
-        page, line, heading = place = place_in(snapshot, document, passage, text, shown.anchor)
-        path, absolute, is_stale = paths[file]
-        where = location(path, row, place._replace(heading="") if heading == title else place)
-        fields = parse_fields(snapshot.fields[document])
+        path, absolute, stale = whereabouts[file]
+        describe = partial(_details, stored, title, spellings, path, row, fields)
         found.append(
             Hit(
-                snapshot.ids[document], score, cosine, title, shown.text, shown.marks, where,
-                fields, path, page, line, row, heading, passage - first + 1, text, is_stale,
-                absolute,
+                id, score, cosine, title, path, row, ordinal, stored.text, stale, absolute, describe
             )
-        )  # fmt: skip
+        )
     return found
 
 
-def place_in(snapshot: Snapshot, document: int, passage: int, text: str, anchor: int = 0) -> Place:
-    """Say where a character of a passage stands in its file."""
-    sections = parse_sections(snapshot.sections[document])
-    if not sections:
-        return Place()
-    start = int(snapshot.starts[passage])
-    section = sections[max(bisect_right(sections, start + anchor, key=lambda s: s.start) - 1, 0)]
-    since, line = section.start - start, section.line
-    if since < 0:
-        since, line = 0, int(snapshot.lines[passage])
-    return Place(section.page, line and line + text.count("\n", since, anchor), section.heading)
+def _details(
+    stored: Stored, title: str, spellings: set[str], path: str, row: int, fields: str
+) -> Details:
+    skip = 0 if stored.start else _title_line(stored.text, title)
+    shown = snippet(stored.text or title, spellings, skip)
+    place = stored.place(shown.anchor)
+    where = location(path, row, place._replace(heading="") if place.heading == title else place)
+    return Details(shown.text, shown.marks, where, parse_fields(fields), *place)
 
 
 def location(path: str, row: int, place: Place) -> str:
@@ -88,12 +112,9 @@ def _matched_spellings(snapshot: Snapshot, passages: Array, terms: Array) -> lis
         words, offsets = snapshot.tokens.take(passages)
         held = snapshot.word_terms.all().take(words)
         places = np.flatnonzero(places_in(terms, held)[1])
-        matched = words[places].tolist()
-        spellings = {word: snapshot.words[word] for word in set(matched)}
-        for owner, word in zip(
-            offsets.searchsorted(places, "right").tolist(), matched, strict=True
-        ):
-            found[owner - 1].add(spellings[word])
+        owners = offsets.searchsorted(places, "right").tolist()
+        for owner, spelling in zip(owners, snapshot.words.at(words[places]), strict=True):
+            found[owner - 1].add(spelling)
     return found
 
 

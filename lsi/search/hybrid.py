@@ -11,7 +11,7 @@ import numkong
 import numpy as np
 
 from lsi.linalg.arrays import Array, Ragged, largest
-from lsi.model.quantization import COARSE_STEPS
+from lsi.model.quantization import to_planes
 from lsi.model.weightings import WEIGHTINGS
 from lsi.search import lexical, tiers, wording
 from lsi.search.collection import Collection
@@ -69,7 +69,8 @@ def rank(scope: Scope, query: Query, scanned: Array, bm25: Array, wanted: int) -
     rough = np.multiply(scanned, scanned >= LEAST_COSINE, out=scanned)
     rough *= _COSINE * bm25.max() or 1
     rough += bm25
-    return tiers.rerank(scope, rough, partial(_rescore, scope.collection, query), wanted)
+    contenders = partial(scope.contenders, rough, 0)
+    return tiers.rerank(scope, contenders, partial(_rescore, scope.collection, query), wanted)
 
 
 def _rank_stop_words(scope: Scope, query: Query, bm25: Array, wanted: int) -> Scored:
@@ -80,8 +81,7 @@ def _rank_stop_words(scope: Scope, query: Query, bm25: Array, wanted: int) -> Sc
         holders = holders[largest(bm25[holders], _TEXTS_READ)]
         if not query.text.islower():
             bm25[holders] += wording.as_typed(scope.collection, query.text, holders)
-    passages = scope.contenders(bm25, wanted, floor=0)
-    return Scored(passages, bm25[passages] / 3)
+    return scope.contenders(bm25 / 3, 0, wanted)
 
 
 def _rescore(collection: Collection, query: Query, passages: Array) -> Scored:
@@ -178,7 +178,7 @@ def _with_neighbours(vectors: Array, scores: Array) -> Array:
         return scores
     best = largest(scores, _NEIGHBOURHOOD)
     # BLAS would wake threads of its own, which then spin while the next scan needs the processors.
-    coarse = np.rint(vectors * COARSE_STEPS).astype(np.int8)
+    coarse = to_planes(vectors)[0]
     dots = numkong.dots_packed(coarse, numkong.dots_pack(coarse[best], dtype="int8"))
     ties = np.asarray(dots).astype(np.float32)
     ties[best, np.arange(len(best))] = 0

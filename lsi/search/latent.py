@@ -6,7 +6,7 @@ import numpy as np
 
 from lsi.linalg.arrays import Array, unit
 from lsi.search.collection import Collection
-from lsi.search.ranking import Scope, Scored
+from lsi.search.ranking import Contenders, Scope, Scored
 from lsi.search.scanning import MARGIN
 
 # Hands out the unit vectors that stand for some passages, if not their own.
@@ -14,6 +14,8 @@ Read = Callable[[Array], Array] | None
 
 _BELOW_ANY_COSINE = -2.0
 _ROWS_AT_ONCE = 8192
+# A sketch shortlists one passage in so many, and no fewer than this. Longer lists miss less.
+_SHORTLISTED, _SHORTEST_LIST = 128, 1024
 
 
 def cosines(
@@ -32,13 +34,37 @@ def cosines(
     return np.minimum(found, 1, out=found)
 
 
+def nearest(scope: Scope, vector: Array, estimates: Array, count: int, spare: int = 32) -> Scored:
+    """Find the passages that may be the best `count` hits, with cosines to within MARGIN.
+
+    If the estimates are a sketch, it shortlists at least `spare` passages for each hit.
+    """
+    scanner, size = scope.collection.scanner, len(estimates)
+    if scanner.sketches:
+        length = max(size // _SHORTLISTED, _SHORTEST_LIST, count * spare)
+        while length < size // 4:
+            listed, _ = scope._replace(by_passage=True).contenders(
+                estimates, _BELOW_ANY_COSINE, length
+            )
+            found = Scored(listed, scanner.cosines(vector[None], listed)[0])
+            # A few long documents may fill the list.
+            if len(listed) < length or len(scope.best_of_each(found).scores) >= 4 * count:
+                return found.take(found.scores >= scope.least_of_best(found, count) - MARGIN)
+            length *= 4
+        [estimates] = scanner.cosines(vector[None])
+    return scope.contenders(estimates, _BELOW_ANY_COSINE, count, MARGIN)
+
+
 def rank(
-    scope: Scope, vector: Array, scanned: Array, count: int, scaling: float = 1, read: Read = None
+    scope: Scope,
+    vector: Array,
+    contenders: Contenders,
+    count: int,
+    scaling: float = 1,
+    read: Read = None,
 ) -> Scored:
     """Rescore what the scan found. The scan is for P = 1, so any other scaling rescores all."""
-    if not vector.any():
-        passages = np.zeros(0, int)
-    else:
-        wanted = count if scaling == 1 else len(scanned)
-        passages = scope.contenders(scanned, wanted, _BELOW_ANY_COSINE, MARGIN)
+    passages = np.zeros(0, int)
+    if vector.any():
+        passages = contenders(count if scaling == 1 else scope.collection.size).passages
     return Scored(passages, cosines(scope.collection, vector, passages, scaling, read))

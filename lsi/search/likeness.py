@@ -4,7 +4,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lsi.linalg.arrays import Array, Ragged, Sparse, places_in, reciprocal, run_starts, unit
+from lsi.linalg.arrays import (
+    Array,
+    Ragged,
+    Sparse,
+    offsets_of,
+    places_in,
+    reciprocal,
+    run_starts,
+    unit,
+)
 from lsi.search.collection import Collection
 from lsi.text.counting import count
 
@@ -51,8 +60,7 @@ class LongDocuments(NamedTuple):
 
     numbers: Array
     vectors: Array
-    passages: Array
-    sizes: Array
+    passages: Ragged
 
 
 def long_documents(collection: Collection) -> LongDocuments:
@@ -69,7 +77,9 @@ def long_documents(collection: Collection) -> LongDocuments:
             rows *= snapshot.vector_lengths[passages[part]][:, None]
             starts = run_starts(owners[part])
             sums[owners[part][starts]] += np.add.reduceat(rows, starts)
-        collection.memo["long documents"] = LongDocuments(numbers, unit(sums), passages, sizes)
+        collection.memo["long documents"] = LongDocuments(
+            numbers, unit(sums), Ragged(passages, offsets_of(sizes))
+        )
     found: LongDocuments = collection.memo["long documents"]
     return found
 

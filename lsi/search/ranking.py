@@ -1,5 +1,6 @@
 """From scores to the best few documents."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -17,6 +18,13 @@ class Scored(NamedTuple):
     def take(self, places: Array | slice) -> "Scored":
         return Scored(self.passages[places], self.scores[places])
 
+    def plus(self, other: "Scored") -> "Scored":
+        return Scored(*map(np.concatenate, zip(self, other, strict=True)))
+
+
+# Given a number of hits, finds the passages that may be among so many, with rough scores.
+Contenders = Callable[[int], Scored]
+
 
 class Scope(NamedTuple):
     """Which passages may be hits (None for all), and whether a document may have several."""
@@ -29,27 +37,37 @@ class Scope(NamedTuple):
         """Number the passages so that those which compete for one hit share a number."""
         return passages if self.by_passage else self.collection.snapshot.documents_of(passages)
 
-    def contenders(self, scores: Array, count: int, floor: float, margin: float = 0) -> Array:
+    def contenders(self, scores: Array, floor: float, count: int, margin: float = 0) -> Scored:
         """Given every passage's score, find those within `margin` of the best `count` hits.
 
         Scores at or below `floor` never count.
         """
-        if self.allowed is not None:
-            scores = np.where(self.allowed, scores, np.float32(floor))
         # The best of a sample bound the best of all from below, and spare us a full selection.
-        stride = 16 if len(scores) > 256 * count else 1
-        wanted = count // stride * 2 + 4
-        while wanted * stride < len(scores):
-            bar = np.partition(scores[::stride], -wanted)[-wanted]
+        stride = min(len(scores) // (count * 8 + 2048) + 1, max(count // 32, 32))
+        sample = scores[::stride]
+        if self.allowed is not None:
+            sample = sample[self.allowed[::stride]]
+        wanted = count * 3 // (2 * stride) + 4
+        while wanted < len(sample):
+            bar = np.partition(sample, -wanted)[-wanted]
             if bar - margin <= floor:
                 break
-            passages = (scores >= bar - margin).nonzero()[0]
-            leaders = self.best_of_each(Scored(passages, scores[passages])).scores
-            if len(leaders) >= count and (cut := np.partition(leaders, -count)[-count]) >= bar:
-                found: Array = passages[scores[passages] >= cut - margin]
-                return found
+            found = self._marked(scores, scores >= bar - margin)
+            if (cut := self.least_of_best(found, count)) >= bar:
+                return found.take(found.scores >= cut - margin)
             wanted *= 4
-        return (scores > floor).nonzero()[0]
+        return self._marked(scores, scores > floor)
+
+    def _marked(self, scores: Array, marks: Array) -> Scored:
+        if self.allowed is not None:
+            marks &= self.allowed
+        passages = marks.nonzero()[0]
+        return Scored(passages, scores.take(passages))
+
+    def least_of_best(self, scored: Scored, count: int) -> float:
+        """Return the score of hit number `count`, or minus infinity if there are too few."""
+        leaders = self.best_of_each(scored).scores
+        return np.partition(leaders, -count).item(-count) if len(leaders) >= count else -np.inf
 
     def best_of_each(self, scored: Scored) -> Scored:
         """Keep each document's best passage."""

@@ -8,6 +8,11 @@ from lsi.document import Hit, Term
 
 T = TypeVar("T")
 
+_COLUMNS = [
+    "id", "score", "cosine", "title", "snippet", "location", "fields", "path", "page", "line",
+    "row", "heading", "passage", "text", "stale", "file",
+]  # fmt: skip
+
 
 class _Found(list[T], Generic[T]):
     """A list that also names the words that were `ignored`, since the index lacks them."""
@@ -36,7 +41,9 @@ class Hits(_Found[Hit]):
         """Return a pandas DataFrame with a row for each hit."""
         from pandas import DataFrame
 
-        return DataFrame(self, columns=Hit._fields).drop(columns=["marks", "explanation"])
+        return DataFrame(
+            [[getattr(hit, name) for name in _COLUMNS] for hit in self], None, _COLUMNS
+        )
 
     def _repr_html_(self) -> str:
         """Show a table in a notebook. The class keeps MathJax from reading dollar signs."""

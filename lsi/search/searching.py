@@ -1,6 +1,8 @@
 """Queries to ranked passages, by the chosen mode."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -24,20 +26,20 @@ def rank(collection: Collection, queries: Sequence[Query], options: Options) -> 
     for start in range(0, len(queries), step):
         batch = queries[start : start + step]
         vectors = np.array([query.vector for query in batch])
-        scans = vectors if options.mode == "lexical" else collection.scanner.cosines(vectors)
+        scans = vectors if options.mode == "lexical" else collection.scanner.estimates(vectors)
         for query, scanned in zip(batch, scans, strict=True):
             yield cut(scope, _score(scope, query, scanned, options), options)
 
 
 def _score(scope: Scope, query: Query, scanned: Array, options: Options) -> Scored:
     if options.mode == "latent":
-        return latent.rank(scope, query.vector, scanned, options.n, options.scaling)
+        nearest = partial(latent.nearest, scope, query.vector, scanned)
+        return latent.rank(scope, query.vector, nearest, options.n, options.scaling)
     weights = lexical.term_weights(scope.collection, query.terms, query.counts)
     scores = lexical.scores(scope.collection, query.terms, weights)
     if options.mode == "hybrid":
         return hybrid.rank(scope, query, scanned, scores, options.n)
-    passages = scope.contenders(scores, options.n, floor=0)
-    return Scored(passages, scores[passages])
+    return scope.contenders(scores, 0, options.n)
 
 
 def cut(scope: Scope, scored: Scored, options: Options) -> Scored:
@@ -58,7 +60,7 @@ def search(collection: Collection, queries: Sequence[Query], options: Options) -
             from lsi.search.explaining import explain
 
             described = [
-                hit._replace(explanation=explain(collection, query, passage, options.mode))
+                replace(hit, explanation=explain(collection, query, passage, options.mode))
                 for hit, passage in zip(described, ranked.passages.tolist(), strict=True)
             ]
         found.append(described)

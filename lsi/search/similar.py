@@ -1,13 +1,14 @@
 """The documents most like some examples."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from lsi.document import Hit
-from lsi.linalg.arrays import Array, Ragged, Sparse, largest, places_in, unit
+from lsi.linalg.arrays import Array, Ragged, Sparse, largest, places_in, run_starts, totals_by, unit
 from lsi.search import latent, lexical, likeness, tiers
 from lsi.search.collection import Collection
 from lsi.search.excerpts import number_of
@@ -21,6 +22,8 @@ from lsi.search.searching import cut
 # The counter-examples together weigh this much, beside 1 for the examples.
 _UNLIKE = 0.5
 _LEXICAL_WORDS = 200
+# The last of a pool seldom become hits, so a sketch need list only so many passages for each.
+_SPARE_PASSAGES = 8
 
 
 class _Example(NamedTuple):
@@ -89,9 +92,8 @@ def _combine(
     say = np.full(len(vectors), 1 / max(len(liked) + len(queries), 1), np.float32)
     say[len(liked) : len(documents)] = -_UNLIKE / max(len(disliked), 1)
     words = likeness.word_vectors(collection, Ragged(terms, offsets))
-    terms, places = np.unique(words.columns, return_inverse=True)
-    weights = np.bincount(places, words.values * say.repeat(words.rows.sizes))
-    return _Example(unit(say @ vectors), terms, unit(weights.astype(np.float32)))
+    terms, weights = totals_by(words.columns, words.values * say.repeat(words.rows.sizes))
+    return _Example(unit(say @ vectors), terms, unit(weights))
 
 
 def _is_whole(scope: Scope) -> bool:
@@ -110,42 +112,60 @@ def _score(scope: Scope, example: _Example, options: Options) -> Scored:
     if options.mode == "lexical":
         places = example.heaviest(_LEXICAL_WORDS)
         rough = lexical.scores(collection, example.terms[places], example.weights[places])
-        return tiers.rerank(scope, rough, rescore, options.n)
-    [rough] = collection.scanner.cosines(example.vector[None])
-    if _is_whole(scope):
-        long = likeness.long_documents(collection)
-        rough[long.passages] = (long.vectors @ example.vector).repeat(long.sizes)
+        return tiers.rerank(scope, partial(scope.contenders, rough, 0), rescore, options.n)
+    [estimates] = collection.scanner.estimates(example.vector[None])
+    nearest = partial(_nearest, scope, example.vector, estimates)
     if options.mode == "latent":
         read = partial(_vectors, scope)
-        return latent.rank(scope, example.vector, rough, options.n, options.scaling, read)
-    rough += 2
-    rough[_sharing_telling_words(scope, example)] += 2
-    return tiers.rerank(scope, rough, rescore, options.n)
+        return latent.rank(scope, example.vector, nearest, options.n, options.scaling, read)
+    by_words = _sharing_telling_words(scope, example)
+
+    def contenders(count: int) -> Scored:
+        near = nearest(count, spare=_SPARE_PASSAGES)
+        return by_words.plus(near.take((near.passages != by_words.passages[:, None]).all(axis=0)))
+
+    return tiers.rerank(scope, contenders, rescore, options.n)
 
 
-def _sharing_telling_words(scope: Scope, example: _Example) -> Array:
-    """Find the passages that the space may miss, since it hardly sees rare words."""
+def _nearest(scope: Scope, vector: Array, estimates: Array, count: int, **options: int) -> Scored:
+    """Like `latent.nearest`, but a long document's first passage stands for the whole."""
+    if not _is_whole(scope):
+        return latent.nearest(scope, vector, estimates, count, **options)
+    assert scope.allowed is not None
+    long, short = likeness.long_documents(scope.collection), scope.allowed.copy()
+    short[long.passages.values] = False
+    firsts = long.passages.values[long.passages.offsets[:-1]]
+    is_allowed = long.passages.sums(scope.allowed[long.passages.values], bool)
+    whole = Scored(firsts, long.vectors @ vector).take(is_allowed)
+    near = latent.nearest(scope._replace(allowed=short), vector, estimates, count, **options)
+    return near.plus(whole.take(whole.scores >= scope.least_of_best(whole, count)))
+
+
+def _sharing_telling_words(scope: Scope, example: _Example) -> Scored:
+    """Find passages that the space may miss, as it hardly sees rare words. They score over 1."""
     assert scope.allowed is not None
     is_telling = scope.collection.frequencies[example.terms] <= likeness.MOST_PASSAGES
     telling = example.heaviest(likeness.TELLING_WORDS, is_telling)
     places, passages, _ = scope.collection.snapshot.postings.of(example.terms[telling])
-    passages, owners = np.unique(passages, return_inverse=True)
-    shared = Scored(passages, np.bincount(owners, example.weights[telling][places]))
-    return scope.best(shared.take(scope.allowed[passages]), likeness.BY_WORDS).passages
+    passages, shares = totals_by(passages, example.weights[telling][places])
+    return scope.best(Scored(passages, shares + 2).take(scope.allowed[passages]), likeness.BY_WORDS)
 
 
 def _rescore(scope: Scope, example: _Example, mode: str, passages: Array) -> Scored:
     collection = scope.collection
-    groups, first = np.unique(scope.groups(passages), return_index=True)
+    passages = np.sort(passages)
+    passages = passages[run_starts(scope.groups(passages))]
     read = partial(likeness.document_terms, collection) if _is_whole(scope) else None
-    words = likeness.word_vectors(collection, (read or collection.snapshot.terms)(groups))
+    words = likeness.word_vectors(
+        collection, (read or collection.snapshot.terms)(scope.groups(passages))
+    )
     scores = np.minimum(words.rows.sums(example.shares(words)), 1)
     if mode == "hybrid":
-        vectors = _vectors(scope, passages[first])[None]
+        vectors = _vectors(scope, passages)[None]
         [scores] = likeness.blend(
             example.vector[None], vectors, scores[None], vectors @ example.vector
         )
-    return Scored(passages[first], scores).take(scores > 0)
+    return Scored(passages, scores).take(scores > 0)
 
 
 def _nearest_passages(scope: Scope, example: _Example, passages: Array) -> Array:
@@ -172,4 +192,4 @@ def _explained(collection: Collection, example: _Example, hit: Hit, passage: int
     latent_part = 0 if mode == "lexical" else abs(hit.score - direct.sum())
     terms, vector = example.terms[example.weights > 0], example.vector
     explanation = shares(collection, terms, vector, counts, direct, latent_part)
-    return hit._replace(explanation=explanation)
+    return replace(hit, explanation=explanation)

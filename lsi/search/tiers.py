@@ -6,7 +6,7 @@ from itertools import count
 import numpy as np
 
 from lsi.linalg.arrays import Array, distinct, largest
-from lsi.search.ranking import Scope, Scored
+from lsi.search.ranking import Contenders, Scope, Scored
 
 # The first pool of documents, and how many hits it decides. Each later pool is four times larger.
 POOL, HITS = 100, 25
@@ -14,8 +14,10 @@ POOL, HITS = 100, 25
 _SPARE_PASSAGES = 32
 
 
-def rerank(scope: Scope, rough: Array, rescore: Callable[[Array], Scored], wanted: int) -> Scored:
-    """Return at least `wanted` hits, if there are so many, from passages with a rough score over 0.
+def rerank(
+    scope: Scope, contenders: Contenders, rescore: Callable[[Array], Scored], wanted: int
+) -> Scored:
+    """Return at least `wanted` hits, if there are so many.
 
     `rescore` may drop passages. Once it leaves too few of a pool, a larger pool is not tried.
     """
@@ -23,7 +25,7 @@ def rerank(scope: Scope, rough: Array, rescore: Callable[[Array], Scored], wante
     for tier in count():
         size = POOL * 4**tier
         quota = size * 5 // 8 if tier else HITS
-        pool, is_last = _pool(scope, rough, size)
+        pool, is_last = _pool(scope, contenders(size), size)
         if not len(pool):
             break
         scored = rescore(pool)
@@ -32,20 +34,18 @@ def rerank(scope: Scope, rough: Array, rescore: Callable[[Array], Scored], wante
         elif wanted <= quota:
             return scored
         scored = scope.ranked(scored, len(pool) if is_last else quota - len(found.scores))
-        found = Scored(*map(np.concatenate, zip(found, scored, strict=True)))
+        found = found.plus(scored)
         if is_last or not quota <= len(found.scores) < wanted:
             break
     return found
 
 
-def _pool(scope: Scope, rough: Array, size: int) -> tuple[Array, bool]:
+def _pool(scope: Scope, scored: Scored, size: int) -> tuple[Array, bool]:
     """Return the best passage of the best documents, and whether that is all of them."""
-    passages = scope.contenders(rough, size, floor=0)
-    scored = Scored(passages, rough[passages])
     pool = scope.best(scored, size).passages
     is_last = len(pool) < size
     if scope.collection.has_long_documents:
-        pool = distinct(np.append(pool, passages[largest(scored.scores, _SPARE_PASSAGES)]))
+        pool = distinct(np.append(pool, scored.passages[largest(scored.scores, _SPARE_PASSAGES)]))
     return pool, is_last
 
 

@@ -18,6 +18,8 @@ CHUNK_BYTES = 2**18
 _SLICE_COST = 2**16
 # A larger column stays on disk however often it is sliced.
 _MOST_LOADED = 2**28
+# So few runs of rows are quicker to copy one by one than to number.
+_FEW_RUNS = 16
 
 
 class Shape(NamedTuple):
@@ -70,7 +72,13 @@ class Column:
             return self.gather(np.array([start]), np.array([stop - start]))
         if np.ndim(rows) == 0:
             return self[rows : rows + 1][0]
-        return self.gather(rows, np.ones_like(rows))
+        return self.take(rows)
+
+    def take(self, rows: Array) -> Array:
+        """Copy some rows. For wide ones this is twice as quick as indexing."""
+        if self._loaded is None:
+            return self.gather(rows, np.ones_like(rows))
+        return self._loaded.take(rows, axis=0)
 
     def gather(self, starts: Array, sizes: Array) -> Array:
         """Concatenate some runs of rows."""
@@ -79,7 +87,11 @@ class Column:
             if self._credit > 0:
                 slices = map(self._slice, starts.tolist(), sizes.tolist())
                 return self.shape.parse(b"".join(slices))
-        return self.all().take(ranges(starts, sizes), axis=0)
+        loaded = self.all()
+        if len(starts) > _FEW_RUNS or not len(starts):
+            return loaded.take(ranges(starts, sizes), axis=0)
+        bounds = zip(starts.tolist(), (starts + sizes).tolist(), strict=True)
+        return np.concatenate([loaded[start:stop] for start, stop in bounds])
 
     def all(self) -> Array:
         """Load the whole column, and keep it."""
@@ -152,8 +164,11 @@ class Strings(RaggedColumn):
         start, stop = self.offsets[row : row + 2].tolist()
         return str(self.values[start : stop - 1], "utf-8", "replace")
 
+    def at(self, rows: Array) -> list[str]:
+        return _split(self.take(rows).values)
+
     def part(self, start: int, stop: int) -> list[str]:
-        return self.between(start, stop).values.tobytes().decode().split("\0")[:-1]
+        return _split(self.between(start, stop).values)
 
     def all(self) -> list[str]:
         return self._strings
@@ -177,3 +192,7 @@ class Strings(RaggedColumn):
     @cached_property
     def _rows(self) -> dict[str, int]:
         return dict(zip(self._strings, count()))
+
+
+def _split(strings: Array) -> list[str]:
+    return strings.tobytes().decode().split("\0")[:-1]

@@ -1,7 +1,7 @@
 """The folder that an index names its files from."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 
@@ -37,9 +37,11 @@ class Root:
         name = "." if path == self.folder else path.removeprefix(self._prefix)
         return name.replace(os.sep, "/")
 
-    def names(self, typed: str) -> list[str]:
-        """List what a user's id or path may stand for, the most literal first."""
-        return [typed] if "\0" in typed else [typed, self.name(os.path.realpath(typed))]
+    def names(self, typed: str) -> Iterator[str]:
+        """Yield what a user's id or path may stand for, the most literal first."""
+        yield typed
+        if "\0" not in typed:
+            yield self.name(os.path.realpath(typed))
 
     def path(self, name: str) -> str:
         return os.path.normpath(os.path.join(self.folder, name))

@@ -3,7 +3,7 @@
 import json
 import sqlite3
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import pairwise
 
 import numpy as np
@@ -156,5 +156,6 @@ def parse_fields(stored: str) -> dict[str, object]:
     return json.loads(stored) if stored[:1] == "{" else {}
 
 
+@lru_cache(1)  # the passages of one document ask in turn
 def parse_sections(stored: str) -> tuple[Section, ...]:
     return tuple(map(Section._make, json.loads(stored))) if stored[:1] == "[" else ()

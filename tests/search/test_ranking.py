@@ -1,17 +1,29 @@
+import pickle
+
 import bm25s
 import numpy as np
 import pytest
 
 import lsi
+from lsi.search import scanning
 
 MODES = "hybrid", "latent", "lexical"
 
 
 @pytest.fixture(scope="module")
-def large(prose, tmp_path_factory):
+def large_file(prose, tmp_path_factory):
     """Large enough for 16-bit factors, and for several tiers of candidates."""
     documents = [lsi.Document(id, text) for id, text in prose(12_000).items()]
-    with lsi.Index.build(documents, tmp_path_factory.mktemp("large") / "a.db", dims=48) as index:
+    documents.append(lsi.Document("long", "\n\n".join(prose(300, topics=2, seed=9).values())))
+    with lsi.Index.build(documents, tmp_path_factory.mktemp("large") / "a.db", dims=96) as index:
+        return index.path
+
+
+@pytest.fixture(params=["scanned", "sketched"])
+def large(large_file, request, monkeypatch):
+    if request.param == "sketched":
+        monkeypatch.setattr(scanning, "SKETCHED_PASSAGES", 0)
+    with lsi.Index.open(large_file) as index:
         yield index
 
 
@@ -49,14 +61,41 @@ def test_the_scan_finds_what_an_exact_one_does(large, prose):
         assert [hit.score for hit in found] == pytest.approx([hit.score for hit in exact], abs=1e-4)
 
 
+def test_similar_finds_what_an_exact_scan_does(large):
+    for id in "d0-1", "d0-77", "long":
+        exact = large.similar(id, mode="latent", scaling=1 + 1e-9)
+        assert [hit.id for hit in large.similar(id, mode="latent")] == [hit.id for hit in exact]
+
+
+@pytest.mark.parametrize("mode", MODES)
+def test_a_narrow_filter_is_applied_before_the_shortlist(large, mode):
+    wanted = {"d0-3", "d0-23", "d0-11983"}
+    found = large.search("c1 t3w1", mode=mode, where={"id": wanted})
+    assert {hit.id for hit in found} == wanted
+
+
+@pytest.mark.parametrize("mode", MODES)
+def test_a_warm_index_answers_as_a_cold_one_does(large, mode):
+    first, *_, last = (large.search("c9 t3w2 t4w7", mode=mode).to_dict() for _ in range(8))
+    assert first == last
+
+
+def test_a_hit_needs_no_open_index(build):
+    index = build([lsi.Document("a", "Zebras graze.", fields={"legs": 4})])
+    [hit] = index.search("zebra")
+    index.close()
+    copy = pickle.loads(pickle.dumps(hit))
+    assert (copy.snippet, copy.marks, copy.fields) == ("Zebras graze.", ((0, 6),), {"legs": 4})
+
+
 @pytest.mark.parametrize("mode", MODES)
 def test_asking_for_more_never_reorders_the_first_hits(large, mode):
     for ask, subject in (large.search, "c1 t3w2 c7"), (large.similar, "d0-5"):
-        many = [hit[:2] for hit in ask(subject, 1200, mode=mode)]
+        many = [(hit.id, hit.score) for hit in ask(subject, 1200, mode=mode)]
         assert len({id for id, _ in many}) == 1200
         assert many == sorted(many, key=lambda hit: -hit[1])
         for n in 1, 10, 26, 300:
-            assert [hit[:2] for hit in ask(subject, n, mode=mode)] == many[:n]
+            assert [(hit.id, hit.score) for hit in ask(subject, n, mode=mode)] == many[:n]
 
 
 @pytest.mark.parametrize("mode", MODES)
