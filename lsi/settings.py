@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 from lsi.errors import UsageError
 
+# Marks a SQLite file as an index: "LSI1".
+APPLICATION_ID = 0x4C534931
 # U and V take 2 bytes a dimension for each term and passage, and Lanczos three times more.
 MOST_DIMS = 4096
 

@@ -17,6 +17,7 @@ from lsi.builder.workers import Workers
 from lsi.linalg.arrays import Ragged, Sparse
 from lsi.linalg.shards import Shards
 from lsi.linalg.threads import Threads
+from lsi.model.quantization import fine_width
 from lsi.settings import Settings
 from lsi.store.postings import FITTED
 from lsi.store.writing import Writer
@@ -27,7 +28,7 @@ from lsi.text.vocabulary import NewWords, Vocabulary
 if TYPE_CHECKING:
     from lsi.model.fitting import Fit, Terms
 
-# Up to this many passages the factors are stored as float32; beyond, in 16 bits.
+# Up to this many passages the factors are stored as float32; beyond, U has 16 bits and V 12.
 EXACT_PASSAGES = 10_000
 
 
@@ -109,7 +110,7 @@ class Build:
             "term_vectors", left if exact or not dims else numkong.astype(left, "float16")
         )
         writer.declare("vectors.coarse", "i1", dims)
-        writer.declare("vectors.fine", "<f4" if exact else "i1", dims)
+        writer.declare("vectors.fine", *(("<f4", dims) if exact else ("i1", fine_width(dims))))
         for columns in counts.map(appending.fold_in, space, terms.is_stop, exact):
             appending.append_columns(writer, columns)
             self.progress.advance(len(columns["norms"]))

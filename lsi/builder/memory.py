@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from lsi.errors import LsiError, UsageError
-from lsi.linalg.rank import MOST_FOR_ENERGY
+from lsi.linalg.rank import MOST_FOR_ENERGY, rank_for_size
 from lsi.settings import Settings
 
 MB = 10**6
@@ -61,8 +61,8 @@ class Budget(NamedTuple):
 
     def check_fitting(self, rows: int, passages: int, settings: Settings) -> None:
         dims = settings.dims
-        rank = dims if isinstance(dims, int) else 384 if dims == "auto" else MOST_FOR_ENERGY
-        rank = min(rank, rows, passages)
+        most = rank_for_size(passages) if dims == "auto" else MOST_FOR_ENERGY
+        rank = min(dims if isinstance(dims, int) else most, rows, passages)
         self._check(rows * rank * _FACTOR, 0.75, f"{rank:,} dimensions", ", or lower --dims")
 
     def _check(self, needed: int, share: float, what: str, other_way: str) -> None:

@@ -40,8 +40,8 @@ if TYPE_CHECKING:
 # Refit when the passages added and removed since the fit pass this share of those fitted.
 # Lower keeps the space truer to the collection; higher makes the slow run rarer.
 MOST_DRIFT = 0.1
-# A file below this size is rewritten after any edit or deletion, and a larger one after a removal.
-_ALWAYS_SCRUBBED = 2**25
+# With this many bytes to read, workers are sure to pay, and need not wait for a full batch.
+_LARGE_SOURCES = 10**7
 
 
 def update(path: Path, request: Request, progress: Progress) -> Changes:
@@ -98,11 +98,11 @@ def _settings(stored: Settings, request: Request) -> Settings:
     return checked(replace(stored, **request.settings))
 
 
-def _parsers(jobs: list[Job], processors: int) -> int:
-    """Give parsers in processes of their own their share. A byte takes them three times as long."""
+def _reading_processors(jobs: list[Job], processors: int) -> int:
+    """Count this process and the parsers' own. A byte takes a parser three times as long."""
     files = [file for job in jobs for file in job.files]
     parsed, total = sum(f.size for f in files if is_isolated(f)), sum(f.size for f in files)
-    return round(processors * min(3 * parsed / max(total, 1), 1))
+    return min(1 + round(processors * 3 * parsed / max(total, 1)), processors)
 
 
 @dataclass(frozen=True)
@@ -128,9 +128,8 @@ class _Run:
         planner = Planner(self.catalog, ledger, self.root, self.index, self.progress)
         jobs = planner.plan(replace(request, remove_sources=self._remove(planner)))
         intake = Intake(request, self.catalog, ledger, self.root, extracts, self.progress)
-        arriving = batches(
-            intake.documents(jobs, max(_parsers(jobs, request.jobs or usable_cpus()), 1))
-        )
+        reading = _reading_processors(jobs, request.jobs or usable_cpus())
+        arriving = batches(intake.documents(jobs, reading))
         settings = _settings(old.settings if old else Settings(), request)
 
         held: list[Batch] = []
@@ -138,7 +137,7 @@ class _Run:
         if old and is_current and not request.rebuild and self._can_fold(old, arriving, held):
             refitted, written = False, self._fold(old, held)
         else:
-            self._refit(chain(held, arriving), settings, jobs)
+            self._refit(chain(held, arriving), settings, jobs, reading)
             refitted = written = True
         removed, skipped = len(ledger.gone()) - ledger.updated, len(self.catalog.skipped)
         return Changes(ledger.added, ledger.updated, removed, skipped, refitted, written)
@@ -194,22 +193,24 @@ class _Run:
             fold(held, gone, writer)
             writer.set_catalog(self.catalog)
             writer.set_meta(root=root)
-        is_asked = self.request.remove or self.request.remove_sources
-        if len(gone) and (is_asked or os.path.getsize(self.index) < _ALWAYS_SCRUBBED):
+        if len(gone):
             transactions.scrub(self.index, self.progress.note)
         return True
 
-    def _refit(self, arriving: Iterator[Batch], settings: Settings, jobs: list[Job]) -> None:
+    def _refit(
+        self, arriving: Iterator[Batch], settings: Settings, jobs: list[Job], reading: int
+    ) -> None:
         from lsi.builder.building import Build
 
         budget, progress = Budget(parse_size(self.request.memory)), self.progress
         budget.check_reading(0, 0)
-        with (
-            rarely_collected(),
-            threads(self.request.jobs) as pool,
-            self._workers(pool, budget, jobs) as workers,
-            transactions.new_index(self.index) as writer,
-        ):
+        with ExitStack() as stack:
+            stack.enter_context(rarely_collected())
+            pool = stack.enter_context(threads(self.request.jobs))
+            workers = stack.enter_context(self._workers(pool, budget, reading))
+            if sum(file.size for job in jobs for file in job.files) > _LARGE_SOURCES:
+                workers.start()
+            writer = stack.enter_context(transactions.new_index(self.index))
             Build(settings, writer, workers, pool, budget, progress).run(
                 chain(arriving, batches(self._survivors()))
             )
@@ -220,7 +221,7 @@ class _Run:
             self.progress.phase("Saving")
 
     def _workers(
-        self, pool: Threads, budget: Budget, jobs: list[Job]
+        self, pool: Threads, budget: Budget, reading: int
     ) -> AbstractContextManager["Workers"]:
         if self.request.cluster is not None:
             from lsi.builder.cluster import cluster_workers
@@ -228,11 +229,9 @@ class _Run:
             return cluster_workers(self.request.cluster, pool.jobs)
         from lsi.builder.workers import local_workers
 
-        others = min(pool.jobs - max(_parsers(jobs, pool.jobs), 1), budget.processes)
+        others = min(pool.jobs - reading, budget.processes)
         allowance = Allowance(budget.quarter, os.path.dirname(self.index))
-        return local_workers(
-            others, pool, allowance, sum(file.size for job in jobs for file in job.files)
-        )
+        return local_workers(others, pool, allowance)
 
     def _survivors(self) -> Iterator[tuple[Document, int]]:
         """Yield the stored documents that stay, once all the others have been read."""

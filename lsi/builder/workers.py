@@ -20,10 +20,8 @@ _END: Any = object()
 
 # A result comes through a pipe in small pieces, each of which waits this long for the interpreter.
 _SWITCH_SECONDS = 1e-4
-# One task in hand and one waiting keep a worker busy while this process works on another.
-_TASKS_EACH = 2
-# Workers are sure to pay for their start if there are this many bytes to read.
-_LARGE_SOURCES = 10**7
+# So many tasks keep a worker busy while this process reads a batch and works on it.
+_TASKS_EACH = 3
 
 
 class Workers(Protocol):
@@ -43,13 +41,9 @@ class Workers(Protocol):
 
 
 @contextmanager
-def local_workers(
-    processes: int, threads: Threads, allowance: Allowance, source_bytes: int
-) -> Iterator[Workers]:
+def local_workers(processes: int, threads: Threads, allowance: Allowance) -> Iterator[Workers]:
     workers = _LocalWorkers(processes, threads, allowance)
     try:
-        if source_bytes > _LARGE_SOURCES:
-            workers.start()
         yield workers
     finally:
         workers.rest()
@@ -86,7 +80,7 @@ class _LocalWorkers:
                 else:
                     pending.append(Future())
                     pending[-1].set_result(function(item))
-                while pending and (pending[0].done() or len(pending) > 4 * self._processes):
+                while pending and (pending[0].done() or len(pending) > 5 * self._processes):
                     yield pending.popleft().result()
             while pending:
                 yield pending.popleft().result()

@@ -16,9 +16,6 @@ def prepare(module: str) -> None:
     if module in ("indexing", "searching", "inspecting", "serving"):
         # These have threads of their own, and starting those of BLAS would only delay them.
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    if module in ("indexing", "evaluating"):
+    if module == "indexing":
         # sqlite-utils would load pandas if it is installed, only to learn its types.
         sys.modules["pandas"] = None  # type: ignore[assignment]
-        import sqlite_utils  # noqa: F401
-
-        del sys.modules["pandas"]

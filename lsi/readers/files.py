@@ -19,7 +19,7 @@ from lsi.readers.values import content_id
 def read_files(
     files: Sequence[File], options: ReadOptions, jobs: int, *, named: bool
 ) -> Iterator[tuple[File, Iterable[Item]]]:
-    """Pair each file, in order, with what it holds. At most `jobs` worker processes help."""
+    """Pair each file, in order, with what it holds. It takes at most `jobs` processors."""
     isolated = list(map(formats.is_isolated, files))
     tasks = [
         (file.path, options, named) for file, apart in zip(files, isolated, strict=True) if apart

@@ -1,6 +1,7 @@
 """JSON Lines: one record to a line."""
 
 import json
+import re
 from collections.abc import Iterable, Iterator
 from itertools import chain
 from typing import Any
@@ -15,9 +16,16 @@ from lsi.readers.values import to_json
 # Small enough for its records to stay in the cache until they are used.
 BLOCK_BYTES = 1 << 15
 
+_LIST_OF_RECORDS = re.compile(r"\s*\[\s*\{")
+
 
 def read(source: Source) -> Iterator[Item]:
-    if b"\0" in source.head()[:4]:  # UTF-16 or UTF-32, where a line does not end with one byte
+    head = source.head()
+    if _LIST_OF_RECORDS.match(source.head_text()):  # plain JSON under the wrong name
+        from lsi.readers import json as plain
+
+        return plain.read(source)
+    if b"\0" in head[:4] or (b"\r" in head and b"\n" not in head):  # lines do not end in b"\n"
         lines = enumerate(source.lines(), 1)
         return documents(((n, _record(line.encode())) for n, line in lines if line.strip()), source)
     return documents(chain.from_iterable(_batches(source)), source)

@@ -10,8 +10,7 @@ from lsi.readers.formats import UNREAD
 from lsi.readers.records import checked, documents
 from lsi.readers.source import Item, Source, Unreadable
 from lsi.readers.tables import unique_names
-
-LSI_APPLICATION_ID = 0x4C534931
+from lsi.settings import APPLICATION_ID
 
 
 def read(source: Source) -> Iterator[Item]:
@@ -20,7 +19,7 @@ def read(source: Source) -> Iterator[Item]:
         database.text_factory = lambda data: data.decode(errors="replace")
         # With `mode=ro` alone, ATTACH and VACUUM INTO could still write files.
         database.setlimit(sqlite3.SQLITE_LIMIT_ATTACHED, 0)
-        if database.execute("PRAGMA application_id").fetchone()[0] == LSI_APPLICATION_ID:
+        if database.execute("PRAGMA application_id").fetchone()[0] == APPLICATION_ID:
             raise Unreadable("an lsi index, not a source")
         if not source.named:
             raise Unreadable(UNREAD["db"])

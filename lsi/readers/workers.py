@@ -8,12 +8,12 @@ for a failure is never in doubt.
 import signal
 import time
 from collections import deque
-from collections.abc import Callable, Generator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from multiprocessing.connection import Connection
 from queue import LifoQueue
-from threading import Event
+from threading import Event, Semaphore
 from typing import Any, TypeVar
 
 import psutil
@@ -32,9 +32,12 @@ WATCH_SECONDS = 0.05
 def map_isolated(
     function: Callable[..., T], tasks: Sequence[tuple[Any, ...]], jobs: int
 ) -> Generator[T | Unreadable, None, None]:
-    """Yield `function(*task)` for each task in order, or why its worker was lost."""
-    stopping = Event()
-    workers = [_Worker(function, stopping) for _ in range(max(jobs, 1))]
+    """Yield `function(*task)` for each task in order, or why its worker was lost.
+
+    No more than `jobs` processes run at once, of which the one that takes the results is one.
+    """
+    stopping, processors = Event(), Semaphore(jobs)
+    workers = [_Worker(function, stopping) for _ in range(jobs)]
     idle: LifoQueue[_Worker] = LifoQueue()
     for worker in workers:
         idle.put(worker)
@@ -42,12 +45,18 @@ def map_isolated(
     def run(task: tuple[Any, ...]) -> Any:
         worker = idle.get()
         try:
-            return worker.call(task)
+            with processors:
+                return worker.call(task)
         except Unreadable as loss:
             worker.stop()
             return loss
         finally:
             idle.put(worker)
+
+    def hand_over(future: Future[T | Unreadable]) -> Iterator[T | Unreadable]:
+        result = future.result()
+        with processors:
+            yield result
 
     threads = ThreadPoolExecutor(len(workers))
     pending: deque[Future[T | Unreadable]] = deque()
@@ -55,9 +64,9 @@ def map_isolated(
         for task in tasks:
             pending.append(threads.submit(run, task))
             if len(pending) >= READ_AHEAD * len(workers):
-                yield pending.popleft().result()
+                yield from hand_over(pending.popleft())
         while pending:
-            yield pending.popleft().result()
+            yield from hand_over(pending.popleft())
     finally:
         stopping.set()
         threads.shutdown(cancel_futures=True)

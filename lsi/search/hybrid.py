@@ -11,7 +11,6 @@ import numkong
 import numpy as np
 
 from lsi.linalg.arrays import Array, Ragged, largest
-from lsi.model.quantization import to_planes
 from lsi.model.weightings import WEIGHTINGS
 from lsi.search import lexical, tiers, wording
 from lsi.search.collection import Collection
@@ -89,7 +88,7 @@ def _rescore(collection: Collection, query: Query, passages: Array) -> Scored:
     scores = evidence.of_words + evidence.latent
     if scores.max() > 0:
         scores = _with_feedback(collection, passages, evidence, scores)
-        scores = _with_neighbours(evidence.vectors, scores)
+        scores = _with_neighbours(collection.snapshot.coarse[passages], scores)
     # Products round a row differently in different places, which must not part two copies.
     return Scored(passages, scores.round(6).astype(np.float32)).take(evidence.is_enough)
 
@@ -172,13 +171,12 @@ def _with_feedback(
     return mixed
 
 
-def _with_neighbours(vectors: Array, scores: Array) -> Array:
+def _with_neighbours(coarse: Array, scores: Array) -> Array:
     """Move each score toward those of its nearest neighbours: alike passages are alike in worth."""
     if len(scores) <= _NEIGHBOURS:
         return scores
     best = largest(scores, _NEIGHBOURHOOD)
     # BLAS would wake threads of its own, which then spin while the next scan needs the processors.
-    coarse = to_planes(vectors)[0]
     dots = numkong.dots_packed(coarse, numkong.dots_pack(coarse[best], dtype="int8"))
     ties = np.asarray(dots).astype(np.float32)
     ties[best, np.arange(len(best))] = 0

@@ -10,6 +10,8 @@ from lsi.store.postings import ADDED, FITTED
 from lsi.store.snapshot import Snapshot
 
 _PASSAGES_AT_ONCE = 16_384
+# Twice what rounding to 12 bits does to a vector of the most dimensions.
+_MOST_ERROR = 0.02
 _SAME_LENGTH = {
     "ids": "titles fields sections files rows alive",
     "texts": "starts lines tokens title_lengths lengths vectors.coarse vectors.fine "
@@ -92,5 +94,5 @@ def _contents(snapshot: Snapshot) -> Iterator[str]:
         worst = np.max([worst, errors.max(initial=0)])
     if (frequencies != snapshot.postings.frequencies()).any():
         yield "the postings do not match the passages' words"
-    if not worst < 0.01:
+    if not worst < _MOST_ERROR:
         yield "the passages' vectors are not the fold-in of their words"

@@ -8,7 +8,8 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 
 from lsi.errors import IndexFileError
-from lsi.store import APPLICATION_ID, FORMAT
+from lsi.settings import APPLICATION_ID
+from lsi.store import FORMAT
 from lsi.store.snapshot import Snapshot
 
 DEFAULT_PATH = Path("index", "lsi.db")

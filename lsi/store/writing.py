@@ -9,7 +9,8 @@ import numpy as np
 from sqlite_utils import Database
 
 from lsi.linalg.arrays import Array, Ragged, offsets_of, ranges, run_starts
-from lsi.store import APPLICATION_ID, FORMAT
+from lsi.settings import APPLICATION_ID
+from lsi.store import FORMAT
 from lsi.store.catalog import TABLES, Catalog, storable
 from lsi.store.columns import Column, Shape, checksum
 from lsi.store.snapshot import Snapshot

@@ -179,3 +179,10 @@ def test_local_dates_in_json_and_a_row_of_units_in_a_table(run, write):
     write({"a.csv": "Ticket ID,text,day\n,,(date)\n007,fox,31 Jan 2026\n008,fox,2 Feb 2026\n"})
     run("index", "a.json", "a.csv")
     assert run("search", "fox", "--where", "day<2026-02-01", "--ids").out.split() == ["007", "a"]
+
+
+@pytest.mark.parametrize("layout", ["{}\r{}\r", "[{},{}]", "[\n  {},\n  {}\n]\n"])
+def test_json_lines_as_other_programs_save_them(run, write, layout):
+    write({"a.jsonl": layout.format('{"id": "a", "text": "fox"}', '{"id": "b", "text": "a fox"}')})
+    run("index", "a.jsonl")
+    assert run("search", "fox", "--ids").out.split() == ["a", "b"]

@@ -108,10 +108,14 @@ def test_a_document_has_cosine_one_with_its_own_text(sample, articles):
         assert (hit.id, hit.cosine) == (document.id, pytest.approx(1, abs=1e-5))
 
 
-@given(st.integers(0, 999))
-def test_two_planes_of_bytes_hold_sixteen_bits(seed):
-    rows = unit(np.vstack([np.random.default_rng(seed).normal(size=(5, 4)), np.eye(4), -np.eye(4)]))
-    assert np.abs(from_planes(*to_planes(rows.astype(np.float32))) - rows).max() < 2**-15
+@given(st.integers(0, 999), st.integers(1, 300))
+def test_two_planes_hold_twelve_bits(seed, dims):
+    rows = unit(
+        np.vstack([np.random.default_rng(seed).normal(size=(5, dims)), np.eye(dims), -np.eye(dims)])
+    )
+    restored = from_planes(*to_planes(rows.astype(np.float32)))
+    assert np.abs(restored - rows).max() < 2**-11
+    assert (restored * rows).sum(axis=1) == pytest.approx(1, abs=1e-5)
 
 
 def test_hits_can_be_pickled_and_framed(sample):

@@ -127,3 +127,18 @@ print(json.dumps([str(list(read_file(name, ReadOptions(), True))) for name in {l
 """
     for (name, reason), said in zip(expected.items(), run_script(tmp_path, code), strict=True):
         assert reason in said, name
+
+
+@pytest.mark.parametrize("jobs", [1, 2])
+def test_parsers_and_their_consumer_share_the_processors(jobs):
+    nap = "(lambda t: (t.time(), t.sleep(0.02), t.time())[::2])(__import__('time'))"
+    spans = []
+    for span in map_isolated(eval, [(nap, {})] * 12, jobs):
+        spans += span, eval(nap)
+    assert max(sum(a <= start < b for a, b in spans) for start, _ in spans) <= jobs
+
+
+def test_a_packed_file_of_short_lines_stops_at_the_ratio(read_folder, tmp_path, monkeypatch):
+    monkeypatch.setattr(limits, "WHOLE_BYTES", 2**16)
+    (tmp_path / "a.jsonl.gz").write_bytes(gzip.compress(b'{"text": "one more fox"}\n' * 200_000))
+    assert read_folder(tmp_path).reason == "unpacks to more than 200 times its size"

@@ -12,7 +12,7 @@ MODES = "hybrid", "latent", "lexical"
 
 @pytest.fixture(scope="module")
 def large_file(prose, tmp_path_factory):
-    """Large enough for 16-bit factors, and for several tiers of candidates."""
+    """Large enough for quantised factors, and for several tiers of candidates."""
     documents = [lsi.Document(id, text) for id, text in prose(12_000).items()]
     documents.append(lsi.Document("long", "\n\n".join(prose(300, topics=2, seed=9).values())))
     with lsi.Index.build(documents, tmp_path_factory.mktemp("large") / "a.db", dims=96) as index:
