@@ -13,6 +13,7 @@ from lsi.builder.progress import Progress
 from lsi.builder.requests import STANDARD_INPUT, Request
 from lsi.document import Document, Skipped
 from lsi.errors import SourceError
+from lsi.linalg.threads import Processors
 from lsi.readers import File, Note
 from lsi.store.catalog import Catalog, KnownFile, Skip
 from lsi.store.extracts import Extracts
@@ -39,7 +40,7 @@ class Intake:
         self._remarks: set[str] = set()
         self._read = 0
 
-    def documents(self, jobs: list[Job], workers: int) -> Iterator[tuple[Document, int]]:
+    def documents(self, jobs: list[Job], processors: Processors) -> Iterator[tuple[Document, int]]:
         """Yield each new or changed document with the number of its file."""
         request, catalog = self._request, self._catalog
         again = {known.id for job in jobs for known in job.files.values()}
@@ -47,7 +48,7 @@ class Intake:
         self._progress.phase("Reading", len(again) if len(again) > 1 else None)
         for job in jobs:
             self._read = 0
-            for file, items in self._items(job, workers):
+            for file, items in self._items(job, processors):
                 yield from self._sift(items, job.files[file])
                 self._progress.advance()
             if job.is_new and not request.keep_both:
@@ -75,7 +76,7 @@ class Intake:
                 "Nothing was written. Mend or exclude them, or leave out --strict."
             )
 
-    def _items(self, job: Job, workers: int) -> Iterator[tuple[File, Iterable[Item]]]:
+    def _items(self, job: Job, processors: Processors) -> Iterator[tuple[File, Iterable[Item]]]:
         """Read a job's files, but not those that an interrupted run has already extracted."""
         options = astuple(job.options)
         keys = {
@@ -84,7 +85,7 @@ class Intake:
         ready = {file for file, key in keys.items() if self._extracts.has(key)}
         unread = [file for file in job.files if file not in ready]
         named = [known.path for known in job.files.values()] == [job.source.path]
-        results = readers.read_files(unread, job.options, workers, named=named)
+        results = readers.read_files(unread, job.options, processors, named=named)
         for file in job.files:
             items: Iterable[Item] = (
                 self._extracts.get(keys[file]) if file in ready else next(results)[1]

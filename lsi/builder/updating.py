@@ -22,9 +22,8 @@ from lsi.builder.supervision import rarely_collected
 from lsi.document import Document
 from lsi.errors import NotFoundError, SourceError, UsageError
 from lsi.linalg.arrays import Array
-from lsi.linalg.threads import Threads, threads, usable_cpus
+from lsi.linalg.threads import Processors, Threads, threads, usable_cpus
 from lsi.model.weightings import checked
-from lsi.readers import is_isolated
 from lsi.settings import Settings
 from lsi.store import transactions
 from lsi.store.catalog import Catalog
@@ -98,13 +97,6 @@ def _settings(stored: Settings, request: Request) -> Settings:
     return checked(replace(stored, **request.settings))
 
 
-def _reading_processors(jobs: list[Job], processors: int) -> int:
-    """Count this process and the parsers' own. A byte takes a parser three times as long."""
-    files = [file for job in jobs for file in job.files]
-    parsed, total = sum(f.size for f in files if is_isolated(f)), sum(f.size for f in files)
-    return min(1 + round(processors * 3 * parsed / max(total, 1)), processors)
-
-
 @dataclass(frozen=True)
 class _Run:
     index: str
@@ -114,6 +106,7 @@ class _Run:
     catalog: Catalog
     ledger: Ledger
     root: Root
+    processors: Processors
 
     @classmethod
     def start(
@@ -121,15 +114,15 @@ class _Run:
     ) -> "_Run":
         catalog = old.catalog() if old else Catalog()
         root = old.root if old else Root(os.path.realpath(request.root))
-        return cls(index, old, request, progress, catalog, Ledger(old, catalog), root)
+        processors = Processors(request.jobs or usable_cpus())
+        return cls(index, old, request, progress, catalog, Ledger(old, catalog), root, processors)
 
     def finish(self, extracts: Extracts) -> Changes:
         old, request, ledger = self.old, self.request, self.ledger
         planner = Planner(self.catalog, ledger, self.root, self.index, self.progress)
         jobs = planner.plan(replace(request, remove_sources=self._remove(planner)))
         intake = Intake(request, self.catalog, ledger, self.root, extracts, self.progress)
-        reading = _reading_processors(jobs, request.jobs or usable_cpus())
-        arriving = batches(intake.documents(jobs, reading))
+        arriving = batches(intake.documents(jobs, self.processors))
         settings = _settings(old.settings if old else Settings(), request)
 
         held: list[Batch] = []
@@ -137,7 +130,7 @@ class _Run:
         if old and is_current and not request.rebuild and self._can_fold(old, arriving, held):
             refitted, written = False, self._fold(old, held)
         else:
-            self._refit(chain(held, arriving), settings, jobs, reading)
+            self._refit(chain(held, arriving), settings, jobs)
             refitted = written = True
         removed, skipped = len(ledger.gone()) - ledger.updated, len(self.catalog.skipped)
         return Changes(ledger.added, ledger.updated, removed, skipped, refitted, written)
@@ -197,17 +190,15 @@ class _Run:
             transactions.scrub(self.index, self.progress.note)
         return True
 
-    def _refit(
-        self, arriving: Iterator[Batch], settings: Settings, jobs: list[Job], reading: int
-    ) -> None:
+    def _refit(self, arriving: Iterator[Batch], settings: Settings, jobs: list[Job]) -> None:
         from lsi.builder.building import Build
 
         budget, progress = Budget(parse_size(self.request.memory)), self.progress
         budget.check_reading(0, 0)
         with ExitStack() as stack:
             stack.enter_context(rarely_collected())
-            pool = stack.enter_context(threads(self.request.jobs))
-            workers = stack.enter_context(self._workers(pool, budget, reading))
+            pool = stack.enter_context(threads(self.processors.count))
+            workers = stack.enter_context(self._workers(pool, budget))
             if sum(file.size for job in jobs for file in job.files) > _LARGE_SOURCES:
                 workers.start()
             writer = stack.enter_context(transactions.new_index(self.index))
@@ -220,18 +211,16 @@ class _Run:
             writer.set_meta(root=self.root.stored(self.index))
             self.progress.phase("Saving")
 
-    def _workers(
-        self, pool: Threads, budget: Budget, reading: int
-    ) -> AbstractContextManager["Workers"]:
+    def _workers(self, pool: Threads, budget: Budget) -> AbstractContextManager["Workers"]:
         if self.request.cluster is not None:
             from lsi.builder.cluster import cluster_workers
 
             return cluster_workers(self.request.cluster, pool.jobs)
         from lsi.builder.workers import local_workers
 
-        others = min(pool.jobs - reading, budget.processes)
+        others = min(pool.jobs - 1, budget.processes)
         allowance = Allowance(budget.quarter, os.path.dirname(self.index))
-        return local_workers(others, pool, allowance)
+        return local_workers(others, self.processors, pool, allowance)
 
     def _survivors(self) -> Iterator[tuple[Document, int]]:
         """Yield the stored documents that stay, once all the others have been read."""

@@ -6,13 +6,14 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, Future
 from contextlib import ExitStack, contextmanager
 from itertools import chain, pairwise
+from threading import Lock
 from typing import Any, Protocol, TypeVar
 
 from lsi.builder.spilling import Allowance, SpillingShards
 from lsi.builder.supervision import serve_parent
 from lsi.errors import LsiError
 from lsi.linalg.shards import Shards
-from lsi.linalg.threads import Threads
+from lsi.linalg.threads import Processors, Threads
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -41,8 +42,10 @@ class Workers(Protocol):
 
 
 @contextmanager
-def local_workers(processes: int, threads: Threads, allowance: Allowance) -> Iterator[Workers]:
-    workers = _LocalWorkers(processes, threads, allowance)
+def local_workers(
+    processes: int, processors: Processors, threads: Threads, allowance: Allowance
+) -> Iterator[Workers]:
+    workers = _LocalWorkers(processes, processors, threads, allowance)
     try:
         yield workers
     finally:
@@ -52,8 +55,11 @@ def local_workers(processes: int, threads: Threads, allowance: Allowance) -> Ite
 class _LocalWorkers:
     """This process, and once started, some others."""
 
-    def __init__(self, processes: int, threads: Threads, allowance: Allowance) -> None:
+    def __init__(
+        self, processes: int, processors: Processors, threads: Threads, allowance: Allowance
+    ) -> None:
         self._processes, self._threads, self._allowance = processes, threads, allowance
+        self._processors, self._tasks, self._lock = processors, 0, Lock()
         self._pool: Any = None
         self._stack = ExitStack()
 
@@ -73,21 +79,37 @@ class _LocalWorkers:
         pending: deque[Future[R]] = deque()
         with _lost_workers():
             for item, following in pairwise(chain(items, [_END])):
-                busy = sum(not future.done() for future in pending)
                 # With nothing left to read, this process would only wait for the last item.
-                if self._pool and following is not _END and busy < _TASKS_EACH * self._processes:
+                if self._pool and following is not _END and self._reserve():
                     pending.append(self._pool.submit(function, item))
+                    pending[-1].add_done_callback(self._release)
                 else:
                     pending.append(Future())
                     pending[-1].set_result(function(item))
                 while pending and (pending[0].done() or len(pending) > 5 * self._processes):
-                    yield pending.popleft().result()
+                    yield self._processors.wait_for(pending.popleft())
             while pending:
-                yield pending.popleft().result()
+                yield self._processors.wait_for(pending.popleft())
+
+    def _reserve(self) -> bool:
+        """Make room for a task. An idle worker needs a processor, which the parsers may have."""
+        with self._lock:
+            if self._tasks < self._processes:
+                has_room = self._processors.spare.acquire(blocking=False)
+            else:
+                has_room = self._tasks < _TASKS_EACH * self._processes
+            self._tasks += has_room
+        return has_room
+
+    def _release(self, _: object) -> None:
+        with self._lock:
+            self._tasks -= 1
+            if self._tasks < self._processes:
+                self._processors.spare.release()
 
     def rest(self) -> None:
         self._stack.close()
-        self._pool, self._processes = None, 0
+        self._pool = None
 
     def hold(self, shards: Iterable[T]) -> Shards[T]:
         return SpillingShards(shards, self._threads, self._allowance)

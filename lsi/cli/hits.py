@@ -37,8 +37,9 @@ def print_hits(answers: dict[str | None, "Hits"], format: str, whole_text: bool 
         elif format == "text":
             if query is not None:
                 typer.secho(f"Query {one_line(query)}", bold=True, underline=True)
+            firsts: dict[str, int] = {}
             for rank, hit in enumerate(hits, 1):
-                _print_hit(rank, hit)
+                _print_hit(rank, hit, firsts.setdefault(hit.text or hit.title, rank))
         note_ignored(hits)
         if not hits and format == "text":
             note("No hits.")
@@ -66,7 +67,8 @@ def marked(hit: "Hit") -> str:
     )
 
 
-def _print_hit(rank: int, hit: "Hit") -> None:
+def _print_hit(rank: int, hit: "Hit", first: int) -> None:
+    """`first` is the rank of the first hit with this text."""
     name = typer.style(one_line(hit.title or hit.id)[:200], bold=True)
     stale = typer.style("  (stale)", fg="red") if hit.stale else ""
     typer.echo(f"{rank:2}. {hit.score:.3f}  {name}{stale}")
@@ -74,7 +76,7 @@ def _print_hit(rank: int, hit: "Hit") -> None:
     where = "  ".join(filter(None, [hit.location, f"id {hit.id}" if shows_id else ""]))
     if where and where != (hit.title or hit.id):
         typer.secho(f"    {one_line(where)}", fg="cyan")
-    typer.echo(f"    {marked(hit)}")
+    typer.echo(f"    {marked(hit)}" if first == rank else f"    (the same text as {first})")
     for kind, shares in hit.explanation._asdict().items() if hit.explanation else ():
         if shares:
             listed = ", ".join(f"{word} {share:.0%}" for word, share in shares)

@@ -55,7 +55,7 @@ def info(json: Json = False, index: IndexFile = None) -> None:
         return
     values = about.singular_values
     shown = [f"{value:.4g}" for value in values]
-    spoken = ", ".join(f"{name} {share:.0%}" for name, share in about.languages.items())
+    spoken = [f"{name} {share:.0%}" for name, share in about.languages.items() if share >= 0.01]
     lines = {
         "file": f"{about.path} ({about.bytes / 1e6:,.1f} MB)",
         "documents": f"{about.documents:,}",
@@ -64,7 +64,7 @@ def info(json: Json = False, index: IndexFile = None) -> None:
         "dimensions": f"{about.dims}, {RULES[about.dims_rule]}; {about.energy:.1%} of the energy",
         "spectrum": " ".join(shown if len(shown) <= 10 else [*shown[:6], "…", shown[-1]]),
         "weighting": about.weighting + ("" if about.normalize else ", not normalized"),
-        "language": spoken if len(about.languages) > 1 else about.language,
+        "language": ", ".join(spoken) if len(spoken) > 1 else about.language,
         "drift": f"{about.drift:.1%} of the passages added or removed since the fit",
         "root": about.root,
         "sources": ", ".join(about.sources) or "none",
@@ -72,7 +72,7 @@ def info(json: Json = False, index: IndexFile = None) -> None:
     }
     for name, value in lines.items():
         print(f"{name:<11} {one_line(value)}")
-    for path, reason in about.skipped:
+    for path, reason in sorted(about.skipped, key=lambda skip: skip.reason):
         print(f"  {one_line(path)}: {one_line(reason)}")
 
 

@@ -1,10 +1,11 @@
-"""A thread pool in which the caller works too, so that `jobs` threads are all there are."""
+"""Threads and processors, shared so that no more than `jobs` are ever busy, the caller included."""
 
 import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
+from threading import Semaphore
 from typing import TypeVar
 
 from threadpoolctl import threadpool_limits
@@ -25,6 +26,22 @@ def usable_cpus() -> int:
     except (OSError, ValueError):
         return count or 1
     return min(count or 1, -(-quota // period))
+
+
+class Processors:
+    """Keeps a run's busy processes to `count`. This one has a processor, and `spare` the rest."""
+
+    def __init__(self, count: int = 1) -> None:
+        self.count = count
+        self.spare = Semaphore(count - 1)
+
+    def wait_for(self, future: Future[R]) -> R:
+        """Let another process have our processor meanwhile."""
+        if not future.done():
+            self.spare.release()
+            wait([future])
+            self.spare.acquire()
+        return future.result()
 
 
 class Threads:

@@ -6,7 +6,7 @@ it might crash. A format's library is imported only when such a file is met.
 
 from lsi.readers.files import read_files, read_stream, read_text
 from lsi.readers.folders import walk
-from lsi.readers.formats import is_isolated, is_slow
+from lsi.readers.formats import is_slow
 from lsi.readers.objects import read_objects
 from lsi.readers.source import File, Note, ReadOptions
 
@@ -18,7 +18,6 @@ __all__ = [
     "File",
     "Note",
     "ReadOptions",
-    "is_isolated",
     "is_slow",
     "read_files",
     "read_objects",

@@ -10,6 +10,7 @@ from typing import BinaryIO
 
 from lsi.document import Document, Skipped
 from lsi.errors import SourceError
+from lsi.linalg.threads import Processors
 from lsi.readers import formats
 from lsi.readers.packing import open_unpacked, rewindable
 from lsi.readers.source import NO_PATH, File, Item, ReadOptions, Source, Unreadable
@@ -17,14 +18,14 @@ from lsi.readers.values import content_id
 
 
 def read_files(
-    files: Sequence[File], options: ReadOptions, jobs: int, *, named: bool
+    files: Sequence[File], options: ReadOptions, processors: Processors, *, named: bool
 ) -> Iterator[tuple[File, Iterable[Item]]]:
-    """Pair each file, in order, with what it holds. It takes at most `jobs` processors."""
+    """Pair each file, in order, with what it holds."""
     isolated = list(map(formats.is_isolated, files))
     tasks = [
         (file.path, options, named) for file, apart in zip(files, isolated, strict=True) if apart
     ]
-    with closing(_read_in_workers(tasks, jobs)) as results:
+    with closing(_read_in_workers(tasks, processors)) as results:
         for file, apart in zip(files, isolated, strict=True):
             yield file, next(results) if apart else read_file(file.path, options, named)
 
@@ -61,7 +62,9 @@ def read_text(path: str | os.PathLike[str]) -> str:
         items = list(read_stream(sys.stdin.buffer, ReadOptions()))
     else:
         items = [
-            item for _, found in read_files([file], ReadOptions(), 1, named=True) for item in found
+            item
+            for _, found in read_files([file], ReadOptions(), Processors(), named=True)
+            for item in found
         ]
     parts = []
     for item in items:
@@ -104,10 +107,10 @@ def _read_whole(path: str, options: ReadOptions, named: bool) -> list[Item]:
 
 
 def _read_in_workers(
-    tasks: list[tuple[str, ReadOptions, bool]], jobs: int
+    tasks: list[tuple[str, ReadOptions, bool]], processors: Processors
 ) -> Generator[list[Item], None, None]:
     from lsi.readers.workers import map_isolated
 
-    with closing(map_isolated(_read_whole, tasks, jobs)) as results:
+    with closing(map_isolated(_read_whole, tasks, processors)) as results:
         for (path, _, _), result in zip(tasks, results, strict=True):
             yield [Skipped(path, str(result))] if isinstance(result, Unreadable) else result

@@ -8,17 +8,18 @@ for a failure is never in doubt.
 import signal
 import time
 from collections import deque
-from collections.abc import Callable, Generator, Iterator, Sequence
+from collections.abc import Callable, Generator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from multiprocessing.connection import Connection
 from queue import LifoQueue
-from threading import Event, Semaphore
+from threading import Event
 from typing import Any, TypeVar
 
 import psutil
 from loky.backend import get_context
 
+from lsi.linalg.threads import Processors
 from lsi.readers import limits
 from lsi.readers.source import Unreadable
 
@@ -30,14 +31,11 @@ WATCH_SECONDS = 0.05
 
 
 def map_isolated(
-    function: Callable[..., T], tasks: Sequence[tuple[Any, ...]], jobs: int
+    function: Callable[..., T], tasks: Sequence[tuple[Any, ...]], processors: Processors
 ) -> Generator[T | Unreadable, None, None]:
-    """Yield `function(*task)` for each task in order, or why its worker was lost.
-
-    No more than `jobs` processes run at once, of which the one that takes the results is one.
-    """
-    stopping, processors = Event(), Semaphore(jobs)
-    workers = [_Worker(function, stopping) for _ in range(jobs)]
+    """Yield `function(*task)` for each task in order, or why its worker was lost."""
+    stopping = Event()
+    workers = [_Worker(function, stopping) for _ in range(processors.count)]
     idle: LifoQueue[_Worker] = LifoQueue()
     for worker in workers:
         idle.put(worker)
@@ -45,18 +43,13 @@ def map_isolated(
     def run(task: tuple[Any, ...]) -> Any:
         worker = idle.get()
         try:
-            with processors:
-                return worker.call(task)
+            with processors.spare:
+                return None if stopping.is_set() else worker.call(task)
         except Unreadable as loss:
             worker.stop()
             return loss
         finally:
             idle.put(worker)
-
-    def hand_over(future: Future[T | Unreadable]) -> Iterator[T | Unreadable]:
-        result = future.result()
-        with processors:
-            yield result
 
     threads = ThreadPoolExecutor(len(workers))
     pending: deque[Future[T | Unreadable]] = deque()
@@ -64,12 +57,14 @@ def map_isolated(
         for task in tasks:
             pending.append(threads.submit(run, task))
             if len(pending) >= READ_AHEAD * len(workers):
-                yield from hand_over(pending.popleft())
+                yield processors.wait_for(pending.popleft())
         while pending:
-            yield from hand_over(pending.popleft())
+            yield processors.wait_for(pending.popleft())
     finally:
         stopping.set()
+        processors.spare.release()  # for the threads that wait for one to see that we stop
         threads.shutdown(cancel_futures=True)
+        processors.spare.acquire()
         for worker in workers:
             worker.stop()
 

@@ -1,5 +1,6 @@
 """Many texts to word numbers, without a Python object for each token."""
 
+from functools import lru_cache
 from itertools import chain
 from typing import NamedTuple
 
@@ -14,6 +15,9 @@ _MIXERS = np.uint64(0x9E3779B97F4A7C15), np.uint64(0xC2B2AE3D27D4EB4F)
 _IS_PLAIN = np.array([byte in b"abcdefghijklmnopqrstuvwxyz0123456789 " for byte in range(256)])
 # Longer chunks are not compared with each other. They are rare, and each is analysed by itself.
 _COMPARED_BYTES = 16
+
+# Identifiers, paths and addresses are slow to analyse, and come back batch after batch.
+_chunk_words = lru_cache(2**15)(chunk_words)
 
 
 class Tokens(NamedTuple):
@@ -78,7 +82,7 @@ def _analyse(data: Array, starts: Array, sizes: Array) -> tuple[list[str], Ragge
     in_plain = is_plain.repeat(sizes + 1)
 
     words = letters.values[in_plain].tobytes().decode().lower().split()
-    others = list(map(chunk_words, letters.values[~in_plain].tobytes().decode().split(" ")[:-1]))
+    others = list(map(_chunk_words, letters.values[~in_plain].tobytes().decode().split(" ")[:-1]))
     counts = np.ones(len(starts), np.int64)
     counts[~is_plain] = list(map(len, others))
     from_plain = is_plain.repeat(counts)

@@ -101,3 +101,10 @@ def test_the_shell_completes_commands_and_options():
 
     assert "similar" in complete("lsi", "si")
     assert "--explain" in complete("lsi", "search", "--ex")
+
+
+def test_a_copy_is_listed_without_its_text(run, write):
+    write({"n/a.txt": "A zebra grazes.", "n/b.txt": "A zebra grazes."})
+    run("index", "n")
+    shown = run("search", "zebra").out
+    assert (shown.count("A zebra grazes."), shown.count("(the same text as 1)")) == (1, 1)

@@ -3,6 +3,7 @@ from dataclasses import dataclass, field
 import pytest
 
 from lsi.document import Document, Skipped
+from lsi.linalg.threads import Processors
 from lsi.readers import File, ReadOptions, files, walk
 
 
@@ -73,7 +74,7 @@ def read_folder():
     def read_folder(folder, jobs=1, **options):
         options = ReadOptions(**options)
         found = [file for file in walk(str(folder), options, "") if isinstance(file, File)]
-        pairs = files.read_files(found, options, jobs, named=False)
+        pairs = files.read_files(found, options, Processors(jobs), named=False)
         return Reading.of(item for _, items in pairs for item in items)
 
     return read_folder

@@ -12,6 +12,7 @@ import psutil
 import pytest
 
 from lsi.errors import SourceError
+from lsi.linalg.threads import Processors
 from lsi.readers import File, ReadOptions, limits, read_files
 from lsi.readers.workers import map_isolated
 
@@ -37,7 +38,9 @@ def test_a_crash_or_a_glutton_costs_one_task(monkeypatch):
     monkeypatch.setattr(limits, "PARSER_BYTES", 150 * MB)
     crash = "__import__('os').kill(__import__('os').getpid(), 9)"
     glutton = "b'x' * (200 << 20), __import__('time').sleep(60)"
-    results = map_isolated(eval, [(crash, {}), (glutton, {}), ("1 + 1", {})], jobs=1)
+    results = map_isolated(
+        eval, [(crash, {}), (glutton, {}), ("1 + 1", {})], processors=Processors(1)
+    )
     assert list(map(str, results)) == [
         "the parser crashed",
         "the parser took more than 150 MB of memory",
@@ -50,14 +53,14 @@ def test_a_parser_that_hangs_costs_its_file(sort_out, tmp_path, monkeypatch):
     (tmp_path / "b.html").write_text("words")
     files = [File(str(tmp_path / name), 0, 0) for name in ["a.html", *["b.html"] * 20]]
     monkeypatch.setattr(limits, "PARSER_SECONDS", 0.5)
-    results = read_files(files, ReadOptions(), 1, named=False)
+    results = read_files(files, ReadOptions(), Processors(1), named=False)
     assert sort_out(next(results)[1]).reason == "the parser took more than 0.5 seconds"
     monkeypatch.undo()
     assert sort_out(list(results)[-1][1]).document.text == "words"
 
 
 def test_no_more_workers_than_jobs_run_and_none_outlives_an_early_stop():
-    results = map_isolated(os.getpid, [()] * 100, jobs=2)
+    results = map_isolated(os.getpid, [()] * 100, processors=Processors(2))
     workers = {next(results) for _ in range(50)}
     results.close()
     assert len(workers) <= 2
@@ -68,7 +71,7 @@ def test_a_wrong_option_is_raised_from_a_worker(tmp_path):
     openpyxl.Workbook().save(tmp_path / "a.xlsx")
     file = File(str(tmp_path / "a.xlsx"), 0, 0)
     with pytest.raises(SourceError, match="no sheet 'Old'"):
-        list(read_files([file], ReadOptions(table="Old"), 1, named=True))
+        list(read_files([file], ReadOptions(table="Old"), Processors(1), named=True))
 
 
 def test_a_script_needs_no_main_guard_no_locale_and_no_parser_it_does_not_use(tmp_path):
@@ -77,10 +80,12 @@ def test_a_script_needs_no_main_guard_no_locale_and_no_parser_it_does_not_use(tm
     (tmp_path / "docs/é.html").write_text("<p>Un café crème, s’il vous plaît", "utf-8")
     code = """
 import json, os, sys
+from lsi.linalg.threads import Processors
 from lsi.readers import *
 def read(**options):
     files = list(walk(os.path.abspath("docs"), ReadOptions(**options), ""))
-    return [d.text for _, found in read_files(files, ReadOptions(), 2, named=False) for d in found]
+    pairs = read_files(files, ReadOptions(), Processors(2), named=False)
+    return [d.text for _, found in pairs for d in found]
 read(include=("*.txt",))
 loaded = {"loky", "selectolax", "pypdfium2", "yaml", "chardet", "pandas"} & set(sys.modules)
 print(json.dumps([sorted(loaded), read()]))
@@ -133,7 +138,7 @@ print(json.dumps([str(list(read_file(name, ReadOptions(), True))) for name in {l
 def test_parsers_and_their_consumer_share_the_processors(jobs):
     nap = "(lambda t: (t.time(), t.sleep(0.02), t.time())[::2])(__import__('time'))"
     spans = []
-    for span in map_isolated(eval, [(nap, {})] * 12, jobs):
+    for span in map_isolated(eval, [(nap, {})] * 12, Processors(jobs)):
         spans += span, eval(nap)
     assert max(sum(a <= start < b for a, b in spans) for start, _ in spans) <= jobs
 
@@ -141,4 +146,4 @@ def test_parsers_and_their_consumer_share_the_processors(jobs):
 def test_a_packed_file_of_short_lines_stops_at_the_ratio(read_folder, tmp_path, monkeypatch):
     monkeypatch.setattr(limits, "WHOLE_BYTES", 2**16)
     (tmp_path / "a.jsonl.gz").write_bytes(gzip.compress(b'{"text": "one more fox"}\n' * 200_000))
-    assert read_folder(tmp_path).reason == "unpacks to more than 200 times its size"
+    assert read_folder(tmp_path).reasons == ["unpacks to more than 200 times its size"]
