@@ -43,7 +43,7 @@ def clusters(selection: Selection, count: int | None) -> list[Cluster]:
 
 
 def strengths_of(members: Selection) -> Array:
-    return distinctiveness(members.collection, members.sample(_LABELLED).texts())
+    return distinctiveness(members.collection, members.excerpts(_LABELLED))
 
 
 def words_of(members: Selection) -> tuple[str, ...]:

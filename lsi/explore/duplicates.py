@@ -1,7 +1,6 @@
 """Copies and near copies: proposed by MinHash (Broder 1997), and confirmed on the words."""
 
 from functools import lru_cache
-from itertools import filterfalse
 from typing import NamedTuple
 
 import numpy as np
@@ -10,8 +9,9 @@ from scipy.sparse.csgraph import connected_components
 
 from lsi.errors import UsageError
 from lsi.explore.selection import Selection
-from lsi.linalg.arrays import Array, Ragged, run_starts
+from lsi.linalg.arrays import Array, Ragged, distinct, places_in, run_starts
 from lsi.search.likeness import document_terms
+from lsi.text.counting import count
 
 # Copies share this much of their pairs of adjacent words. A change of 1 word in 20 leaves 0.9.
 SIMILARITY = 0.8
@@ -39,8 +39,8 @@ def duplicates(selection: Selection, least: float | None) -> list[Group]:
     similarities = _confirm(selection, pairs, least)
     pairs, similarities = pairs[similarities >= least], similarities[similarities >= least]
     links = coo_array((similarities, tuple(pairs.T)), (len(signatures),) * 2)
-    count, labels = connected_components(links, directed=False)
-    weakest = np.ones(count)
+    size, labels = connected_components(links, directed=False)
+    weakest = np.ones(size)
     np.minimum.at(weakest, labels[pairs[:, 0]], similarities)
     members = np.unique(pairs)
     members = members[labels[members].argsort(kind="stable")]
@@ -86,24 +86,34 @@ def _candidates(signatures: Array) -> Array:
     return np.transpose(np.divmod(np.unique(np.concatenate(found)), size))
 
 
+class _Wording(NamedTuple):
+    """A text's distinct pairs and terms, both in rising order, and each term's share of its idf."""
+
+    pairs: Array
+    terms: Array
+    shares: Array
+
+    def lacking_in(self, other: "_Wording") -> float:
+        return float(self.shares[~places_in(other.terms, self.terms)[1]].sum())
+
+
 def _confirm(selection: Selection, pairs: Array, least: float) -> Array:
     """Return the Dice coefficient of two texts' word pairs, or 0 if each has too much its own."""
     collection = selection.collection
-    idf = collection.idf(np.arange(len(collection.frequencies))).tolist()
 
-    @lru_cache(256)
-    def read(place: int) -> tuple[set[int], list[int]]:
+    @lru_cache(64)
+    def read(place: int) -> _Wording:
         text = document_terms(collection, selection.documents[place : place + 1])
-        return set(_word_pairs(text).tolist()), text.values.tolist()
-
-    def own(terms: list[int], others: list[int]) -> float:
-        lacking = filterfalse(set(others).__contains__, terms)
-        share: float = sum(map(idf.__getitem__, lacking)) / sum(map(idf.__getitem__, terms))
-        return share
+        counts = count(text)
+        weights = counts.values * collection.idf(counts.columns)
+        return _Wording(distinct(_word_pairs(text)), counts.columns, weights / weights.sum())
 
     def similarity(pair: list[int]) -> float:
-        (pairs_a, a), (pairs_b, b) = map(read, pair)
-        dice = 2 * len(pairs_a & pairs_b) / (len(pairs_a) + len(pairs_b))
-        return dice * (dice >= least and min(own(a, b), own(b, a)) <= _OWN_WORDS * (1 - least))
+        a, b = map(read, pair)
+        shared = int(np.count_nonzero(places_in(a.pairs, b.pairs)[1]))
+        dice = 2 * shared / (len(a.pairs) + len(b.pairs))
+        if not least <= dice < 1:
+            return dice
+        return dice * (min(a.lacking_in(b), b.lacking_in(a)) <= _OWN_WORDS * (1 - least))
 
     return np.array(list(map(similarity, pairs.tolist())), float)

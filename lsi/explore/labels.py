@@ -1,6 +1,5 @@
 """Words that say what sets some documents apart."""
 
-from collections.abc import Iterable
 from itertools import islice
 
 import numpy as np
@@ -22,12 +21,10 @@ def strongest_words(collection: Collection, strengths: Array, most: int) -> tupl
     return tuple(map(collection.spelling, strongest_terms(collection, strengths, most)))
 
 
-def distinctiveness(collection: Collection, texts: Iterable[Ragged]) -> Array:
-    """Return p log²(1 + p / q) for each term, by its share of some texts and of the whole."""
+def distinctiveness(collection: Collection, texts: Ragged) -> Array:
+    """Return p log²(1 + p / q) for each term, by its share of some passages and of the whole."""
     overall = collection.frequencies * ~collection.snapshot.is_stop.all()
-    held = np.zeros(len(overall))
-    for text in texts:
-        held += np.bincount(count(collection.without_stop_words(text)).columns, None, len(held))
+    held = np.bincount(count(collection.without_stop_words(texts)).columns, None, len(overall))
     here, everywhere = held / max(held.sum(), 1), overall / max(overall.sum(), 1)
     # The 1 makes a term of the only group there is count by how common it is.
     strengths: Array = here * np.log1p(here / everywhere.clip(1e-12)) ** 2

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from lsi.errors import NotFoundError
-from lsi.linalg.arrays import Array, Ragged
+from lsi.linalg.arrays import Array, Ragged, distinct
 from lsi.search.collection import Collection
 from lsi.search.filters import allowed_documents
 from lsi.search.likeness import document_terms, document_vectors
@@ -53,6 +53,15 @@ class Selection(NamedTuple):
         _, sizes = self.collection.passages_of(self.documents)
         cuts = np.flatnonzero(np.diff(sizes.cumsum() // _PASSAGES_AT_ONCE)) + 1
         return (document_terms(self.collection, part) for part in np.split(self.documents, cuts))
+
+    def excerpts(self, most: int) -> Ragged:
+        """Return the terms of up to `most` passages, drawn evenly from the documents."""
+        documents = self.sample(most).documents
+        firsts = self.collection.snapshot.first_passages
+        starts, sizes = firsts[documents], firsts[documents + 1] - firsts[documents]
+        each = most // len(documents)
+        steps = sizes[:, None] * (2 * np.arange(each) + 1) // (2 * each)
+        return self.collection.snapshot.terms(distinct((starts[:, None] + steps).ravel()))
 
     def named(self) -> tuple[Named, ...]:
         ids, titles = self.collection.snapshot.ids, self.collection.snapshot.titles

@@ -50,7 +50,7 @@ def senses(collection: Collection, word: str, most: int, filters: Filters) -> li
     vectors = fold_in(collection, count(contexts))
     found = []
     for group in partition(vectors, None, _COUNTS):
-        strengths = distinctiveness(collection, [contexts.take(group)])
+        strengths = distinctiveness(collection, contexts.take(group))
         cosine = vectors[group[:1]] @ unit(vectors[group].sum(axis=0))
         [example] = hits(snapshot, Scored(passages[group[:1]], cosine), cosine, query.terms)
         share = len(group) / len(passages)

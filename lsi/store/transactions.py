@@ -57,7 +57,7 @@ def writer_lock(index: str, note: Callable[[str], object]) -> Iterator[None]:
 
 
 def _clear_leftovers(index: str) -> None:
-    for purpose in "draft", "owner":
+    for purpose in "draft", "draft-journal", "owner":
         Path(side_path(index, purpose)).unlink(missing_ok=True)
 
 
@@ -71,27 +71,40 @@ def create_private(path: str) -> None:
 
 
 @contextmanager
+def _draft_of(index: str) -> Iterator[str]:
+    """Name an empty file, which afterwards takes the index's place."""
+    draft = side_path(index, "draft")
+    create_private(draft)
+    yield draft
+    with open(draft, "rb+") as file:
+        os.fsync(file.fileno())
+    if os.path.exists(index) and os.path.getsize(index):
+        shutil.copymode(index, draft)
+    try:
+        os.replace(draft, index)
+    except PermissionError:  # Windows replaces no file that a reader has open
+        with closing(connect(draft, "ro")) as new, closing(connect(index, "rw")) as old:
+            new.backup(old)
+
+
+@contextmanager
 def new_index(index: str) -> Iterator["Writer"]:
     """Build a whole file aside, and swap it in."""
     from lsi.store.writing import Writer
 
-    draft = side_path(index, "draft")
-    with _write_errors(index):
-        create_private(draft)
-        with closing(connect(draft, "rw")) as connection:
-            connection.executescript(
-                "PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; PRAGMA secure_delete = ON;"
-                f"PRAGMA page_size = {_PAGE_BYTES}; PRAGMA auto_vacuum = FULL; BEGIN"
-            )
-            writer = Writer(connection)
-            yield writer
-            writer.finish()
-            connection.commit()
-        with open(draft, "rb+") as file:
-            os.fsync(file.fileno())
-        if os.path.exists(index) and os.path.getsize(index):
-            shutil.copymode(index, draft)
-        os.replace(draft, index)
+    with (
+        _write_errors(index),
+        _draft_of(index) as draft,
+        closing(connect(draft, "rw")) as connection,
+    ):
+        connection.executescript(
+            "PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; PRAGMA secure_delete = ON;"
+            f"PRAGMA page_size = {_PAGE_BYTES}; PRAGMA auto_vacuum = FULL; BEGIN"
+        )
+        writer = Writer(connection)
+        yield writer
+        writer.finish()
+        connection.commit()
 
 
 @contextmanager
@@ -113,9 +126,9 @@ def scrub(index: str, note: Callable[[str], object]) -> None:
     """Rewrite the file. When SQLite moves a row between pages it may leave a copy of the row's
     start in the unused part of one, which `secure_delete` never reaches."""
     try:
-        with closing(connect(index, "rw")) as connection:
-            connection.executescript("PRAGMA secure_delete = ON; VACUUM")
-    except sqlite3.OperationalError as error:
+        with _draft_of(index) as draft, closing(connect(index, "ro")) as connection:
+            connection.execute("VACUUM INTO ?", [draft])
+    except (OSError, sqlite3.OperationalError) as error:
         note(f"Traces of removed text may remain ({error}). To clear them: lsi index --rebuild")
 
 

@@ -75,3 +75,18 @@ def test_a_damaged_chunk_is_an_error_and_never_a_wrong_answer(sample, tmp_path, 
         except lsi.IndexFileError:
             return
     assert hits == sample.search("engine")
+
+
+def test_a_file_that_cannot_be_replaced_is_overwritten_under_its_readers(build, monkeypatch):
+    def refuse(*_):
+        raise PermissionError("in use by another process")
+
+    reader = build({f"d{number}": f"fox number{number}" for number in range(30)})
+    assert len(reader) == 30
+    monkeypatch.setattr(os, "replace", refuse)
+    with lsi.Index.open(reader.path) as writer:
+        writer.remove("d7")
+        assert b"number7" not in Path(reader.path).read_bytes()
+        writer.add([lsi.Document("new", "a wombat")], rebuild=True)
+    assert (reader.search("wombat")[0].id, reader.check()) == ("new", [])
+    assert os.listdir(os.path.dirname(reader.path)) == ["lsi.db"]
