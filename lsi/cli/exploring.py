@@ -1,19 +1,16 @@
 """`lsi topics`, `clusters`, `duplicates`, `plot` and `export`."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 from typer import Option
 
 import lsi
 from lsi.cli.options import Count, Force, IndexFile, Json, PathGlob, Where
-from lsi.cli.output import counted, note, one_line, print_json
+from lsi.cli.output import choose_format, counted, note, one_line, print_csv, print_json
 from lsi.outputs import as_json
-
-if TYPE_CHECKING:
-    from lsi.explore.selection import Named
 
 _PANEL = "Explore"
 _IDS_SHOWN = 10
@@ -23,10 +20,11 @@ app.add_typer(plot, name="plot", help="Draw the spectrum, or a map.", rich_help_
 Clusters = Annotated[
     int | None, Option("--count", metavar="N", help="How many clusters. Default: as fits best.")
 ]
+Csv = Annotated[bool, Option("--csv", help="Print a row for each document.")]
 Picture = Annotated[Path, Option("-o", "--output", metavar="FILE", help="A PNG, SVG or PDF.")]
 
 
-def _print_documents(documents: Sequence["Named"], indent: int) -> None:
+def _print_documents(documents: Iterable[tuple[str, str]], indent: int) -> None:
     for id, title in documents:
         where = typer.style(one_line(id), fg="cyan")
         typer.echo(" " * indent + (f"{one_line(title)[:80]}  {where}" if title else where))
@@ -77,6 +75,7 @@ def clusters(
     count: Clusters = None,
     where: Where = None,
     path: PathGlob = None,
+    csv: Csv = False,
     json: Json = False,
     index: IndexFile = None,
 ) -> None:
@@ -87,10 +86,15 @@ def clusters(
       lsi clusters
       lsi clusters --count 20 --where status=open --json
     """
+    choose_format(json=json, csv=csv)
     with lsi.Index.open(index) as opened:
         found = opened.clusters(count, where=where, path=path)
     if json:
         print_json({"clusters": as_json(found)})
+        return
+    if csv:
+        rows = ((id, n, c.label) for n, c in enumerate(found, 1) for id in c.ids)
+        print_csv(("id", "cluster", "label"), rows)
         return
     for number, cluster in enumerate(found, 1):
         label = typer.style(one_line(", ".join(cluster.words[:6])), bold=True)
@@ -105,6 +109,7 @@ def duplicates(
     ] = None,
     where: Where = None,
     path: PathGlob = None,
+    csv: Csv = False,
     json: Json = False,
     index: IndexFile = None,
 ) -> None:
@@ -115,16 +120,25 @@ def duplicates(
       lsi duplicates
       lsi duplicates --min-similarity 1 --json
     """
+    choose_format(json=json, csv=csv)
     with lsi.Index.open(index) as opened:
         found = opened.duplicates(min_similarity=min_similarity, where=where, path=path)
     if json:
         print_json({"groups": as_json(found)})
         return
-    for ids, similarity in found:
+    if csv:
+        rows = (
+            (id, number, similarity, title)
+            for number, (ids, similarity, titles) in enumerate(found, 1)
+            for id, title in zip(ids, titles, strict=True)
+        )
+        print_csv(("id", "group", "similarity", "title"), rows)
+        return
+    for ids, similarity, titles in found:
         typer.secho(f"{len(ids):,} documents, {similarity:.0%} alike", bold=True)
-        more = [f"and {len(ids) - _IDS_SHOWN:,} more, which --json lists"] * (len(ids) > _IDS_SHOWN)
-        for line in *ids[:_IDS_SHOWN], *more:
-            print(f"  {one_line(line)}")
+        _print_documents(zip(ids[:_IDS_SHOWN], titles, strict=False), 2)
+        if len(ids) > _IDS_SHOWN:
+            print(f"  and {len(ids) - _IDS_SHOWN:,} more, which --json and --csv list")
     if not found:
         note("No duplicates.")
 

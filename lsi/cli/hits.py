@@ -1,26 +1,17 @@
 """Hits for people, and for pipes."""
 
 import os
-import sys
 from typing import TYPE_CHECKING
 
 import typer
 
-from lsi.cli.output import counted, note, one_line, print_json
-from lsi.errors import UsageError
-from lsi.outputs import printable, spreadsheet_cell
+from lsi.cli.output import counted, note, one_line, print_csv, print_json
+from lsi.outputs import printable
 
 if TYPE_CHECKING:
     from lsi import Hit, Hits, Terms
 
 _CSV_COLUMNS = "id", "score", "cosine", "title", "location", "snippet"
-
-
-def choose_format(**flags: bool) -> str:
-    chosen = [name for name, is_set in flags.items() if is_set]
-    if len(chosen) > 1:
-        raise UsageError(f"--{chosen[0]} and --{chosen[1]} are two formats. Choose one.")
-    return chosen[0] if chosen else "text"
 
 
 def print_hits(answers: dict[str | None, "Hits"], format: str, whole_text: bool = False) -> None:
@@ -84,17 +75,10 @@ def _print_hit(rank: int, hit: "Hit", first: int) -> None:
 
 
 def _print_csv(answers: dict[str | None, "Hits"]) -> None:
-    import csv
-
-    writer = csv.writer(sys.stdout, lineterminator="\n")
-    first = None in answers
-    writer.writerow(("query", "rank", *_CSV_COLUMNS)[first:])
-    for query, hits in answers.items():
-        for rank, hit in enumerate(hits, 1):
-            values = (query, rank, *(getattr(hit, name) for name in _CSV_COLUMNS))[first:]
-            writer.writerow(
-                spreadsheet_cell(printable(value))
-                if isinstance(value, str)
-                else round(value or 0, 6)
-                for value in values
-            )
+    first = None in answers  # a single query has no column
+    rows = (
+        (query, rank, *(getattr(hit, name) for name in _CSV_COLUMNS))[first:]
+        for query, hits in answers.items()
+        for rank, hit in enumerate(hits, 1)
+    )
+    print_csv(("query", "rank", *_CSV_COLUMNS)[first:], rows)

@@ -2,12 +2,33 @@
 
 import json
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from itertools import chain
 from typing import Any
 
 import typer
 
-from lsi.outputs import printable
+from lsi.errors import UsageError
+from lsi.outputs import printable, spreadsheet_cell
+
+
+def choose_format(**flags: bool) -> str:
+    chosen = [name for name, is_set in flags.items() if is_set]
+    if len(chosen) > 1:
+        raise UsageError(f"--{chosen[0]} and --{chosen[1]} are two formats. Choose one.")
+    return chosen[0] if chosen else "text"
+
+
+def print_csv(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
+    """Print texts and numbers so that they are safe to open in a spreadsheet."""
+    import csv
+
+    writer = csv.writer(sys.stdout, lineterminator="\n")
+    for row in chain([header], rows):
+        writer.writerow(
+            spreadsheet_cell(printable(cell)) if isinstance(cell, str) else round(cell, 6)
+            for cell in row
+        )
 
 
 def print_json(value: Any) -> None:

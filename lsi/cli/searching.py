@@ -8,9 +8,9 @@ import typer
 from typer import Argument, Option
 
 import lsi
-from lsi.cli.hits import choose_format, marked, note_ignored, print_hits
+from lsi.cli.hits import marked, note_ignored, print_hits
 from lsi.cli.options import Count, IndexFile, Json, PathGlob, Where
-from lsi.cli.output import counted, note, one_line, print_json, print_table
+from lsi.cli.output import choose_format, counted, note, one_line, print_json, print_table
 from lsi.errors import UsageError
 from lsi.outputs import as_json
 from lsi.search.options import SearchOptions

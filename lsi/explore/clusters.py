@@ -15,6 +15,8 @@ _DIMS = 64
 _COUNTS = 2, 3, 4, 5, 6, 7, 8, 10, 12, 16, 20, 24
 # Fewer groups are easier to take in, so the fewest win whose silhouette is this near the best.
 _NEAR_ENOUGH = 0.9
+# A group with more than this share of the documents is only "all the rest", and a last resort.
+_LUMP = 2 / 3
 _JUDGED, _FITTED, _LABELLED = 2000, 30_000, 2000
 _WORDS, _LABEL_WORDS, _CENTRAL = 10, 4, 3
 
@@ -85,7 +87,7 @@ def _best_count(points: Array, counts: tuple[int, ...]) -> int:
 
     distances = np.maximum(1 - points @ points.T, 0)
     np.fill_diagonal(distances, 0)
-    merits = {1: 0.0}
+    merits, lumps = {1: 0.0}, set()
     # A group should have several members, and more of them in a larger collection.
     for count in [
         count for count in counts if count <= min(len(points) ** 0.5 + 1, len(points) - 1)
@@ -93,5 +95,9 @@ def _best_count(points: Array, counts: tuple[int, ...]) -> int:
         labels = _k_means(points, count, starts=3)
         if labels.any() and len(set(labels)) > 1:
             merits[count] = silhouette_score(distances, labels, metric="precomputed")
-    best = max(merits.values())
-    return next(count for count, merit in merits.items() if merit >= _NEAR_ENOUGH * best)
+            if np.bincount(labels).max() > _LUMP * len(labels):
+                lumps.add(count)
+    near = [
+        count for count, merit in merits.items() if merit >= _NEAR_ENOUGH * max(merits.values())
+    ]
+    return min(near, key=lambda count: (count in lumps, count))

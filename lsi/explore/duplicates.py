@@ -1,6 +1,5 @@
 """Copies and near copies: proposed by MinHash (Broder 1997), and confirmed on the words."""
 
-from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -10,7 +9,7 @@ from scipy.sparse.csgraph import connected_components
 from lsi.errors import UsageError
 from lsi.explore.selection import Selection
 from lsi.linalg.arrays import Array, Ragged, distinct, places_in, run_starts
-from lsi.search.likeness import document_terms
+from lsi.search.collection import Collection
 from lsi.text.counting import count
 
 # Copies share this much of their pairs of adjacent words. A change of 1 word in 20 leaves 0.9.
@@ -20,6 +19,8 @@ SIMILARITY = 0.8
 _OWN_WORDS = 0.4
 # Texts meet if all the hashes of a band agree. At a similarity of 0.8, 99.6% do.
 _BANDS, _HASHES_IN_A_BAND = 16, 3
+# Pairs of words are told apart by so many bits of their hash.
+_KEY_BITS = 40
 
 
 class Group(NamedTuple):
@@ -27,6 +28,7 @@ class Group(NamedTuple):
 
     ids: tuple[str, ...]
     similarity: float
+    titles: tuple[str, ...]
 
 
 def duplicates(selection: Selection, least: float | None) -> list[Group]:
@@ -36,7 +38,8 @@ def duplicates(selection: Selection, least: float | None) -> list[Group]:
         raise UsageError(f"--min-similarity {least} is out of range. Give 0.7 to 1.")
     signatures = np.concatenate([_signatures(text) for text in selection.texts()])
     pairs = _candidates(signatures)
-    similarities = _confirm(selection, pairs, least)
+    texts = selection.take(pairs.ravel()).texts(together=2)
+    similarities = np.concatenate([_likeness(selection.collection, t, least) for t in texts])
     pairs, similarities = pairs[similarities >= least], similarities[similarities >= least]
     links = coo_array((similarities, tuple(pairs.T)), (len(signatures),) * 2)
     size, labels = connected_components(links, directed=False)
@@ -44,26 +47,26 @@ def duplicates(selection: Selection, least: float | None) -> list[Group]:
     np.minimum.at(weakest, labels[pairs[:, 0]], similarities)
     members = np.unique(pairs)
     members = members[labels[members].argsort(kind="stable")]
-    groups = [
-        Group(selection.take(places).ids(), float(weakest[labels[places[0]]]))
-        for places in np.split(members, run_starts(labels[members]))[1:]
-    ]
+    groups = []
+    for places in np.split(members, run_starts(labels[members]))[1:]:
+        ids, titles = zip(*selection.take(places).named(), strict=True)
+        groups.append(Group(ids, float(weakest[labels[places[0]]]), titles))
     return sorted(groups, key=lambda group: (-group.similarity, -len(group.ids), group.ids))
 
 
 def _word_pairs(text: Ragged) -> Array:
-    """Return a number for each term together with the one before it."""
+    """Return a hash of each term together with the one before it."""
     terms = text.values.astype(np.uint64) + np.uint64(1)
     before = np.roll(terms, 1)
     before[text.offsets[:-1][text.sizes > 0]] = 0
-    return before << np.uint64(32) | terms
+    hashes = (before << np.uint64(32) | terms) * np.uint64(0x9E3779B97F4A7C15)
+    mixed: Array = (hashes >> np.uint64(32) ^ hashes) * np.uint64(0xC2B2AE3D27D4EB4F)
+    return mixed
 
 
 def _signatures(text: Ragged) -> Array:
     """Return each row's least hash of a pair, for each of some hash functions. 0 if it is empty."""
-    hashes = _word_pairs(text) * np.uint64(0x9E3779B97F4A7C15)
-    hashes = ((hashes >> np.uint64(32) ^ hashes) * np.uint64(0xC2B2AE3D27D4EB4F)).view(np.uint32)
-    hashes, filled = hashes[1::2] | np.uint32(1), text.sizes > 0
+    hashes, filled = _word_pairs(text).view(np.uint32)[1::2] | np.uint32(1), text.sizes > 0
     mixers = np.random.default_rng(0).integers(2**31, size=_BANDS * _HASHES_IN_A_BAND) * 2 + 1
     signatures = np.zeros((len(filled), len(mixers)), np.uint32)
     starts = text.offsets[:-1][filled]
@@ -86,34 +89,24 @@ def _candidates(signatures: Array) -> Array:
     return np.transpose(np.divmod(np.unique(np.concatenate(found)), size))
 
 
-class _Wording(NamedTuple):
-    """A text's distinct pairs and terms, both in rising order, and each term's share of its idf."""
+def _likeness(collection: Collection, texts: Ragged, least: float) -> Array:
+    """Compare rows 0 and 1, 2 and 3, and so on.
 
-    pairs: Array
-    terms: Array
-    shares: Array
+    Return the Dice coefficient of their word pairs, or 0 if each has too much of its own.
+    """
+    pairs = (_word_pairs(texts) >> np.uint64(64 - _KEY_BITS)).view(np.int64)
+    pairs = distinct(texts.owners() << _KEY_BITS | pairs)
+    couples = pairs >> _KEY_BITS + 1
+    dice = np.bincount(couples, _in_partner(pairs)) / np.bincount(couples)
 
-    def lacking_in(self, other: "_Wording") -> float:
-        return float(self.shares[~places_in(other.terms, self.terms)[1]].sum())
+    counts = count(texts)
+    is_own = ~_in_partner(counts.rows.owners() << _KEY_BITS | counts.columns)
+    weights = counts.values * collection.idf(counts.columns)
+    own = counts.rows.sums(weights * is_own) / counts.rows.sums(weights)
+    likeness: Array = dice * (own.reshape(-1, 2).min(axis=1) <= _OWN_WORDS * (1 - least))
+    return likeness
 
 
-def _confirm(selection: Selection, pairs: Array, least: float) -> Array:
-    """Return the Dice coefficient of two texts' word pairs, or 0 if each has too much its own."""
-    collection = selection.collection
-
-    @lru_cache(64)
-    def read(place: int) -> _Wording:
-        text = document_terms(collection, selection.documents[place : place + 1])
-        counts = count(text)
-        weights = counts.values * collection.idf(counts.columns)
-        return _Wording(distinct(_word_pairs(text)), counts.columns, weights / weights.sum())
-
-    def similarity(pair: list[int]) -> float:
-        a, b = map(read, pair)
-        shared = int(np.count_nonzero(places_in(a.pairs, b.pairs)[1]))
-        dice = 2 * shared / (len(a.pairs) + len(b.pairs))
-        if not least <= dice < 1:
-            return dice
-        return dice * (min(a.lacking_in(b), b.lacking_in(a)) <= _OWN_WORDS * (1 - least))
-
-    return np.array(list(map(similarity, pairs.tolist())), float)
+def _in_partner(keys: Array) -> Array:
+    """Given rising keys of a row and a value, say whether the row's partner has that value too."""
+    return places_in(keys, keys ^ 1 << _KEY_BITS)[1]

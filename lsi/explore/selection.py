@@ -48,10 +48,12 @@ class Selection(NamedTuple):
     def vectors(self) -> Array:
         return document_vectors(self.collection, self.documents)
 
-    def texts(self) -> Iterator[Ragged]:
-        """Yield the documents' terms, a bounded number of passages at a time."""
+    def texts(self, together: int = 1) -> Iterator[Ragged]:
+        """Yield the documents' terms, a bounded number of passages at a time, and never part
+        any `together` of them."""
         _, sizes = self.collection.passages_of(self.documents)
-        cuts = np.flatnonzero(np.diff(sizes.cumsum() // _PASSAGES_AT_ONCE)) + 1
+        ends = sizes.cumsum()[together - 1 :: together]
+        cuts = (np.flatnonzero(np.diff(ends // _PASSAGES_AT_ONCE)) + 1) * together
         return (document_terms(self.collection, part) for part in np.split(self.documents, cuts))
 
     def excerpts(self, most: int) -> Ragged:

@@ -21,7 +21,10 @@ PROSE_WORDS = 3
 LABEL_WORDS = 6
 LABEL_REPEATS = 5
 
-_ID_LIKE = re.compile(r"(?i:(?:^|[\W_])(?:id|uuid|guid|key))$|[a-z](?:Id|ID)$")
+_ID_LIKE = re.compile(
+    r"(?i:(?:^|[\W_])(?:id|uuid|guid|key))$|[a-z](?:Id|ID)$"
+    r"|(?i:^(?:case|incident|invoice|issue|order|ticket)[ _-]?(?:number|no\.?|nr\.?|#))$"
+)
 # Two Thai, kana or Han characters count as a word, since these scripts have no spaces.
 _WORD = re.compile(r"[\u0e00-\u0e7f\u3040-\u9fff]{2}|(?<!\S)[^\w\s]?[^\W\d_][^\s\u3040-\u9fff]*")
 _JUDGED_CHARACTERS = 200

@@ -108,3 +108,16 @@ def test_a_copy_is_listed_without_its_text(run, write):
     run("index", "n")
     shown = run("search", "zebra").out
     assert (shown.count("A zebra grazes."), shown.count("(the same text as 1)")) == (1, 1)
+
+
+def test_clusters_and_copies_go_back_to_a_spreadsheet_by_case_number(run, write):
+    jam, late = "the printer jams on every page", "my invoice came late again this month"
+    write({"a.csv": f"Case Number,Subject,Details\n01,=Jam,{jam}\n02,Bill,{late}\n03,=Jam,{jam}\n"})
+    run("index", "a.csv")
+    assert run("duplicates", "--csv").out.splitlines() == [
+        "id,group,similarity,title",
+        "01,1,1.0,'=Jam",
+        "03,1,1.0,'=Jam",
+    ]
+    rows = [line.split(",")[:2] for line in run("clusters", "--count", 2, "--csv").out.splitlines()]
+    assert sorted(rows) == [["01", "1"], ["02", "2"], ["03", "1"], ["id", "cluster"]]
