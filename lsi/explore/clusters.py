@@ -34,7 +34,7 @@ class Cluster(NamedTuple):
 def clusters(selection: Selection, count: int | None) -> list[Cluster]:
     """Return the clusters, largest first."""
     found = []
-    for places in partition(selection.vectors(), count):
+    for places in partition(selection.vectors(_leading(count)), count):
         members = selection.take(places)
         words = words_of(members)
         label = ", ".join(words[:_LABEL_WORDS])
@@ -59,12 +59,16 @@ def partition(vectors: Array, count: int | None, counts: tuple[int, ...] = _COUN
             f"Cannot make {count:,} clusters of {len(vectors):,} documents. "
             f"Give a --count from 1 to {len(vectors):,}."
         )
-    points = unit(vectors[:, : max(_DIMS, 2 * (count or 0))])
+    points = unit(vectors[:, _leading(count)])
     count = count or _best_count(points[sample(len(points), _JUDGED)], counts)
     labels = _k_means(points, count, starts=5)
     groups = [np.flatnonzero(labels == label) for label in np.unique(labels)]
     groups = [g[largest(points[g] @ points[g].mean(axis=0), len(g))] for g in groups]
     return sorted(groups, key=lambda group: (-len(group), group.min()))
+
+
+def _leading(count: int | None) -> slice:
+    return slice(max(_DIMS, 2 * (count or 0)))
 
 
 def _k_means(points: Array, count: int, starts: int) -> Array:

@@ -13,6 +13,8 @@ from lsi.search.likeness import document_terms, document_vectors
 from lsi.search.options import Filters
 
 _PASSAGES_AT_ONCE = 8192
+# So many are decoded within the cache, and make a column load whole rather than in slices.
+_VECTORS_AT_ONCE = 4096
 
 
 class Named(NamedTuple):
@@ -45,8 +47,14 @@ class Selection(NamedTuple):
     def sample(self, most: int) -> "Selection":
         return self.take(sample(len(self.documents), most))
 
-    def vectors(self) -> Array:
-        return document_vectors(self.collection, self.documents)
+    def vectors(self, dims: Array | slice = slice(None)) -> Array:
+        """Return the documents' unit vectors, or only some of their dimensions."""
+        width = len(self.collection.snapshot.space.singular_values[dims])
+        vectors = np.empty((len(self.documents), width), np.float32)
+        for start in range(0, len(vectors), _VECTORS_AT_ONCE):
+            part = slice(start, start + _VECTORS_AT_ONCE)
+            vectors[part] = document_vectors(self.collection, self.documents[part])[:, dims]
+        return vectors
 
     def texts(self, together: int = 1) -> Iterator[Ragged]:
         """Yield the documents' terms, a bounded number of passages at a time, and never part

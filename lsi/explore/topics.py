@@ -28,10 +28,10 @@ def topics(selection: Selection, count: int, rotate: bool) -> list[Topic]:
     """Describe the `count` dimensions in which the documents have the most energy."""
     check_count(count)
     collection, snapshot = selection.collection, selection.collection.snapshot
-    vectors, energies = selection.vectors(), _energies(selection)
+    energies = _energies(selection)
     chosen = largest(energies, count)
     loadings = snapshot.space.term_vectors.all()[:, chosen].astype(np.float32)
-    vectors, energies = vectors[:, chosen], energies[chosen]
+    vectors, energies = selection.vectors(chosen), energies[chosen]
     if rotate and len(chosen) > 1:
         rotation = varimax(loadings)
         rotation *= np.where(((loadings @ rotation) ** 3).sum(axis=0) < 0, -1, 1)

@@ -4,7 +4,8 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor, wait
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from pathlib import Path
 from threading import Semaphore
 from typing import TypeVar
 
@@ -13,19 +14,23 @@ from threadpoolctl import threadpool_limits
 T = TypeVar("T")
 R = TypeVar("R")
 
-_CPU_QUOTA = "/sys/fs/cgroup/cpu.max"
+# Where each version of Linux's control groups keeps a quota and its period.
+_CPU_QUOTAS = (
+    ["/sys/fs/cgroup/cpu.max"],
+    ["/sys/fs/cgroup/cpu/cpu.cfs_quota_us", "/sys/fs/cgroup/cpu/cpu.cfs_period_us"],
+)
 
 
 def usable_cpus() -> int:
     """Count the processors that this process may use, within a container's limit."""
     count = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     # loky and joblib know this too, but importing either takes longer than a small update.
-    try:
-        with open(_CPU_QUOTA) as file:
-            quota, period = map(int, file.read().split())
-    except (OSError, ValueError):
-        return count or 1
-    return min(count or 1, -(-quota // period))
+    for paths in _CPU_QUOTAS:
+        with suppress(OSError, ValueError):
+            quota, period = map(int, " ".join(Path(path).read_text() for path in paths).split())
+            if quota > 0:
+                return min(count or 1, -(-quota // period))
+    return count or 1
 
 
 class Processors:

@@ -15,6 +15,7 @@ import numpy as np
 
 from lsi.errors import LsiError, UsageError
 from lsi.outputs import new_file
+from lsi.uris import sqlite_uri
 
 FileName = str | os.PathLike[str]
 
@@ -75,7 +76,7 @@ class Saved:
         if not cls.is_in(path):
             problem = f"is not {cls.KIND}" if os.path.exists(path) else "does not exist"
             raise LsiError(f"{path} {problem}. Check the name, or save one first.")
-        address = f"{Path(path).resolve().as_uri()}?mode=ro"
+        address = sqlite_uri(Path(path).resolve(), "ro")
         try:
             with closing(sqlite3.connect(address, uri=True)) as database:
                 if database.execute("PRAGMA user_version").fetchone()[0] > FORMAT_VERSION:

@@ -11,10 +11,11 @@ from lsi.readers.records import checked, documents
 from lsi.readers.source import Item, Source, Unreadable
 from lsi.readers.tables import unique_names
 from lsi.settings import APPLICATION_ID
+from lsi.uris import sqlite_uri
 
 
 def read(source: Source) -> Iterator[Item]:
-    uri = f"{Path(source.path).absolute().as_uri()}?mode=ro"
+    uri = sqlite_uri(Path(source.path).absolute(), "ro")
     with closing(sqlite3.connect(uri, uri=True, check_same_thread=False)) as database:
         database.text_factory = lambda data: data.decode(errors="replace")
         # With `mode=ro` alone, ATTACH and VACUUM INTO could still write files.

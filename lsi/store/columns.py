@@ -41,7 +41,7 @@ class Shape(NamedTuple):
     def chunk_rows(self) -> int:
         return CHUNK_BYTES // self.row_bytes
 
-    def parse(self, data: bytes) -> Array:
+    def parse(self, data: bytes | bytearray) -> Array:
         return np.frombuffer(data, self.dtype).reshape(-1, *self.row)
 
 
@@ -58,6 +58,7 @@ class Column:
         self.name = name
         self.shape = shape
         self._loaded: Array | None = None
+        self._verified: set[int] = set()
         size = shape.length * shape.row_bytes
         self._credit = size if size <= _MOST_LOADED else float("inf")
 
@@ -81,12 +82,12 @@ class Column:
         return self._loaded.take(rows, axis=0)
 
     def gather(self, starts: Array, sizes: Array) -> Array:
-        """Concatenate some runs of rows."""
+        """Concatenate some runs of rows, in a new array."""
         if self._loaded is None:
             self._credit -= len(starts) * _SLICE_COST
             if self._credit > 0:
                 slices = map(self._slice, starts.tolist(), sizes.tolist())
-                return self.shape.parse(b"".join(slices))
+                return self.shape.parse(bytearray().join(slices))
         loaded = self.all()
         if len(starts) > _FEW_RUNS or not len(starts):
             return loaded.take(ranges(starts, sizes), axis=0)
@@ -109,9 +110,13 @@ class Column:
 
     def chunk(self, number: int) -> Array:
         query = "SELECT checksum, data FROM chunks WHERE rowid = ?"
-        expected, data = self._connection.execute(query, [self._rowids[number]]).fetchone()
+        expected, data = self._connection.execute(query, [self._rowids[number]]).fetchone() or (
+            0,
+            0,
+        )
         if not isinstance(data, bytes) or checksum(data) != expected:
             raise sqlite3.DatabaseError(f"chunk {number} of {self.name} fails its checksum")
+        self._verified.add(number)
         return self.shape.parse(data)
 
     def _slice(self, start: int, size: int) -> bytes:
@@ -119,9 +124,12 @@ class Column:
         while size > 0:
             number, row = divmod(start, self.shape.chunk_rows)
             rows = min(size, self.shape.chunk_rows - row)
-            rowid = self._rowids[number]
-            with self._connection.blobopen("chunks", "data", rowid, readonly=True) as blob:
-                parts.append(blob[row * row_bytes : (row + rows) * row_bytes])
+            if number in self._verified:
+                rowid = self._rowids[number]
+                with self._connection.blobopen("chunks", "data", rowid, readonly=True) as blob:
+                    parts.append(blob[row * row_bytes : (row + rows) * row_bytes])
+            else:
+                parts.append(self.chunk(number)[row : row + rows].tobytes())
             start, size = start + rows, size - rows
         return b"".join(parts)
 

@@ -11,6 +11,7 @@ from lsi.errors import IndexFileError
 from lsi.settings import APPLICATION_ID
 from lsi.store import FORMAT
 from lsi.store.snapshot import Snapshot
+from lsi.uris import sqlite_uri
 
 DEFAULT_PATH = Path("index", "lsi.db")
 # How long a reader waits for a commit, and a commit for readers.
@@ -29,7 +30,7 @@ def locate(path: str | os.PathLike[str] | None, look_upward: bool = True) -> Pat
 
 
 def connect(path: str, mode: str) -> sqlite3.Connection:
-    uri = f"{Path(path).as_uri()}?mode={mode}"
+    uri = sqlite_uri(Path(path), mode)
     return sqlite3.connect(
         uri, timeout=BUSY_SECONDS, isolation_level=None, check_same_thread=False, uri=True
     )
@@ -76,7 +77,7 @@ class Reader:
         try:
             return self._read_state()
         except sqlite3.OperationalError as error:
-            if error.sqlite_errorcode != sqlite3.SQLITE_READONLY_ROLLBACK:
+            if getattr(error, "sqlite_errorcode", 0) != sqlite3.SQLITE_READONLY_ROLLBACK:
                 raise
         # A writer was killed. Letting SQLite undo its work is the only write that a reader makes.
         self.close()

@@ -96,7 +96,9 @@ class Snapshot:
 
     def file(self, number: int) -> KnownFile:
         if number not in self._files:
-            [self._files[number]] = read_rows(self.connection, "files", number)
+            if not (rows := read_rows(self.connection, "files", number)):
+                raise sqlite3.DatabaseError(f"file {number} is not in the table of files")
+            self._files[number] = rows[0]
         return self._files[number]
 
     def find(self, name: str) -> int | None:

@@ -57,7 +57,7 @@ def test_copies_are_grouped_and_filled_in_forms_are_not(build, articles):
     forms = [lsi.Document(name, form.format(name), name) for name in ("Bielany", "Burwin")]
     exact = replace(articles[50], id="exact")
     groups = build([*articles, *map(copy, articles[:20]), *forms, exact]).duplicates()
-    assert groups[0] == ((articles[50].id, "exact"), 1)
+    assert groups[0][:2] == ((articles[50].id, "exact"), 1)
     assert {group.ids for group in groups[1:]} == {(d.id, f"copy of {d.id}") for d in articles[:20]}
 
 

@@ -2,7 +2,7 @@ import os
 import shutil
 import sqlite3
 from contextlib import closing
-from pathlib import Path
+from pathlib import Path, PurePosixPath, PureWindowsPath
 
 import pytest
 from hypothesis import HealthCheck, given, settings
@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 
 import lsi
 from lsi.store.transactions import changed_index
+from lsi.uris import sqlite_uri
 
 
 def execute(path, script):
@@ -59,6 +60,13 @@ def test_check_notices_arrays_that_disagree(run, sample, tmp_path, column, compl
     assert complaint in run("check", "--index", path, status=1).err
 
 
+@pytest.fixture(params=["whole", "in slices"])
+def reading(request, monkeypatch):
+    if request.param == "in slices":
+        monkeypatch.setattr("lsi.store.columns._MOST_LOADED", -1)
+
+
+@pytest.mark.usefixtures("reading")
 @settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(st.integers(0, 999), st.binary(max_size=40))
 def test_a_damaged_chunk_is_an_error_and_never_a_wrong_answer(sample, tmp_path, choice, junk):
@@ -71,10 +79,29 @@ def test_a_damaged_chunk_is_an_error_and_never_a_wrong_answer(sample, tmp_path, 
     with lsi.Index(path) as index:
         assert "checksum" in index.check()[0]
         try:
-            hits = index.search("engine")
+            hits = index.search("engine") + index.similar("cars/tyres")
         except lsi.IndexFileError:
             return
-    assert hits == sample.search("engine")
+    expected = sample.search("engine") + sample.similar("cars/tyres")
+    assert [hit.to_dict() for hit in hits] == [hit.to_dict() for hit in expected]
+
+
+def test_a_setting_that_is_not_text_is_damage(run, sample, tmp_path):
+    path = shutil.copy(sample.path, tmp_path)
+    execute(path, "UPDATE meta SET value = CAST(x'ff' AS TEXT) WHERE key = 'root'")
+    assert "damaged" in run("search", "engine", "--index", path, status=1).err
+
+
+@pytest.mark.parametrize(
+    ("path", "uri"),
+    [
+        (PurePosixPath("/a b/c?.db"), "file:///a%20b/c%3F.db?mode=ro"),
+        (PureWindowsPath("C:/a.db"), "file:///C:/a.db?mode=ro"),
+        (PureWindowsPath("//server/share/a.db"), "file:////server/share/a.db?mode=ro"),
+    ],
+)
+def test_an_address_has_no_authority(path, uri):
+    assert sqlite_uri(path, "ro") == uri
 
 
 def test_a_file_that_cannot_be_replaced_is_overwritten_under_its_readers(build, monkeypatch):
@@ -90,3 +117,10 @@ def test_a_file_that_cannot_be_replaced_is_overwritten_under_its_readers(build, 
         writer.add([lsi.Document("new", "a wombat")], rebuild=True)
     assert (reader.search("wombat")[0].id, reader.check()) == ("new", [])
     assert os.listdir(os.path.dirname(reader.path)) == ["lsi.db"]
+
+
+@pytest.mark.usefixtures("reading")
+def test_a_long_document_is_compared_however_the_file_is_read(build, articles):
+    cars = [document for document in articles if document.fields["subject"] == "cars"]
+    index = build([*articles, lsi.Document("book", "\n\n".join(car.text for car in cars))])
+    assert {hit.fields["subject"] for hit in index.similar("book")} == {"cars"}
