@@ -11,8 +11,8 @@ from lsi.readers.outline import Outline, one_line
 from lsi.readers.source import Item, Source, encoding_of
 
 _MAIN = "main, [role=main]"
-_UNSEEN = """script, style, template, svg, iframe, select, rt, [hidden], .headerlink,
-    button:not(:is(h2, h3, h4, dt) *)"""
+_UNSEEN = """script, style, template, svg, iframe, select, rt, .headerlink,
+    [hidden]:not([hidden=until-found i]), button:not(:is(h2, h3, h4, dt) *)"""
 _FURNITURE = """nav, body > header:has(a):not(:has(h1 ~ p)), body > footer, [role=navigation],
     body > header:has(h1 a:not([href^='#']), nav), [role=banner], [role=search],
     [role=contentinfo], .navbar, .breadcrumb, .breadcrumbs, .cookie-banner"""

@@ -21,20 +21,21 @@ class Package:
         if data.startswith(_COMPOUND_FILE):
             raise Unreadable("locked with a password, or in the Office format of before 2007")
         self._zip = zipfile.ZipFile(io.BytesIO(data))
-        self._names = set(self._zip.namelist())
+        # In all these formats, no two names may differ in case or in percent-encoding alone.
+        self._parts = {unquote(part.filename).lower(): part for part in self._zip.infolist()}
         self._unpacked = 0
 
     def __contains__(self, name: str) -> bool:
-        return name in self._names
+        return name.lower() in self._parts
 
     def read(self, name: str) -> bytes:
         # zipfile gives no more bytes than the size that a part declares.
-        size = self._zip.getinfo(name).file_size
-        self._unpacked += size
+        part = self._parts[name.lower()]
+        self._unpacked += part.file_size
         if self._unpacked > limits.WHOLE_BYTES:
             raise too_large("the unpacked text")
-        with self._zip.open(name) as part:
-            return part.read(size)
+        with self._zip.open(part) as stream:
+            return stream.read(part.file_size)
 
     def xml(self, name: str) -> Element:
         root = ElementTree.fromstring(self.read(name))

@@ -1,5 +1,6 @@
 """How alike two whole documents are: by their words, and by where they lie in the space."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -27,6 +28,8 @@ BY_WORDS, TELLING_WORDS = 20, 10
 # A word in more passages than this does not single any out.
 MOST_PASSAGES = 500
 _PASSAGES_AT_ONCE = 8192
+# A document of so many passages is slow to count, so the vectors of so many of them are kept.
+_SLOW_PASSAGES, _VECTORS_KEPT = 8, 1024
 
 
 def blend(examples: Array, candidates: Array, plain: Array, fine: Array) -> Array:
@@ -106,3 +109,20 @@ def document_terms(collection: Collection, documents: Array) -> Ragged:
 def word_vectors(collection: Collection, terms: Ragged) -> Sparse:
     """Return a tf-idf vector of length 1 for each row of terms."""
     return collection.tfidf(count(collection.without_stop_words(terms)))
+
+
+def document_words(collection: Collection, documents: Array) -> Iterator[tuple[Array, Sparse]]:
+    """Yield the tf-idf vectors of some documents in parts, each with its places among them."""
+    firsts = collection.snapshot.first_passages
+    is_slow = firsts[documents + 1] - firsts[documents] >= _SLOW_PASSAGES
+    yield (
+        (~is_slow).nonzero()[0],
+        word_vectors(collection, document_terms(collection, documents[~is_slow])),
+    )
+    kept: dict[int, Sparse] = collection.memo.setdefault("document words", {})
+    for place in is_slow.nonzero()[0][:, None]:
+        if (number := documents[place].item()) not in kept:
+            if len(kept) == _VECTORS_KEPT:
+                del kept[next(iter(kept))]
+            kept[number] = word_vectors(collection, document_terms(collection, documents[place]))
+        yield place, kept[number]

@@ -152,20 +152,29 @@ def _sharing_telling_words(scope: Scope, example: _Example) -> Scored:
 
 
 def _rescore(scope: Scope, example: _Example, mode: str, passages: Array) -> Scored:
-    collection = scope.collection
     passages = np.sort(passages)
     passages = passages[run_starts(scope.groups(passages))]
-    read = partial(likeness.document_terms, collection) if _is_whole(scope) else None
-    words = likeness.word_vectors(
-        collection, (read or collection.snapshot.terms)(scope.groups(passages))
-    )
-    scores = np.minimum(words.rows.sums(example.shares(words)), 1)
+    scores = np.minimum(_word_cosines(scope, example, passages), 1)
     if mode == "hybrid":
         vectors = _vectors(scope, passages)[None]
         [scores] = likeness.blend(
             example.vector[None], vectors, scores[None], vectors @ example.vector
         )
     return Scored(passages, scores).take(scores > 0)
+
+
+def _word_cosines(scope: Scope, example: _Example, passages: Array) -> Array:
+    collection, groups = scope.collection, scope.groups(passages)
+
+    def cosines(words: Sparse) -> Array:
+        return words.rows.sums(example.shares(words))
+
+    if not _is_whole(scope):
+        return cosines(likeness.word_vectors(collection, collection.snapshot.terms(passages)))
+    found = np.empty(len(groups), np.float32)
+    for places, words in likeness.document_words(collection, groups):
+        found[places] = cosines(words)
+    return found
 
 
 def _nearest_passages(scope: Scope, example: _Example, passages: Array) -> Array:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from lsi.linalg.arrays import Array, Ragged, offsets_of, ranges
-from lsi.text.words import CHUNK_BYTES, chunk_words
+from lsi.text.words import chunk_words, spaced
 
 _SPACE = ord(" ")
 _FIRST_BYTES = np.array([2 ** (8 * count) - 1 for count in range(9)], np.uint64)
@@ -29,7 +29,7 @@ class Tokens(NamedTuple):
 
 def tokenize(texts: list[bytes]) -> Tokens:
     """Give the same result as `words` on each UTF-8 text."""
-    joined = b" ".join([b"", *texts, b" " * _COMPARED_BYTES]).translate(CHUNK_BYTES)
+    joined = spaced(b" ".join([b"", *texts, b" " * _COMPARED_BYTES]))
     data = np.frombuffer(joined, np.uint8)
     solid = data != _SPACE
     edges = (solid[1:] != solid[:-1]).nonzero()[0]

@@ -12,10 +12,13 @@ from functools import cache
 LONGEST_WORD = 64
 
 # For bytes.translate: turns whatever ends a chunk into a space.
-CHUNK_BYTES = bytes(
+_CHUNK_BYTES = bytes(
     byte if byte > 127 or chr(byte).isalnum() or chr(byte) in "_-.'+#/" else 32
     for byte in range(256)
 )
+
+# A saved log may still hold the codes that coloured it.
+_COLOUR = re.compile(rb"\x1b\[[0-9;]{0,32}[mK]")
 
 # By the time this is used, all that is left outside ASCII is letters, marks and digits.
 _LETTER = r"[^\x00-/:-@\[-`{-\x7f]"
@@ -56,9 +59,16 @@ def _unspaced() -> re.Pattern[str]:
     )
 
 
+def spaced(text: bytes) -> bytes:
+    """Turn all that lies between chunks into as many spaces."""
+    if b"\x1b" in text:
+        text = _COLOUR.sub(lambda code: b" " * len(code[0]), text)
+    return text.translate(_CHUNK_BYTES)
+
+
 def words(text: str) -> list[str]:
     """Return the words of a text, in order."""
-    chunks = text.encode(errors="replace").translate(CHUNK_BYTES).decode().split(" ")
+    chunks = spaced(text.encode(errors="replace")).decode().split(" ")
     return [word for chunk in chunks for word in chunk_words(chunk)]
 
 

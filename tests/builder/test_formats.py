@@ -6,6 +6,7 @@ import mailbox
 import os
 import subprocess
 import sys
+import zipfile
 from email.message import EmailMessage
 from pathlib import Path
 
@@ -186,3 +187,16 @@ def test_json_lines_as_other_programs_save_them(run, write, layout):
     write({"a.jsonl": layout.format('{"id": "a", "text": "fox"}', '{"id": "b", "text": "a fox"}')})
     run("index", "a.jsonl")
     assert run("search", "fox", "--ids").out.split() == ["a", "b"]
+
+
+def test_what_the_specifications_allow(run, write):
+    write({"n/a.html": "<p>wolf<div hidden=until-found>quokka</div><div hidden>wombat</div>"})
+    write_docx("plain.docx")
+    with zipfile.ZipFile("plain.docx") as old, zipfile.ZipFile("n/b.docx", "w") as new:
+        for name in old.namelist():
+            new.writestr(name.replace("document", "Document"), old.read(name))
+    mailbox.Maildir("n/mail").add("Message-ID: <m@example.org>\nSubject: Seen\n\na quokka\n")
+    run("index", "n")
+    found = run("search", "quokka wombat", "--json").json
+    assert {hit["id"] for hit in found["hits"]} == {"n/a.html", "n/b.docx", "m@example.org"}
+    assert found["ignored"] == ["wombat"]

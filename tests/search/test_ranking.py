@@ -3,6 +3,8 @@ import pickle
 import bm25s
 import numpy as np
 import pytest
+from sklearn.feature_extraction.text import CountVectorizer
+from sklearn.metrics.pairwise import cosine_similarity
 
 import lsi
 from lsi.search import scanning
@@ -157,3 +159,19 @@ def test_terms_are_words_and_not_stems(sample, large):
     assert "kidney" in [term.term for term in sample.similar_terms("renal")]
     assert "batteri" not in [term.term for term in sample.similar_terms("car", 500)]
     assert all(term.term.startswith("t3w") for term in large.similar_terms("t3w2", 5))
+
+
+def test_long_and_short_documents_score_by_scikit_learns_tfidf_cosine(build, prose):
+    texts = prose(30, topics=3)
+    for seed in 1, 2, 3:
+        texts[f"long{seed}"] = "\n\n".join(prose(50 * seed**2, topics=seed, seed=seed).values())
+    index = build(texts)
+    passages = [passage.text for id in texts for passage in index.get(id).passages]
+    counter = CountVectorizer().fit(passages)
+    idf = np.log((len(passages) + 1) / (counter.transform(passages).sign().sum(axis=0).A1 + 0.5))
+    cosines = cosine_similarity(np.log1p(counter.transform(texts.values()).toarray()) * idf)
+    expected = dict(zip(texts, cosines[-1], strict=True))
+    del expected["long3"]
+    for _ in "counted", "remembered":
+        found = {hit.id: hit.score for hit in index.similar("long3", 40, mode="lexical")}
+        assert found == pytest.approx(expected, abs=1e-5)

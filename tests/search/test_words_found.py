@@ -122,3 +122,8 @@ def test_degenerate_collections_build_and_search(build, texts, weighting):
     assert index.topics(rotate=True)[0].words
     assert len(index.duplicates()) == (len(set(texts)) < len(texts))
     assert index.check() == []
+
+
+def test_a_word_in_a_coloured_log_is_found(build):
+    index = build({"log": "12:00 \x1b[1;31mfatal\x1b[0m disk full", "other": "all is well"})
+    assert [hit.id for hit in index.search("fatal")] == ["log"]
