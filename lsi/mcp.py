@@ -42,7 +42,9 @@ def server(index: Index) -> MCPServer:
         """Find passages by meaning and by words. The query is plain text, with no operators."""
         with _explained():
             return _passages(
-                index.search(query, n, mode=mode, where=where, path=path, passages=True)
+                index.search(
+                    query, n, mode=mode, where=where, path=path, passages=True, distinct=True
+                )
             )
 
     @tool
@@ -53,7 +55,7 @@ def server(index: Index) -> MCPServer:
         if id is None and text is None:
             raise ToolError("Give an id, or a text.")
         with _explained():
-            return _passages(index.similar(id, n, text=text, where=where))
+            return _passages(index.similar(id, n, text=text, where=where, distinct=True))
 
     @tool
     def terms(words: Text, n: Count = 10) -> dict[str, Any]:

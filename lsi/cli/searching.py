@@ -31,6 +31,7 @@ MinScore = Annotated[float | None, Option(metavar="X", help="Leave out hits that
 Phrase = Annotated[list[str] | None, Option(metavar="TEXT", help="These words must occur.")]
 Without = Annotated[list[str] | None, Option(metavar="WORD", help="This word must not occur.")]
 Passages = Annotated[bool, Option("--passages", help="List passages, not documents.")]
+Distinct = Annotated[bool, Option("--distinct", help="List only the first of several copies.")]
 Explain = Annotated[bool, Option("--explain", help="Show the words behind each score.")]
 Ids = Annotated[bool, _format("--ids", "Print only ids.")]
 Paths = Annotated[bool, _format("--paths", "Print only the paths of files.")]
@@ -50,6 +51,7 @@ def search(
     phrase: Phrase = None,
     without: Without = None,
     passages: Passages = False,
+    distinct: Distinct = False,
     explain: Explain = False,
     queries: Annotated[
         Path | None, Option(metavar="FILE", help="Answer a batch: one to a line, or JSON Lines.")
@@ -79,7 +81,7 @@ def search(
         texts = read_queries(queries)
     options = SearchOptions(
         mode=mode, scaling=scaling, min_score=min_score, passages=passages, explain=explain,
-        where=where, path=path, phrase=phrase, without=without,
+        where=where, path=path, phrase=phrase, without=without, distinct=distinct,
     )  # fmt: skip
     with lsi.Index.open(index) as opened:
         answers = opened.search_many(texts.values(), n, **options)
@@ -113,6 +115,7 @@ def similar(
     phrase: Phrase = None,
     without: Without = None,
     passages: Passages = False,
+    distinct: Distinct = False,
     explain: Explain = False,
     ids: Ids = False,
     paths: Paths = False,
@@ -135,7 +138,7 @@ def similar(
         raise UsageError(f"--all prints JSON Lines. Leave out --{format}.")
     options = SearchOptions(
         mode=mode, scaling=scaling, min_score=min_score, passages=passages, explain=explain,
-        where=where, path=path, phrase=phrase, without=without,
+        where=where, path=path, phrase=phrase, without=without, distinct=distinct,
     )  # fmt: skip
     with lsi.Index.open(index) as opened:
         if every:

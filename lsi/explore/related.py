@@ -43,8 +43,10 @@ class Related(NamedTuple):
 
 def related(collection: Collection, options: Options) -> Iterator[Related]:
     """Read all that is needed now, so that a slow consumer never keeps a writer waiting."""
-    if options.passages or options.explain:
-        raise UsageError("--all compares whole documents. Leave out --passages and --explain.")
+    if options.passages or options.explain or options.distinct:
+        raise UsageError(
+            "--all lists every whole document. Leave out --passages, --explain and --distinct."
+        )
     selection = Selection.of(collection, options.filters)
     selection = selection.take(~np.isin(selection.documents, _drafts(collection)))
     return iter(_Neighbours(selection, options)) if len(selection.documents) else iter(())

@@ -2,6 +2,8 @@
 
 import os
 from bisect import bisect_right
+from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
@@ -9,6 +11,7 @@ import numpy as np
 
 from lsi.document import Details, Hit
 from lsi.linalg.arrays import Array, places_in
+from lsi.search.options import Options
 from lsi.search.ranking import Scored
 from lsi.search.snippets import snippet
 from lsi.store.roots import file_id
@@ -81,6 +84,24 @@ def hits(snapshot: Snapshot, ranked: Scored, cosines: Array, terms: Array) -> li
             )
         )
     return found
+
+
+def without_copies(
+    found: list[Hit], options: Options, ask: Callable[[Options], list[Hit]]
+) -> list[Hit]:
+    """If so wanted, keep the first hit with each text, and `ask` for more in place of the rest."""
+    if not options.distinct:
+        return found
+    asked = options.n
+    while True:
+        firsts: dict[tuple[str, str, float], Hit] = {}
+        for hit in found:
+            # The cosine tells apart whole documents that only share the passage shown.
+            firsts.setdefault((hit.title, hit.text, round(hit.cosine, 3)), hit)
+        if len(firsts) >= options.n or len(found) < asked:
+            return list(firsts.values())[: options.n]
+        asked *= 4
+        found = ask(replace(options, n=asked, distinct=False))
 
 
 def _details(

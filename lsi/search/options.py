@@ -27,6 +27,7 @@ class SearchOptions(FilterOptions, total=False):
     scaling: float
     min_score: float | None
     passages: bool
+    distinct: bool
     explain: bool
 
 
@@ -60,13 +61,15 @@ def several(texts: Texts) -> tuple[str, ...]:
 
 @dataclass(frozen=True)
 class Options:
-    """With `passages`, a document may be listed once for each passage."""
+    """With `passages`, a document may be listed once for each passage. With `distinct`, a text
+    is listed once however many documents hold it."""
 
     n: int = 10
     mode: str = "hybrid"
     scaling: float = 1.0
     min_score: float | None = None
     passages: bool = False
+    distinct: bool = False
     explain: bool = False
     filters: Filters = Filters()  # noqa: RUF009 (a tuple)
 

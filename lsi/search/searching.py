@@ -11,7 +11,7 @@ from lsi.linalg.arrays import Array
 from lsi.search import hybrid, latent, lexical
 from lsi.search.collection import Collection
 from lsi.search.filters import allowed_passages
-from lsi.search.hits import hits
+from lsi.search.hits import hits, without_copies
 from lsi.search.options import Options
 from lsi.search.query import Query
 from lsi.search.ranking import Scope, Scored
@@ -50,18 +50,20 @@ def cut(scope: Scope, scored: Scored, options: Options) -> Scored:
 
 
 def search(collection: Collection, queries: Sequence[Query], options: Options) -> list[list[Hit]]:
-    found = []
-    for query, ranked in zip(queries, rank(collection, queries, options), strict=True):
-        cosines = ranked.scores
-        if options.mode != "latent":
-            cosines = latent.cosines(collection, query.vector, ranked.passages)
-        described = hits(collection.snapshot, ranked, cosines, query.terms)
-        if options.explain:
-            from lsi.search.explaining import explain
+    pairs = zip(queries, rank(collection, queries, options), strict=True)
+    return [_hits(collection, query, ranked, options) for query, ranked in pairs]
 
-            described = [
-                replace(hit, explanation=explain(collection, query, passage, options.mode))
-                for hit, passage in zip(described, ranked.passages.tolist(), strict=True)
-            ]
-        found.append(described)
-    return found
+
+def _hits(collection: Collection, query: Query, ranked: Scored, options: Options) -> list[Hit]:
+    cosines = ranked.scores
+    if options.mode != "latent":
+        cosines = latent.cosines(collection, query.vector, ranked.passages)
+    found = hits(collection.snapshot, ranked, cosines, query.terms)
+    if options.explain:
+        from lsi.search.explaining import explain
+
+        found = [
+            replace(hit, explanation=explain(collection, query, passage, options.mode))
+            for hit, passage in zip(found, ranked.passages.tolist(), strict=True)
+        ]
+    return without_copies(found, options, lambda more: search(collection, [query], more)[0])

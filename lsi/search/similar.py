@@ -13,7 +13,7 @@ from lsi.search import latent, lexical, likeness, tiers
 from lsi.search.collection import Collection
 from lsi.search.excerpts import number_of
 from lsi.search.filters import allowed_passages
-from lsi.search.hits import hits
+from lsi.search.hits import hits, without_copies
 from lsi.search.options import Options
 from lsi.search.query import UNKNOWN, Query, parse
 from lsi.search.ranking import Scope, Scored
@@ -67,6 +67,13 @@ def similar(
     allowed[collection.passages_of(np.append(liked, disliked))[0]] = False
     scope = Scope(collection, allowed, options.passages)
 
+    ask = partial(_hits, scope, example)
+    ignored = [word for query in queries for word in query.ignored]
+    return without_copies(ask(options), options, ask), ignored
+
+
+def _hits(scope: Scope, example: _Example, options: Options) -> list[Hit]:
+    collection, snapshot = scope.collection, scope.collection.snapshot
     ranked = cut(scope, _score(scope, example, options), options)
     cosines = ranked.scores
     if options.mode != "latent":
@@ -77,7 +84,7 @@ def similar(
     if options.explain:
         explained = zip(found, ranked.passages.tolist(), strict=True)
         found = [_explained(collection, example, *pair, options.mode) for pair in explained]
-    return found, [word for query in queries for word in query.ignored]
+    return found
 
 
 def _combine(

@@ -1,6 +1,6 @@
 """The API's routes. One table gives both their parameters and their OpenAPI description."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
 import lsi
@@ -16,13 +16,17 @@ class Parameter(NamedTuple):
 
 
 class Endpoint(NamedTuple):
-    """A slow one runs beside the others, on an index of its own."""
+    """A slow one runs beside the others, on an index of its own. `own` redefines parameters."""
 
     summary: str
     answer: Callable[..., dict[str, Any]]
     required: tuple[str, ...] = ()
     optional: tuple[str, ...] = ()
     is_slow: bool = False
+    own: Mapping[str, Parameter] = {}
+
+    def parameter(self, name: str) -> Parameter:
+        return self.own.get(name) or PARAMETERS[name]
 
 
 def _boolean(text: str) -> bool:
@@ -46,12 +50,12 @@ PARAMETERS = {
     "phrase": Parameter("string", "These words must occur.", True),
     "without": Parameter("string", "This word must not occur.", True),
     "passages": Parameter("boolean", "List passages with their whole text, not documents."),
+    "distinct": Parameter("boolean", "List only the first of several copies."),
     "explain": Parameter("boolean", "Give the words behind each score."),
     "pages": Parameter("string", "Only these pages, as in 3-5."),
-    "span": Parameter("string", "Only these passages, as in 3-5."),
 }
 _FILTERS = "where", "path", "phrase", "without"
-_RANKING = "n", "mode", "scaling", "min_score", "passages", "explain", *_FILTERS
+_RANKING = "n", "mode", "scaling", "min_score", "passages", "distinct", "explain", *_FILTERS
 
 
 def _search(index: Index, q: str, **options: Any) -> dict[str, Any]:
@@ -68,19 +72,19 @@ def _terms(index: Index, q: str, **options: Any) -> dict[str, Any]:
     return index.similar_terms(q, **options).to_dict()
 
 
-def _get(
-    index: Index, id: str, pages: str | None = None, span: str | None = None
-) -> dict[str, Any]:
-    return index.get(id, pages=pages, passages=span).to_dict()
-
-
 ENDPOINTS = {
     "search": Endpoint("As `lsi search --json`.", _search, ("q",), _RANKING),
     "similar": Endpoint(
         "As `lsi similar --json`.", _similar, (), ("id", "text", "unlike", *_RANKING)
     ),
     "terms": Endpoint("As `lsi terms --json`.", _terms, ("q",), ("n", "scaling")),
-    "get": Endpoint("As `lsi get --json`.", _get, ("id",), ("pages", "span")),
+    "get": Endpoint(
+        "As `lsi get --json`.",
+        lambda index, **options: index.get(**options).to_dict(),
+        ("id",),
+        ("pages", "passages"),
+        own={"passages": Parameter("string", "Only these passages, as in 3-5.")},
+    ),
     "info": Endpoint("As `lsi info --json`.", lambda index: index.info().to_dict()),
     "fields": Endpoint(
         "The fields that have few values, and how often each occurs.",
@@ -104,7 +108,7 @@ def arguments(endpoint: Endpoint, pairs: list[tuple[str, str]]) -> dict[str, Any
             raise UsageError(
                 f"No parameter is called {name[:50]}. Use: {', '.join(known) or 'none'}."
             )
-        kind, _, is_repeated = PARAMETERS[name]
+        kind, _, is_repeated = endpoint.parameter(name)
         most = MOST_REPEATS if is_repeated else 1
         if len(texts) > most:
             raise UsageError(f"{name} is given {len(texts):,} times. The limit is {most}.")
@@ -121,13 +125,13 @@ def arguments(endpoint: Endpoint, pairs: list[tuple[str, str]]) -> dict[str, Any
 
 
 def openapi() -> dict[str, Any]:
-    def parameter(name: str, is_required: bool) -> dict[str, Any]:
-        kind, purpose, is_repeated = PARAMETERS[name]
+    def parameter(name: str, endpoint: Endpoint) -> dict[str, Any]:
+        kind, purpose, is_repeated = endpoint.parameter(name)
         schema = {"type": "array", "items": {"type": kind}} if is_repeated else {"type": kind}
         return {
             "name": name,
             "in": "query",
-            "required": is_required,
+            "required": name in endpoint.required,
             "description": purpose,
             "schema": schema,
         }
@@ -142,7 +146,7 @@ def openapi() -> dict[str, Any]:
         return {
             "operationId": name,
             "summary": endpoint.summary,
-            "parameters": [parameter(name, name in endpoint.required) for name in names],
+            "parameters": [parameter(name, endpoint) for name in names],
             "responses": {"200": response("The answer."), "default": error},
         }
 

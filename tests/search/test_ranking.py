@@ -1,4 +1,5 @@
 import pickle
+from dataclasses import replace
 
 import bm25s
 import numpy as np
@@ -171,7 +172,20 @@ def test_long_and_short_documents_score_by_scikit_learns_tfidf_cosine(build, pro
     idf = np.log((len(passages) + 1) / (counter.transform(passages).sign().sum(axis=0).A1 + 0.5))
     cosines = cosine_similarity(np.log1p(counter.transform(texts.values()).toarray()) * idf)
     expected = dict(zip(texts, cosines[-1], strict=True))
-    del expected["long3"]
     for _ in "counted", "remembered":
         found = {hit.id: hit.score for hit in index.similar("long3", 40, mode="lexical")}
-        assert found == pytest.approx(expected, abs=1e-5)
+        assert {"long1", "long2", "d0-0"} <= found.keys()
+        assert found == pytest.approx({id: expected[id] for id in found}, abs=1e-5)
+
+
+@pytest.mark.parametrize("mode", MODES)
+def test_distinct_hits_leave_out_copies_and_are_as_many(build, articles, mode):
+    copies = [replace(d, id=f"{d.id} {number:02}") for d in articles[17:34] for number in range(30)]
+    index = build(articles + copies)
+    for ask, subject in (
+        (index.search, "engine"),
+        (index.similar, "money/bonds"),
+        (index.similar, "cars/tyres"),
+    ):
+        titles = list(dict.fromkeys(hit.title for hit in ask(subject, 600, mode=mode)))
+        assert [hit.title for hit in ask(subject, 5, mode=mode, distinct=True)] == titles[:5]

@@ -33,7 +33,7 @@ def get(served):
         ),
         ("similar?id=cars/brakes", "similar cars/brakes"),
         ("terms?q=engine", "terms engine"),
-        ("get?id=book&span=2", "get book --passages 2"),
+        ("get?id=book&passages=2", "get book --passages 2"),
         ("info", "info"),
     ],
 )

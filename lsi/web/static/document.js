@@ -8,7 +8,7 @@ export async function documentView(signal) {
   const id = state().get("id"), here = Number(state().get("passage")) || 1;
   const span = `${Math.max(here - AROUND, 1)}-${here + AROUND}`;
   const [excerpt, similar] = await Promise.all([
-    ask("get", { id, span }, signal),
+    ask("get", { id, passages: span }, signal),
     ask("similar", [["id", id], ["n", 8], ...filters()], signal),
   ]);
   const first = excerpt.passages[0].number, last = excerpt.passages.at(-1).number;

@@ -11,7 +11,7 @@ export const state = () => new URLSearchParams(location.search);
 /** The address of another view, with the present query and filters. */
 export function address(changes) {
   const next = state();
-  for (const name of ["view", "id", "passage", "span", "n", "token"]) next.delete(name);
+  for (const name of ["view", "id", "passage", "n", "token"]) next.delete(name);
   for (const [name, value] of Object.entries(changes)) next.set(name, value);
   return `?${next}`;
 }
