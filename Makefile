@@ -41,7 +41,7 @@ bench-quality: $(READY)
 	$(BIN)/python benchmarks/quality.py $(DATA)
 
 bench-more: $(READY)
-	for name in readers explore serve scale pca faces; do $(BIN)/python benchmarks/$$name.py $(DATA) || exit; done
+	for name in commands readers explore serve scale pca faces; do $(BIN)/python benchmarks/$$name.py $(DATA) || exit; done
 	$(BIN)/python benchmarks/soak.py
 
 lock:

@@ -64,6 +64,11 @@ def short_queries(rows, count=200):
     return [" ".join(row["text"].split()[3:8]) for row in rows[:: len(rows) // count + 1]]
 
 
+def with_snippets(ask, **options):
+    """A hit works its snippet and location out only when they are read."""
+    return lambda question: [hit.snippet for hit in ask(question, **options)]
+
+
 def process(*command, watched=False):
     """Return a command's seconds or, if `watched`, the most MB that it and its children held.
 

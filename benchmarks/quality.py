@@ -14,7 +14,7 @@ from sklearn.metrics import normalized_mutual_info_score
 import lsi
 from lsi.evaluation.judging import mean_measures
 from lsi.evaluation.judgments import read_folder
-from lsi.search import hybrid
+from lsi.search import hybrid, scanning
 from lsi.search.query import parse
 
 STEPS = {
@@ -53,6 +53,8 @@ def ranking(data):
         report(peer, lambda name, peer=peer: peer_measures(data / "judged" / name, peer))
     report("`--mode latent`", ours("latent"))
     report("`--mode lexical`", ours("lexical"))
+    with patch.object(scanning, "SKETCHED_PASSAGES", 0):
+        report("the default, by a sketch", ours("hybrid"))
     recipe = hybrid.Recipe(*[0] * len(hybrid.RECIPE))
     for step, names in STEPS.items():
         recipe = recipe._replace(**{name: getattr(hybrid.RECIPE, name) for name in names})

@@ -8,7 +8,18 @@ from itertools import cycle
 from pathlib import Path
 from urllib.parse import quote, urlsplit
 
-from common import LSI, build, process, records, row, short_queries, table, wikipedia, workplace
+from common import (
+    LSI,
+    build,
+    process,
+    records,
+    row,
+    short_queries,
+    table,
+    wikipedia,
+    with_snippets,
+    workplace,
+)
 
 import lsi
 
@@ -42,7 +53,7 @@ if __name__ == "__main__":
         queries = short_queries(records(wikipedia(data)))
         build("wiki.jsonl", "--dims", 256)
         index = lsi.Index.open("lsi.db")
-        before = rate(index.search, queries, SECONDS / 2)
+        before = rate(with_snippets(index.search), queries, SECONDS / 2)
         command = [*LSI, "serve", "--port", "0", "--index", "lsi.db"]
         with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
             try:
@@ -58,6 +69,6 @@ if __name__ == "__main__":
                 assert b"new.txt" in asker(address)("zzquokka")
             finally:
                 server.terminate()
-        direct = (before + rate(index.search, queries, SECONDS / 2)) / 2
+        direct = (before + rate(with_snippets(index.search), queries, SECONDS / 2)) / 2
         table("Default queries a second, with no error", "library", "server", "share")
         row(f"{direct:.0f}", f"{served:.0f}", f"{served / direct:.0%}")

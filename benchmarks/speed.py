@@ -22,6 +22,7 @@ from common import (
     table,
     timed,
     wikipedia,
+    with_snippets,
     workplace,
 )
 from peers import PEERS, SAVED
@@ -61,13 +62,14 @@ def from_python(source, watched=False):
 def builds(name, source):
     table(f"Build, {name}", "", "seconds", "against lsi", "peak MB", "file MB")
     runs = {"lsi": partial(build, source, "--dims", 256)}
+    runs["lsi from Python"] = partial(from_python, source)
     if name in ("1k", "100k"):
-        runs["lsi from Python"] = partial(from_python, source)
         runs["lsi --jobs 1"] = partial(runs["lsi"], "--jobs", 1, index="other.db")
     runs |= {peer: partial(process, *PEER, peer, source) for peer in ("scikit-learn", "bm25s")}
     peaks = {who: f"{runs[who](watched=True):,.0f}" for who in ("lsi", "scikit-learn")}
-    results = dict(zip(runs, in_turns(*runs.values()), strict=True))
-    if name in ("1k", "100k") or os.environ.get("GENSIM"):
+    rounds = 5 if name == "100k" else 3
+    results = dict(zip(runs, in_turns(*runs.values(), rounds=rounds), strict=True))
+    if name in ("1k", "100k", "500k"):
         results["gensim (one run)"] = process(*PEER, "gensim", source)
     for who, seconds in results.items():
         size = megabytes(SAVED.get(who.split()[0], "lsi.db"))
@@ -107,20 +109,22 @@ def queries(name, index, rows):
     groups = {
         "five words": (short, {
             "scikit-learn": peers["scikit-learn"].search,
-            "lsi": index.search,
-            "lsi, filtered": partial(index.search, where=where),
+            "lsi, snippets": with_snippets(index.search),
+            "lsi filtered, snippets": with_snippets(index.search, where=where),
             "lsi latent": partial(index.search, mode="latent"),
-            "lsi lexical": partial(index.search, mode="lexical"),
+            "lsi latent, snippets": with_snippets(index.search, mode="latent"),
+            "lsi lexical, snippets": with_snippets(index.search, mode="lexical"),
             "bm25s": peers["bm25s"].search,
         }),
         "a paragraph": (pasted, {
             "scikit-learn": peers["scikit-learn"].search,
-            "lsi": index.search,
+            "lsi, snippets": with_snippets(index.search),
             "lsi latent": partial(index.search, mode="latent"),
         }),
         "similar": (numbers, {
             "scikit-learn": peers["scikit-learn"].similar,
             "lsi": lambda number: index.similar(ids[number]),
+            "lsi, snippets": with_snippets(lambda number: index.similar(ids[number])),
             "lsi latent": lambda number: index.similar(ids[number], mode="latent"),
         }),
     }  # fmt: skip
@@ -134,11 +138,16 @@ def queries(name, index, rows):
     batch = timed(index.search_many, short, mode="latent") / len(short)
     print(f"\nIn a batch, a latent query takes {batch * 1000:.2f} ms")
 
+    print(f"Recall@10 of latent queries: {recall(index.search, short[::2]):.3f}")
+    print(f"Recall@10 of similar: {recall(index.similar, [ids[n] for n in numbers[::2]]):.3f}")
+
+
+def recall(ask, questions):
     shared = []
-    for query in short[::8]:  # any scaling but 1 rescores every passage
-        fast, exact = (index.search(query, mode="latent", scaling=p) for p in (1, 1 + 1e-9))
+    for question in questions:  # any scaling but 1 rescores every passage
+        fast, exact = (ask(question, mode="latent", scaling=p) for p in (1, 1 + 1e-9))
         shared += [hit.score >= exact[-1].score - 1e-5 for hit in fast]
-    print(f"Recall@10 of the scan: {np.mean(shared):.3f}")
+    return np.mean(shared)
 
 
 def cold_start(name, source, query):

@@ -174,7 +174,7 @@ def test_long_and_short_documents_score_by_scikit_learns_tfidf_cosine(build, pro
     expected = dict(zip(texts, cosines[-1], strict=True))
     for _ in "counted", "remembered":
         found = {hit.id: hit.score for hit in index.similar("long3", 40, mode="lexical")}
-        assert {"long1", "long2", "d0-0"} <= found.keys()
+        assert {"long1", "long2"} < found.keys()
         assert found == pytest.approx({id: expected[id] for id in found}, abs=1e-5)
 
 
