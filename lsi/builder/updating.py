@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, ExitStack, closing, contextmanager, suppress
+from contextlib import AbstractContextManager, ExitStack, closing
 from dataclasses import dataclass, replace
 from itertools import chain
 from pathlib import Path
@@ -28,7 +28,7 @@ from lsi.settings import Settings
 from lsi.store import transactions
 from lsi.store.catalog import Catalog
 from lsi.store.extracts import Extracts
-from lsi.store.reading import DEFAULT_PATH, Reader
+from lsi.store.reading import Reader
 from lsi.store.roots import Root
 from lsi.store.snapshot import Snapshot
 from lsi.text.batches import Batch, batches
@@ -56,7 +56,7 @@ def update(path: Path, request: Request, progress: Progress) -> Changes:
         if _exists(index) or not may_create:
             with reader.snapshot():  # refuse a foreign file before putting anything beside it
                 pass
-        stack.enter_context(_folder_for(path))
+        stack.enter_context(transactions.folder_for(path))
         stack.enter_context(transactions.writer_lock(index, progress.note))
         extracts = stack.enter_context(closing(Extracts(index)))
         old = None
@@ -71,26 +71,6 @@ def update(path: Path, request: Request, progress: Progress) -> Changes:
 
 def _exists(index: str) -> bool:
     return os.path.exists(index) and (os.path.getsize(index) > 0 or not os.path.isfile(index))
-
-
-@contextmanager
-def _folder_for(path: Path) -> Iterator[None]:
-    """Make the index's folder, and leave none behind if no index comes of it."""
-    missing = [folder for folder in path.absolute().parents if not folder.exists()]
-    is_new = not path.exists()
-    path.parent.mkdir(parents=True, exist_ok=True)
-    try:
-        yield
-    finally:
-        with suppress(OSError):
-            for folder in missing:
-                folder.rmdir()
-        # An interrupted run leaves the text that it had extracted, which git must not see either.
-        if path == DEFAULT_PATH and is_new and any(path.parent.glob("lsi.db*")):
-            ignore = path.with_name(".gitignore")
-            rules = ignore.read_bytes().splitlines() if ignore.exists() else [b"/.gitignore"]
-            if b"/lsi.db*" not in rules:
-                ignore.write_bytes(b"\n".join([*rules, b"/lsi.db*", b""]))
 
 
 def _settings(stored: Settings, request: Request) -> Settings:

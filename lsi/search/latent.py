@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from lsi.linalg.arrays import Array, unit
+from lsi.linalg.arrays import Array, largest, unit
 from lsi.search.collection import Collection
 from lsi.search.ranking import Contenders, Scope, Scored
 from lsi.search.scanning import MARGIN
@@ -16,6 +16,8 @@ _BELOW_ANY_COSINE = -2.0
 _ROWS_AT_ONCE = 8192
 # A sketch shortlists one passage in so many, and no fewer than this. Longer lists miss less.
 _SHORTLISTED, _SHORTEST_LIST = 128, 1024
+# A sketch is trusted if it put so many of the best in the upper half of its list.
+_CHECKED = 10
 
 
 def cosines(
@@ -43,16 +45,22 @@ def nearest(scope: Scope, vector: Array, estimates: Array, count: int, spare: in
     if scanner.sketches:
         length = max(size // _SHORTLISTED, _SHORTEST_LIST, count * spare)
         while length < size // 4:
-            listed, _ = scope._replace(by_passage=True).contenders(
+            listed = scope._replace(by_passage=True).contenders(
                 estimates, _BELOW_ANY_COSINE, length
             )
-            found = Scored(listed, scanner.cosines(vector[None], listed)[0])
-            # A few long documents may fill the list.
-            if len(listed) < length or len(scope.best_of_each(found).scores) >= 4 * count:
+            found = listed._replace(scores=scanner.cosines(vector[None], listed.passages)[0])
+            if len(listed.scores) < length or _is_long_enough(scope, listed, found, count):
                 return found.take(found.scores >= scope.least_of_best(found, count) - MARGIN)
             length *= 4
         [estimates] = scanner.cosines(vector[None])
     return scope.contenders(estimates, _BELOW_ANY_COSINE, count, MARGIN)
+
+
+def _is_long_enough(scope: Scope, sketched: Scored, found: Scored, count: int) -> bool:
+    """Refuse a shortlist that a few long documents fill, or that nearly missed its best."""
+    least = sketched.scores[largest(found.scores, _CHECKED)].min()
+    is_led = 2 * np.count_nonzero(sketched.scores > least) < len(sketched.scores)
+    return bool(is_led) and len(scope.best_of_each(found).scores) >= 4 * count
 
 
 def rank(

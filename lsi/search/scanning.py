@@ -20,8 +20,9 @@ from lsi.store.columns import Column
 MARGIN = 0.016
 # With fewer passages than this, reading every dimension is as quick as a sketch and its shortlist.
 SKETCHED_PASSAGES = 40_000
-# The share of a query's energy that a sketch reads, in no fewer dimensions than this.
-_SKETCH_ENERGY, _FEWEST_DIMS = 0.55, 16
+# A sketch reads the heaviest dimension, which may be one that all passages share, and then this
+# share of the remaining energy, in no fewer dimensions than this.
+_SKETCH_ENERGY, _FEWEST_DIMS = 0.5, 16
 # Dimensions of about equal weight are added up before they are weighed, which is three times as
 # quick. With a quarter of the steps, no sum of twelve entries of a unit vector outgrows int8.
 _GROUP_STARTS, _GROUP, _SKETCH_STEPS = (0, 1, 3, 7), 12, COARSE_STEPS / 4
@@ -59,7 +60,8 @@ class Scanner:
         if query.any():
             dims = (-np.abs(query)).argsort(kind="stable")
             energies = np.square(query[dims]).cumsum()
-            dims = dims[: max(int(energies.searchsorted(_SKETCH_ENERGY)) + 1, _FEWEST_DIMS)]
+            enough = energies[0] + _SKETCH_ENERGY * (1 - energies[0])
+            dims = dims[: max(int(energies.searchsorted(enough)) + 1, _FEWEST_DIMS)]
             scale = COARSE_STEPS / _SKETCH_STEPS / energies[len(dims) - 1] ** 0.5
             weights, columns = (query[dims] * scale).tolist(), self._columns(dims)
             starts = [*_GROUP_STARTS, *range(_GROUP_STARTS[-1] + _GROUP, len(dims), _GROUP)]

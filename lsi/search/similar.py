@@ -3,49 +3,25 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
-from typing import NamedTuple
 
 import numpy as np
 
 from lsi.document import Hit
-from lsi.linalg.arrays import Array, Ragged, Sparse, largest, places_in, run_starts, totals_by, unit
+from lsi.linalg.arrays import Array, Sparse, run_starts, totals_by
 from lsi.search import latent, lexical, likeness, tiers
 from lsi.search.collection import Collection
+from lsi.search.examples import Example, combine
 from lsi.search.excerpts import number_of
 from lsi.search.filters import allowed_passages
 from lsi.search.hits import hits, without_copies
 from lsi.search.options import Options
-from lsi.search.query import UNKNOWN, Query, parse
+from lsi.search.query import parse
 from lsi.search.ranking import Scope, Scored
 from lsi.search.searching import cut
 
-# The counter-examples together weigh this much, beside 1 for the examples.
-_UNLIKE = 0.5
 _LEXICAL_WORDS = 200
 # The last of a pool seldom become hits, so a sketch need list only so many passages for each.
 _SPARE_PASSAGES = 8
-
-
-class _Example(NamedTuple):
-    """A unit vector in the space, and a unit tf-idf vector as `weights` on rising `terms`."""
-
-    vector: Array
-    terms: Array
-    weights: Array
-
-    def heaviest(self, count: int, among: Array | bool = True) -> Array:
-        """Return the places of the heaviest terms, in rising order."""
-        weights = self.weights * among
-        places = largest(weights, count)
-        return np.sort(places[weights[places] > 0])
-
-    def shares(self, words: Sparse) -> Array:
-        """Return what each entry of some tf-idf vectors adds to their cosine with this one."""
-        if not len(self.terms):
-            return np.zeros_like(words.values)
-        places, is_shared = places_in(self.terms, words.columns)
-        shares: Array = words.values * self.weights[places] * is_shared
-        return shares
 
 
 def similar(
@@ -61,7 +37,7 @@ def similar(
         np.array([number_of(snapshot, id) for id in group], int) for group in (ids, unlike)
     )
     queries = [parse(collection, text, longest=np.inf) for text in texts]
-    example = _combine(collection, liked, queries, disliked)
+    example = combine(collection, liked, queries, disliked)
     allowed = allowed_passages(collection, options.filters)
     allowed = np.ones(collection.size, bool) if allowed is None else allowed.copy()
     allowed[collection.passages_of(np.append(liked, disliked))[0]] = False
@@ -72,7 +48,7 @@ def similar(
     return without_copies(ask(options), options, ask), ignored
 
 
-def _hits(scope: Scope, example: _Example, options: Options) -> list[Hit]:
+def _hits(scope: Scope, example: Example, options: Options) -> list[Hit]:
     collection, snapshot = scope.collection, scope.collection.snapshot
     ranked = cut(scope, _score(scope, example, options), options)
     cosines = ranked.scores
@@ -87,22 +63,6 @@ def _hits(scope: Scope, example: _Example, options: Options) -> list[Hit]:
     return found
 
 
-def _combine(
-    collection: Collection, liked: Array, queries: list[Query], disliked: Array
-) -> _Example:
-    documents = np.append(liked, disliked)
-    terms, offsets = likeness.document_terms(collection, documents)
-    vectors = likeness.document_vectors(collection, documents)
-    for query in queries:
-        terms = np.append(terms, query.sequence[query.sequence != UNKNOWN])
-        offsets, vectors = np.append(offsets, len(terms)), np.vstack([vectors, query.vector])
-    say = np.full(len(vectors), 1 / max(len(liked) + len(queries), 1), np.float32)
-    say[len(liked) : len(documents)] = -_UNLIKE / max(len(disliked), 1)
-    words = likeness.word_vectors(collection, Ragged(terms, offsets))
-    terms, weights = totals_by(words.columns, words.values * say.repeat(words.rows.sizes))
-    return _Example(unit(say @ vectors), terms, unit(weights))
-
-
 def _is_whole(scope: Scope) -> bool:
     """Say whether a hit stands for more than one passage."""
     return scope.collection.has_long_documents and not scope.by_passage
@@ -114,7 +74,7 @@ def _vectors(scope: Scope, passages: Array) -> Array:
     return scope.collection.snapshot.unit_vectors(passages)
 
 
-def _score(scope: Scope, example: _Example, options: Options) -> Scored:
+def _score(scope: Scope, example: Example, options: Options) -> Scored:
     collection, rescore = scope.collection, partial(_rescore, scope, example, options.mode)
     if options.mode == "lexical":
         places = example.heaviest(_LEXICAL_WORDS)
@@ -148,7 +108,7 @@ def _nearest(scope: Scope, vector: Array, estimates: Array, count: int, **option
     return near.plus(whole.take(whole.scores >= scope.least_of_best(whole, count)))
 
 
-def _sharing_telling_words(scope: Scope, example: _Example) -> Scored:
+def _sharing_telling_words(scope: Scope, example: Example) -> Scored:
     """Find passages that the space may miss, as it hardly sees rare words. They score over 1."""
     assert scope.allowed is not None
     is_telling = scope.collection.frequencies[example.terms] <= likeness.MOST_PASSAGES
@@ -158,7 +118,7 @@ def _sharing_telling_words(scope: Scope, example: _Example) -> Scored:
     return scope.best(Scored(passages, shares + 2).take(scope.allowed[passages]), likeness.BY_WORDS)
 
 
-def _rescore(scope: Scope, example: _Example, mode: str, passages: Array) -> Scored:
+def _rescore(scope: Scope, example: Example, mode: str, passages: Array) -> Scored:
     passages = np.sort(passages)
     passages = passages[run_starts(scope.groups(passages))]
     scores = np.minimum(_word_cosines(scope, example, passages), 1)
@@ -170,7 +130,7 @@ def _rescore(scope: Scope, example: _Example, mode: str, passages: Array) -> Sco
     return Scored(passages, scores).take(scores > 0)
 
 
-def _word_cosines(scope: Scope, example: _Example, passages: Array) -> Array:
+def _word_cosines(scope: Scope, example: Example, passages: Array) -> Array:
     collection, groups = scope.collection, scope.groups(passages)
 
     def cosines(words: Sparse) -> Array:
@@ -184,7 +144,7 @@ def _word_cosines(scope: Scope, example: _Example, passages: Array) -> Array:
     return found
 
 
-def _nearest_passages(scope: Scope, example: _Example, passages: Array) -> Array:
+def _nearest_passages(scope: Scope, example: Example, passages: Array) -> Array:
     """Choose the passage at which to show each document."""
     assert scope.allowed is not None
     documents = scope.groups(passages)
@@ -197,7 +157,7 @@ def _nearest_passages(scope: Scope, example: _Example, passages: Array) -> Array
     return best[scope.groups(best).searchsorted(documents)]
 
 
-def _explained(collection: Collection, example: _Example, hit: Hit, passage: int, mode: str) -> Hit:
+def _explained(collection: Collection, example: Example, hit: Hit, passage: int, mode: str) -> Hit:
     from lsi.search.explaining import shares
 
     counts = collection.snapshot.counts(np.array([passage]))

@@ -1,4 +1,4 @@
-"""The two ways to change an index, both all or nothing, and the lock that they need."""
+"""The two ways to change an index, both all or nothing, and the folder and lock that they need."""
 
 import os
 import shutil
@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 from filelock import FileLock, Timeout
 
 from lsi.errors import IndexFileError
-from lsi.store.reading import connect
+from lsi.store.reading import DEFAULT_PATH, connect
 
 if TYPE_CHECKING:
     from lsi.store.writing import Writer
@@ -25,6 +25,26 @@ _PAGE_BYTES = 16384
 def side_path(index: str, purpose: str) -> str:
     """Name a file that exists only while the index is written, or after a writer was killed."""
     return f"{index}-lsi-{purpose}"
+
+
+@contextmanager
+def folder_for(path: Path) -> Iterator[None]:
+    """Make the index's folder, and leave none behind if no index comes of it."""
+    missing = [folder for folder in path.absolute().parents if not folder.exists()]
+    is_new = not path.exists()
+    path.parent.mkdir(parents=True, exist_ok=True)
+    try:
+        yield
+    finally:
+        with suppress(OSError):
+            for folder in missing:
+                folder.rmdir()
+        # An interrupted run leaves the text that it had extracted, which git must not see either.
+        if path == DEFAULT_PATH and is_new and any(path.parent.glob("lsi.db*")):
+            ignore = path.with_name(".gitignore")
+            rules = ignore.read_bytes().splitlines() if ignore.exists() else [b"/.gitignore"]
+            if b"/lsi.db*" not in rules:
+                ignore.write_bytes(b"\n".join([*rules, b"/lsi.db*", b""]))
 
 
 @contextmanager

@@ -189,3 +189,15 @@ def test_distinct_hits_leave_out_copies_and_are_as_many(build, articles, mode):
     ):
         titles = list(dict.fromkeys(hit.title for hit in ask(subject, 600, mode=mode)))
         assert [hit.title for hit in ask(subject, 5, mode=mode, distinct=True)] == titles[:5]
+
+
+def test_a_sketch_that_orders_badly_is_not_trusted(large_file, monkeypatch):
+    def noise(self, query):
+        return np.random.default_rng(0).random(len(self._coarse), np.float32)
+
+    with lsi.Index.open(large_file) as index:
+        expected = index.search("c1 t3w2 c7", mode="latent")
+    monkeypatch.setattr(scanning, "SKETCHED_PASSAGES", 0)
+    monkeypatch.setattr(scanning.Scanner, "_sketch", noise)
+    with lsi.Index.open(large_file) as index:
+        assert index.search("c1 t3w2 c7", mode="latent") == expected
