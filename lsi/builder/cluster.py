@@ -1,6 +1,7 @@
 """The same build on a Dask cluster. Everything is a task, so what is lost is computed again."""
 
 import logging
+import warnings
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import CancelledError
@@ -88,7 +89,9 @@ class ClusterWorkers:
 
     def place(self, value: Any) -> Any:
         """Send a value once for all its tasks. Unlike scattered data, it is never lost."""
-        return self.submit(_same, _Sealed(value))
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "Sending large graph")  # U has to get there somehow
+            return self.submit(_same, _Sealed(value))
 
     def submit(self, function: Callable[..., Any], *arguments: Any) -> Any:
         return self._client.submit(_call, function, *arguments, pure=False)
