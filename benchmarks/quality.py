@@ -53,13 +53,13 @@ def ranking(data):
         report(peer, lambda name, peer=peer: peer_measures(data / "judged" / name, peer))
     report("`--mode latent`", ours("latent"))
     report("`--mode lexical`", ours("lexical"))
-    with patch.object(scanning, "SKETCHED_PASSAGES", 0):
-        report("the default, by a sketch", ours("hybrid"))
     recipe = hybrid.Recipe(*[0] * len(hybrid.RECIPE))
     for step, names in STEPS.items():
         recipe = recipe._replace(**{name: getattr(hybrid.RECIPE, name) for name in names})
         with patch.object(hybrid, "RECIPE", recipe):
             report(step, ours("hybrid"))
+    with patch.object(scanning, "SKETCHED_PASSAGES", 0):
+        report("the same, as if the collection were large", ours("hybrid"))
 
 
 def firsts(index, questions):

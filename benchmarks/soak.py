@@ -97,6 +97,7 @@ def soak(kills, how):
             for reader in readers:
                 reader.result()
         assert set(os.listdir("index")) <= {".gitignore", "lsi.db"}, os.listdir("index")
+        took[kind] *= 0.9 if is_new else 1.1  # so that kills fall on both sides of the commit
         outcomes[f"{kind}: {'new' if is_new else 'old'} state"] += 1
     return outcomes
 

@@ -11,7 +11,7 @@ from lsi.explore.selection import Named, Selection, sample
 from lsi.linalg.arrays import Array, largest, unit
 
 # Later dimensions tell single documents apart, and blur a few dozen groups.
-_DIMS = 64
+_DIMS = 48
 _COUNTS = 2, 3, 4, 5, 6, 7, 8, 10, 12, 16, 20, 24
 # Fewer groups are easier to take in, so the fewest win whose silhouette is this near the best.
 _NEAR_ENOUGH = 0.9
@@ -61,7 +61,7 @@ def partition(vectors: Array, count: int | None, counts: tuple[int, ...] = _COUN
         )
     points = unit(vectors[:, _leading(count)])
     count = count or _best_count(points[sample(len(points), _JUDGED)], counts)
-    labels = _k_means(points, count, starts=5)
+    labels = _k_means(points, count, starts=8)
     groups = [np.flatnonzero(labels == label) for label in np.unique(labels)]
     groups = [g[largest(points[g] @ points[g].mean(axis=0), len(g))] for g in groups]
     return sorted(groups, key=lambda group: (-len(group), group.min()))

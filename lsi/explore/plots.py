@@ -82,15 +82,7 @@ def _scatter(axes: Any, layout: Layout, projection: Plane, styles: list[Any], qu
     if layout.query is not None:
         spot = projection(layout.query)
         axes.plot(*spot[:, None], "*", markersize=18, color="#d00000", mec="white", zorder=5)
-        axes.text(
-            *spot,
-            f"{caption(query)}\n",
-            weight="bold",
-            ha="center",
-            va="bottom",
-            zorder=6,
-            in_layout=False,
-        )
+        axes.text(*spot, f"{caption(query)}\n", weight="bold", ha="center", va="bottom", zorder=6)
     for name, share in zip("xyz", projection.shares, strict=False):
         axes.set(**{f"{name}label": f"{share:.1%}", f"{name}ticklabels": []})
 
