@@ -82,7 +82,8 @@ def _k_means(points: Array, count: int, starts: int) -> Array:
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):  # of copies
         means = KMeans(count, n_init=starts if count < 100 else 1, random_state=0)
         means.fit(points[sample(len(points), max(_FITTED, 10 * count))])
-    labels: Array = means.predict(points)
+    # By distance, a loose group's short centre would draw in all that is a little vague.
+    labels: Array = (points @ unit(means.cluster_centers_).T).argmax(axis=1)
     return labels
 
 
