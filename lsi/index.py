@@ -97,7 +97,7 @@ class Index:
     def search_many(
         self, queries: Iterable[str], n: int = 10, **options: Unpack[SearchOptions]
     ) -> list[Hits]:
-        """Answer a batch of queries, in less time than one by one."""
+        """Answer a batch of queries from one state of the index."""
         asked = Options.of(n, options)
         with self.collection() as collection:
             parsed = [parse(collection, text) for text in queries]
