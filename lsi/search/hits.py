@@ -34,10 +34,10 @@ class Stored(NamedTuple):
 
     @classmethod
     def read(cls, snapshot: Snapshot, passages: Array) -> list["Stored"]:
-        texts, sections = (
-            snapshot.texts.at(passages),
-            snapshot.sections.at(snapshot.documents_of(passages)),
-        )
+        # A book's sections are long, so its passages share one copy.
+        documents = snapshot.documents_of(passages).tolist()
+        by_document = {number: snapshot.sections[number] for number in set(documents)}
+        texts, sections = snapshot.texts.at(passages), map(by_document.__getitem__, documents)
         starts, lines = snapshot.starts[passages].tolist(), snapshot.lines[passages].tolist()
         return list(map(cls, texts, sections, starts, lines))
 

@@ -21,7 +21,7 @@ from lsi.search.searching import cut
 
 _LEXICAL_WORDS = 200
 # The last of a pool seldom become hits, so a sketch need list only so many passages for each.
-_SPARE_PASSAGES = 8
+_LISTED_FOR_EACH = 8
 
 
 def similar(
@@ -88,7 +88,7 @@ def _score(scope: Scope, example: Example, options: Options) -> Scored:
     by_words = _sharing_telling_words(scope, example)
 
     def contenders(count: int) -> Scored:
-        near = nearest(count, spare=_SPARE_PASSAGES)
+        near = nearest(count, spare=_LISTED_FOR_EACH)
         return by_words.plus(near.take((near.passages != by_words.passages[:, None]).all(axis=0)))
 
     return tiers.rerank(scope, contenders, rescore, options.n)

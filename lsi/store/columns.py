@@ -110,10 +110,8 @@ class Column:
 
     def chunk(self, number: int) -> Array:
         query = "SELECT checksum, data FROM chunks WHERE rowid = ?"
-        expected, data = self._connection.execute(query, [self._rowids[number]]).fetchone() or (
-            0,
-            0,
-        )
+        row = self._connection.execute(query, [self._rowids[number]]).fetchone()
+        expected, data = row or (None, None)
         if not isinstance(data, bytes) or checksum(data) != expected:
             raise sqlite3.DatabaseError(f"chunk {number} of {self.name} fails its checksum")
         self._verified.add(number)
