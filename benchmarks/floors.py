@@ -47,7 +47,7 @@ if __name__ == "__main__":
         with lsi.Index.open("lsi.db").collection() as collection:
             snapshot = collection.snapshot
             entries = int(collection.frequencies[snapshot.space.weigher.term_rows >= 0].sum())
-            tokens, rows = len(snapshot.tokens.values), len(snapshot.space.term_vectors)
+            tokens, rows = len(snapshot.passages.tokens.values), len(snapshot.space.term_vectors)
         # A sparse product reads a float of the block for each entry and column, and does two steps.
         columns = 2 * basis_size(DIMS) + DIMS
         work = {

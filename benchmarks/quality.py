@@ -14,8 +14,9 @@ from sklearn.metrics import normalized_mutual_info_score
 import lsi
 from lsi.evaluation.judging import mean_measures
 from lsi.evaluation.judgments import read_folder
-from lsi.search import hybrid, scanning
-from lsi.search.query import parse
+from lsi.query.terms import parse
+from lsi.rank import hybrid
+from lsi.vectors import scan
 
 STEPS = {
     "+ latent counts": ["latent_counts"],
@@ -58,7 +59,7 @@ def ranking(data):
         recipe = recipe._replace(**{name: getattr(hybrid.RECIPE, name) for name in names})
         with patch.object(hybrid, "RECIPE", recipe):
             report(step, ours("hybrid"))
-    with patch.object(scanning, "SKETCHED_PASSAGES", 0):
+    with patch.object(scan, "SKETCHED_PASSAGES", 0):
         report("the same, as if the collection were large", ours("hybrid"))
 
 

@@ -21,8 +21,8 @@ import lsi
 FILES, CHANGED = 40, 2
 # The clock starts once the writer has loaded, since a kill before that proves nothing.
 WRITER = """
-import lsi.cli, lsi.index, lsi.builder.updating, lsi.builder.building, lsi.builder.folding
-import lsi.builder.workers, lsi.model.fitting
+import lsi.cli, lsi.index, lsi.sync.update, lsi.build.building, lsi.build.folding
+import lsi.parallel.workers, lsi.vectors.fitting
 print(flush=True)
 lsi.cli.main()
 """

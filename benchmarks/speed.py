@@ -103,7 +103,7 @@ def queries(name, index, rows):
     peers = {peer: kind.load() for peer, kind in PEERS.items() if peer != "gensim"}
     short, pasted = short_queries(rows), [r["text"][:1000] for r in rows[:: len(rows) // 200 + 1]]
     with index.collection() as collection:
-        ids = collection.snapshot.ids.all()
+        ids = collection.snapshot.documents.ids.all()
     numbers = range(0, len(ids), len(ids) // 200 + 1)
     where = f"id!={ids[0]}"
     groups = {

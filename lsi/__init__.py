@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING, Any
 from lsi.errors import IndexFileError, LsiError, NotFoundError, SourceError, UsageError
 
 if TYPE_CHECKING:
-    from lsi.builder.progress import Changes, Progress
     from lsi.document import Document, Hit, Section, Term
     from lsi.evaluation.judging import evaluate
+    from lsi.hits.results import Hits, Terms
     from lsi.index import Index
-    from lsi.search.results import Hits, Terms
+    from lsi.progress import Changes, Progress
 
 __version__ = "1.0.0"
 __all__ = [
@@ -20,9 +20,9 @@ __all__ = [
 
 # Imported on first use, so that a worker process or `lsi --version` loads nothing.
 _HOMES = {
-    **dict.fromkeys(["Changes", "Progress"], "builder.progress"),
+    **dict.fromkeys(["Changes", "Progress"], "progress"),
     **dict.fromkeys(["Document", "Hit", "Section", "Term"], "document"),
-    **dict.fromkeys(["Hits", "Terms"], "search.results"),
+    **dict.fromkeys(["Hits", "Terms"], "hits.results"),
     "Index": "index",
     "evaluate": "evaluation.judging",
 }

@@ -11,13 +11,18 @@ class Section(NamedTuple):
     """A place in a document's text, from character `start` to the next section.
 
     `page` and `line` count from 1, and are 0 where the format has none. A section with a `line`
-    keeps its file's line breaks, so that later lines can be counted from it.
+    keeps its file's line breaks, so that later lines can be counted from it. `level` is the
+    heading's depth, from 1 for the outermost. `anchor` is its id in a web page, and `part` names
+    the attachment or archive member that it is in, as in `quotes.zip › roof.pdf`.
     """
 
     start: int
     heading: str = ""
     page: int = 0
     line: int = 0
+    level: int = 0
+    anchor: str = ""
+    part: str = ""
 
 
 # Not frozen: a frozen dataclass takes four times as long to make, and a build makes millions.

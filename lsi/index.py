@@ -6,25 +6,25 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, Unpack
 
-from lsi.search.collection import Collection
-from lsi.search.options import FilterOptions, Filters, Options, SearchOptions, Texts, several
-from lsi.search.query import close_spellings, parse
-from lsi.search.results import Hits, Terms
-from lsi.search.searching import search
+from lsi.hits.results import Hits, Terms
+from lsi.hits.search import search
+from lsi.options import FilterOptions, Filters, Options, SearchOptions, Texts, several
+from lsi.query.terms import close_spellings, parse
+from lsi.store.collection import Collection
 from lsi.store.reading import Reader, locate
 
 # A search from the terminal should load nothing that it does not use.
 if TYPE_CHECKING:
-    from lsi.builder.progress import Changes, Progress
-    from lsi.builder.requests import BuildOptions, Paths, Request
     from lsi.explore.clusters import Cluster
     from lsi.explore.duplicates import Group
     from lsi.explore.related import Related
     from lsi.explore.selection import Selection
     from lsi.explore.senses import Sense
     from lsi.explore.topics import Topic
-    from lsi.search.excerpts import Excerpt, Span
+    from lsi.hits.excerpts import Excerpt, Span
+    from lsi.progress import Changes, Progress
     from lsi.store.summary import Info
+    from lsi.sync.requests import BuildOptions, Paths, Request
 
 FilePath = str | os.PathLike[str]
 
@@ -74,7 +74,7 @@ class Index:
 
         Strings are taken for paths if they all look like paths. Those in `documents` never are.
         """
-        from lsi.builder.requests import Request
+        from lsi.sync.requests import Request
 
         return self._update(Request.of(sources, documents, options), options.get("progress"))
 
@@ -86,7 +86,7 @@ class Index:
         self, ids: Texts = None, *, source: Texts = None, progress: "Progress | None" = None
     ) -> "Changes":
         """Erase documents, by id or path, or whole sources."""
-        from lsi.builder.requests import Request
+        from lsi.sync.requests import Request
 
         return self._update(Request(remove=several(ids), remove_sources=several(source)), progress)
 
@@ -115,7 +115,7 @@ class Index:
         **options: Unpack[SearchOptions],
     ) -> Hits:
         """Rank the documents by likeness to some of them, to a text or to a file."""
-        from lsi.search.similar import similar
+        from lsi.hits.similar import similar
 
         texts = several(text)
         if file is not None:
@@ -136,7 +136,7 @@ class Index:
 
     def similar_terms(self, words: Texts, n: int = 10, *, scaling: float | None = None) -> Terms:
         """List the terms that the collection uses most like some words."""
-        from lsi.search.terms import similar_terms
+        from lsi.explore.terms import similar_terms
 
         with self.collection() as collection:
             terms, ignored = similar_terms(collection, " ".join(several(words)), n, scaling)
@@ -225,7 +225,7 @@ class Index:
 
     def get(self, id: FilePath, *, pages: "Span" = None, passages: "Span" = None) -> "Excerpt":
         """Return a document's stored text, or that of a range such as "3-5"."""
-        from lsi.search.excerpts import excerpt
+        from lsi.hits.excerpts import excerpt
 
         with self._reader.snapshot() as snapshot:
             return excerpt(snapshot, os.fspath(id), pages, passages)
@@ -238,7 +238,7 @@ class Index:
 
     def facets(self) -> dict[str, dict[str, int]]:
         """For each field that has few values, count the documents that have each."""
-        from lsi.search.conditions import facets
+        from lsi.query.conditions import facets
 
         with self.collection() as collection:
             return facets(collection)
@@ -271,7 +271,7 @@ class Index:
 
     def __len__(self) -> int:
         with self._reader.snapshot() as snapshot:
-            return int(snapshot.alive.all().sum())
+            return int(snapshot.documents.alive.all().sum())
 
     def __contains__(self, id: str) -> bool:
         with self._reader.snapshot() as snapshot:
@@ -281,8 +281,8 @@ class Index:
         return f"Index({self.path!r})"
 
     def _update(self, request: "Request", progress: "Progress | None") -> "Changes":
-        from lsi.builder.progress import Progress
-        from lsi.builder.updating import update
+        from lsi.progress import Progress
+        from lsi.sync.update import update
 
         self.close()  # Windows cannot replace an open file
         # The name as given reads best in messages, but the working folder may have changed since.

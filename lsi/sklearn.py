@@ -14,9 +14,9 @@ from lsi.errors import UsageError
 from lsi.linalg.arrays import Array, unit
 from lsi.linalg.rank import rank_at_gap
 from lsi.linalg.svd import split, truncated_svd
-from lsi.linalg.threads import threads
-from lsi.model.texts import TextSpace
+from lsi.parallel.threads import threads
 from lsi.settings import Settings
+from lsi.vectors.texts import TextSpace
 
 _FLOATS = [np.float64, np.float32]
 

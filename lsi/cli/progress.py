@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
-from lsi.builder.progress import Progress
 from lsi.cli.output import note
+from lsi.progress import Progress
 
 if TYPE_CHECKING:
     from rich.progress import Progress as Display

@@ -12,8 +12,8 @@ from lsi.cli.hits import marked, note_ignored, print_hits
 from lsi.cli.options import Count, IndexFile, Json, PathGlob, Where
 from lsi.cli.output import choose_format, counted, note, one_line, print_json, print_table
 from lsi.errors import UsageError
+from lsi.options import SearchOptions
 from lsi.outputs import as_json
-from lsi.search.options import SearchOptions
 
 if TYPE_CHECKING:
     from lsi.explore.senses import Sense

@@ -8,19 +8,19 @@ from statistics import fmean
 from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple, Unpack
 
-from lsi.builder.progress import Progress
-from lsi.builder.requests import BuildOptions, Request
-from lsi.builder.updating import update
 from lsi.errors import SourceError, UsageError
 from lsi.evaluation.judgments import Judged, read_folder
 from lsi.evaluation.measures import DEPTH, measure
 from lsi.evaluation.truncation import truncated
+from lsi.hits.search import rank
+from lsi.options import MODES, Options
 from lsi.outputs import new_file
-from lsi.search.collection import Collection
-from lsi.search.options import MODES, Options
-from lsi.search.query import parse
-from lsi.search.searching import rank
+from lsi.progress import Progress
+from lsi.query.terms import parse
+from lsi.store.collection import Collection
 from lsi.store.reading import Reader
+from lsi.sync.requests import BuildOptions, Request
+from lsi.sync.update import update
 
 Run = dict[str, dict[str, float]]
 ByMode = dict[str, dict[str, float]]
@@ -70,7 +70,7 @@ def evaluate(
             update(index, request, progress)
         snapshot = stack.enter_context(stack.enter_context(closing(Reader(Path(index)))).snapshot())
         if {id for grades in judged.grades.values() for id in grades}.isdisjoint(
-            snapshot.ids.all()
+            snapshot.documents.ids.all()
         ):
             raise SourceError("No judged document is in the index. Check that the ids agree.")
 
@@ -90,13 +90,13 @@ def evaluate(
 
 
 def answer(collection: Collection, judged: Judged, options: Options) -> Run:
-    snapshot, ids = collection.snapshot, collection.snapshot.ids.all()
+    snapshot, ids = collection.snapshot, collection.snapshot.documents.ids.all()
     queries = [parse(collection, text) for text in judged.queries.values()]
     run = {}
     for id, (passages, scores) in zip(
         judged.queries, rank(collection, queries, options), strict=True
     ):
-        found = map(ids.__getitem__, snapshot.documents_of(passages).tolist())
+        found = map(ids.__getitem__, snapshot.documents.of_passages(passages).tolist())
         run[id] = dict(zip(found, scores.tolist(), strict=True))
     return run
 

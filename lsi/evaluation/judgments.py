@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from lsi.errors import SourceError
-from lsi.readers.jsonl import parse
+from lsi.readers.records.jsonl import parse
 from lsi.readers.source import Unreadable, encoding_of
 
 _QRELS = "qrels/test.*", "qrels/dev.*", "qrels/*", "*qrels*"

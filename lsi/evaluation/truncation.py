@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from copy import copy
 
 from lsi.linalg.arrays import Array, lengths_of, unit
-from lsi.model.quantization import to_planes
-from lsi.model.space import Space
 from lsi.store.columns import Column, Shape
 from lsi.store.snapshot import Snapshot
+from lsi.vectors.quantization import to_planes
+from lsi.vectors.space import Space
 
 
 class _Held(Column):
@@ -22,12 +22,13 @@ class _Held(Column):
 
 
 def truncated(snapshot: Snapshot, dims: int) -> Snapshot:
-    space, rows = snapshot.space, snapshot.unit_vectors(slice(None))[:, :dims]
+    space, rows = snapshot.space, snapshot.vectors.units(slice(None))[:, :dims]
     cut = copy(snapshot)
     cut.space = Space(
         space.weigher, space.term_vectors.all()[:, :dims], space.singular_values[:dims]
     )
-    cut.vector_lengths = _Held(snapshot.vector_lengths.all() * lengths_of(rows))
-    cut.fine = _Held(unit(rows))
-    cut.coarse = _Held(to_planes(cut.fine.all())[0])
+    units, lengths = unit(rows), snapshot.vectors.lengths.all() * lengths_of(rows)
+    cut.vectors = snapshot.vectors._replace(
+        coarse=_Held(to_planes(units)[0]), fine=_Held(units), lengths=_Held(lengths)
+    )
     return cut

@@ -9,7 +9,7 @@ from scipy.sparse.csgraph import connected_components
 from lsi.errors import UsageError
 from lsi.explore.selection import Selection
 from lsi.linalg.arrays import Array, Ragged, distinct, places_in, run_starts
-from lsi.search.collection import Collection
+from lsi.store.collection import Collection
 from lsi.text.counting import count
 
 # Copies share this much of their pairs of adjacent words. A change of 1 word in 20 leaves 0.9.

@@ -46,10 +46,10 @@ def _parts(selection: Selection) -> tuple[Array, Array, Array, Any, Iterable[Any
     space, (passages, sizes) = snapshot.space, collection.passages_of(selection.documents)
     terms = np.flatnonzero(space.weigher.term_rows >= 0)
     rows, width = space.weigher.term_rows[terms], len(space.term_vectors)
-    right = snapshot.unit_vectors(passages) * snapshot.vector_lengths[passages][:, None]
+    right = snapshot.vectors.units(passages) * snapshot.vectors.lengths[passages][:, None]
     right /= space.singular_values
     parts = np.array_split(passages, len(passages) // _PASSAGES_AT_ONCE + 1)
-    columns = [space.weigher(snapshot.counts(part))[0].to_scipy(width) for part in parts]
+    columns = [space.weigher(snapshot.passages.counts(part))[0].to_scipy(width) for part in parts]
     matrix = sparse.vstack(columns).T.tocsr()[rows]
 
     def term_labels() -> Iterator[Any]:

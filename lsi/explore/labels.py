@@ -4,9 +4,9 @@ from itertools import islice
 
 import numpy as np
 
+from lsi.explore.terms import is_readable
 from lsi.linalg.arrays import Array, Ragged, largest
-from lsi.search.collection import Collection
-from lsi.search.terms import is_readable
+from lsi.store.collection import Collection
 from lsi.text.counting import count
 
 
@@ -23,7 +23,7 @@ def strongest_words(collection: Collection, strengths: Array, most: int) -> tupl
 
 def distinctiveness(collection: Collection, texts: Ragged) -> Array:
     """Return p log²(1 + p / q) for each term, by its share of some passages and of the whole."""
-    overall = collection.frequencies * ~collection.snapshot.is_stop.all()
+    overall = collection.frequencies * ~collection.snapshot.vocabulary.is_stop.all()
     held = np.bincount(count(collection.without_stop_words(texts)).columns, None, len(overall))
     here, everywhere = held / max(held.sum(), 1), overall / max(overall.sum(), 1)
     # The 1 makes a term of the only group there is count by how common it is.

@@ -6,13 +6,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from lsi.errors import LsiError, NotFoundError, UsageError
-from lsi.explore import clusters
+from lsi.explore import clusters, terms
 from lsi.explore.labels import strongest_terms
 from lsi.explore.selection import Selection, sample
 from lsi.linalg.arrays import Array, unit
-from lsi.search import terms
-from lsi.search.conditions import values_of
-from lsi.search.query import parse
+from lsi.query.conditions import values_of
+from lsi.query.terms import parse
 
 _MOST_GROUPS, _MOST_TERMS = 24, 200
 _FITTED = 5000
@@ -113,7 +112,7 @@ def _placed(query: str, vector: Array) -> Array:
 
 def _by_field(selection: Selection, field: str) -> list[tuple[str, Array]]:
     """A document with several values goes with the commonest. Rare values share one group."""
-    places = np.full(len(selection.collection.snapshot.ids), -1)
+    places = np.full(len(selection.collection.snapshot.documents), -1)
     places[selection.documents] = np.arange(len(selection.documents))
     values = [(v, places[numbers]) for v, numbers in values_of(selection.collection, field) if v]
     is_left, groups = np.ones(len(selection.documents), bool), []

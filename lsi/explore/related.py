@@ -10,12 +10,12 @@ from scipy import sparse
 from lsi.errors import UsageError
 from lsi.explore.selection import Selection
 from lsi.linalg.arrays import Array, unit
-from lsi.linalg.threads import Threads, usable_cpus
-from lsi.model.quantization import to_planes
-from lsi.search import likeness, tiers
-from lsi.search.collection import Collection
-from lsi.search.conditions import field_values
-from lsi.search.options import Options
+from lsi.options import Options
+from lsi.parallel.threads import Threads, usable_cpus
+from lsi.query.conditions import field_values
+from lsi.rank import likeness, rerank
+from lsi.store.collection import Collection
+from lsi.vectors.quantization import to_planes
 
 _BLOCK, _PAIRS_AT_ONCE = 128, 3 * 2**21
 # The best of each so many cosines stands for them all in a first selection.
@@ -68,7 +68,7 @@ class _Neighbours:
     def __init__(self, selection: Selection, options: Options) -> None:
         collection = selection.collection
         self._options, self._ids = options, selection.ids()
-        titles = collection.snapshot.titles.all()
+        titles = collection.snapshot.documents.titles.all()
         self._titles = [titles[number] for number in selection.documents.tolist()]
         self._id_order = np.argsort(sorted(range(len(self._ids)), key=self._ids.__getitem__))
         self._vectors = selection.vectors()
@@ -82,7 +82,7 @@ class _Neighbours:
         self._words = sparse.vstack(parts, format="csr")
         self._is_telling = collection.frequencies <= likeness.MOST_PASSAGES
         self._holders = self._words.sign().T.tocsr()
-        pool = tiers.POOL if options.n <= tiers.HITS else 2 * max(options.n, tiers.POOL)
+        pool = rerank.POOL if options.n <= rerank.HITS else 2 * max(options.n, rerank.POOL)
         self._pool = min(pool, len(self._ids) - 1)
 
     def __iter__(self) -> Iterator[Related]:

@@ -7,10 +7,10 @@ import numpy as np
 
 from lsi.errors import NotFoundError
 from lsi.linalg.arrays import Array, Ragged, distinct
-from lsi.search.collection import Collection
-from lsi.search.filters import allowed_documents
-from lsi.search.likeness import document_terms, document_vectors
-from lsi.search.options import Filters
+from lsi.options import Filters
+from lsi.query.filters import allowed_documents
+from lsi.rank.likeness import document_terms, document_vectors
+from lsi.store.collection import Collection
 
 _PASSAGES_AT_ONCE = 8192
 # So many are decoded within the cache, and make a column load whole rather than in slices.
@@ -67,18 +67,23 @@ class Selection(NamedTuple):
     def excerpts(self, most: int) -> Ragged:
         """Return the terms of up to `most` passages, drawn evenly from the documents."""
         documents = self.sample(most).documents
-        firsts = self.collection.snapshot.first_passages
+        firsts = self.collection.snapshot.documents.first_passages
         starts, sizes = firsts[documents], firsts[documents + 1] - firsts[documents]
         each = most // len(documents)
         steps = sizes[:, None] * (2 * np.arange(each) + 1) // (2 * each)
-        return self.collection.snapshot.terms(distinct((starts[:, None] + steps).ravel()))
+        return self.collection.snapshot.passages.terms(distinct((starts[:, None] + steps).ravel()))
 
     def named(self) -> tuple[Named, ...]:
-        ids, titles = self.collection.snapshot.ids, self.collection.snapshot.titles
+        ids, titles = (
+            self.collection.snapshot.documents.ids,
+            self.collection.snapshot.documents.titles,
+        )
         return tuple(Named(ids[number], titles[number]) for number in self.documents.tolist())
 
     def ids(self) -> tuple[str, ...]:
-        return tuple(map(self.collection.snapshot.ids.all().__getitem__, self.documents.tolist()))
+        return tuple(
+            map(self.collection.snapshot.documents.ids.all().__getitem__, self.documents.tolist())
+        )
 
 
 def sample(size: int, most: int) -> Array:

@@ -9,13 +9,13 @@ from lsi.errors import NotFoundError, UsageError
 from lsi.explore.clusters import partition
 from lsi.explore.labels import distinctiveness, strongest_words
 from lsi.explore.selection import sample
+from lsi.hits.describe import hits
 from lsi.linalg.arrays import Array, Ragged, unit
-from lsi.search.collection import Collection
-from lsi.search.filters import allowed_passages
-from lsi.search.hits import hits
-from lsi.search.options import Filters, check_count
-from lsi.search.query import fold_in, parse
-from lsi.search.ranking import Scored
+from lsi.options import Filters, check_count
+from lsi.query.filters import allowed_passages
+from lsi.query.terms import fold_in, parse
+from lsi.rank.collector import Scored
+from lsi.store.collection import Collection
 from lsi.text.counting import count
 
 _COUNTS = 2, 3, 4, 5, 6
@@ -46,7 +46,9 @@ def senses(collection: Collection, word: str, most: int, filters: Filters) -> li
     if not len(passages):
         raise NotFoundError(f"No passage uses {word}. Check the spelling, and any filter.")
     total, passages = len(passages), passages[sample(len(passages), _PASSAGES_READ)]
-    contexts = _contexts(collection.without_stop_words(snapshot.terms(passages)), query.terms)
+    contexts = _contexts(
+        collection.without_stop_words(snapshot.passages.terms(passages)), query.terms
+    )
     vectors = fold_in(collection, count(contexts))
     found = []
     for group in partition(vectors, None, _COUNTS):

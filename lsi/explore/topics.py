@@ -7,7 +7,7 @@ import numpy as np
 from lsi.explore.labels import strongest_words
 from lsi.explore.selection import Named, Selection
 from lsi.linalg.arrays import Array, largest
-from lsi.search.options import check_count
+from lsi.options import check_count
 
 _WORDS, _DOCUMENTS = 8, 3
 _MOST_TURNS = 100
@@ -72,8 +72,8 @@ def _energies(selection: Selection) -> Array:
         return shares
     energies, total = np.zeros(len(snapshot.space.singular_values)), 0.0
     for part in np.array_split(passages, len(passages) // 8192 + 1):
-        energies += snapshot.vector_lengths[part] ** 2 @ snapshot.unit_vectors(part) ** 2
-        total += np.square(snapshot.space.weigher(snapshot.counts(part))[0].values).sum()
+        energies += snapshot.vectors.lengths[part] ** 2 @ snapshot.vectors.units(part) ** 2
+        total += np.square(snapshot.space.weigher(snapshot.passages.counts(part))[0].values).sum()
     return energies / (total or 1)
 
 

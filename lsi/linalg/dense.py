@@ -13,9 +13,9 @@ from scipy.linalg import lapack, svd
 
 from lsi.linalg.arrays import Array, lengths_of
 from lsi.linalg.lanczos import DEPTH, basis_size, largest_eigenpairs
-from lsi.linalg.shards import Shards
 from lsi.linalg.svd import gram_times, split
-from lsi.linalg.threads import threads
+from lsi.parallel.shards import Shards
+from lsi.parallel.threads import threads
 
 RankRule = Callable[[Array], int]
 

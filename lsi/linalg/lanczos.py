@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from lsi.linalg.arrays import Array
-from lsi.linalg.threads import Threads
+from lsi.parallel.threads import Threads
 
 # For a basis of one size, narrow blocks reach a higher degree, and wide ones multiply faster.
 BLOCK = 32

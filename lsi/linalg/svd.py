@@ -14,8 +14,8 @@ from scipy import sparse
 
 from lsi.linalg.arrays import Array, largest
 from lsi.linalg.lanczos import BLOCK, DEPTH, Eigenpairs, basis_size, largest_eigenpairs
-from lsi.linalg.shards import MemoryShards, Shards
-from lsi.linalg.threads import Threads
+from lsi.parallel.shards import MemoryShards, Shards
+from lsi.parallel.threads import Threads
 
 Matrix = Any  # a NumPy array or a SciPy CSR array
 

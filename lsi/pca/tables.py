@@ -19,9 +19,9 @@ from lsi.errors import SourceError, UsageError
 from lsi.linalg.arrays import Array
 from lsi.outputs import new_file, spreadsheet_cell
 from lsi.pca.files import FileName
-from lsi.readers.records import SAMPLE_ROWS
-from lsi.readers.spellings import is_number
-from lsi.readers.tables import read_rows
+from lsi.readers.records.rows import SAMPLE_ROWS
+from lsi.readers.records.spellings import is_number
+from lsi.readers.records.tables import read_rows
 
 _MISSING = {"", "na", "n/a", "#n/a", "nan", "null", "none", "-", "?", "."}
 _NAMES_LISTED = 20

@@ -5,10 +5,10 @@ it might crash. A format's library is imported only when such a file is met.
 """
 
 from lsi.readers.files import read_files, read_stream, read_text
-from lsi.readers.folders import walk
-from lsi.readers.formats import is_slow
-from lsi.readers.objects import read_objects
+from lsi.readers.records.objects import read_objects
+from lsi.readers.registry import is_slow
 from lsi.readers.source import File, Note, ReadOptions
+from lsi.readers.walk import walk
 
 # Raise this whenever a reader changes what it extracts, so that indexes read their files again.
 VERSION = 1

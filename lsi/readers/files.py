@@ -10,8 +10,8 @@ from typing import BinaryIO
 
 from lsi.document import Document, Skipped
 from lsi.errors import SourceError
-from lsi.linalg.threads import Processors
-from lsi.readers import formats
+from lsi.parallel.threads import Processors
+from lsi.readers import registry
 from lsi.readers.packing import open_unpacked, rewindable
 from lsi.readers.source import NO_PATH, File, Item, ReadOptions, Source, Unreadable
 from lsi.readers.values import content_id
@@ -21,7 +21,7 @@ def read_files(
     files: Sequence[File], options: ReadOptions, processors: Processors, *, named: bool
 ) -> Iterator[tuple[File, Iterable[Item]]]:
     """Pair each file, in order, with what it holds."""
-    isolated = list(map(formats.is_isolated, files))
+    isolated = list(map(registry.is_isolated, files))
     tasks = [
         (file.path, options, named) for file, apart in zip(files, isolated, strict=True) if apart
     ]
@@ -35,7 +35,7 @@ def read_file(path: str, options: ReadOptions, named: bool) -> Iterator[Item]:
     try:
         with open_unpacked(path) as stream:
             source = Source(path, stream, options, named)
-            found = formats.format_by_name(path) or formats.format_by_content(source.head())
+            found = registry.format_by_name(path) or registry.format_by_content(source.head())
             yield from _read(source, found)
     except Exception as error:  # Parsers raise all kinds of things at damaged files.
         yield _failure(path, error, named)
@@ -94,7 +94,7 @@ def _failure(path: str, error: Exception, named: bool) -> Skipped:
     return Skipped(path, describe(error))
 
 
-def _read(source: Source, found: formats.Format) -> Iterator[Item]:
+def _read(source: Source, found: registry.Format) -> Iterator[Item]:
     items: Iterator[Item] = import_module(f"lsi.readers.{found.module}").read(source)
     first = next(items, None)
     if first is None:

@@ -19,7 +19,7 @@ from typing import Any, TypeVar
 import psutil
 from loky.backend import get_context
 
-from lsi.linalg.threads import Processors
+from lsi.parallel.threads import Processors
 from lsi.readers import limits
 from lsi.readers.source import Unreadable
 

@@ -61,20 +61,26 @@ def _shapes(snapshot: Snapshot) -> Iterator[str]:
         if offsets[0] or offsets[-1] != len(columns[values]) or (np.diff(offsets) < 0).any():
             yield f"{name} does not divide {values}"
     values = snapshot.space.singular_values
-    if len(values) != snapshot.coarse.shape.width or (np.diff(values) > 0).any():
+    if len(values) != snapshot.vectors.coarse.shape.width or (np.diff(values) > 0).any():
         yield "the singular values do not fit the vectors"
 
 
 def _references(snapshot: Snapshot) -> Iterator[str]:
-    alive, catalog = snapshot.alive.all(), snapshot.catalog()
-    ids = [id for id, is_alive in zip(snapshot.ids.all(), alive.tolist(), strict=True) if is_alive]
+    alive, catalog = snapshot.documents.alive.all(), snapshot.catalog()
+    ids = [
+        id
+        for id, is_alive in zip(snapshot.documents.ids.all(), alive.tolist(), strict=True)
+        if is_alive
+    ]
     if len(set(ids)) != len(ids):
         yield "two documents have one id"
-    if not np.isin(snapshot.files.all(), [0, *(file.id for file in catalog.files.values())]).all():
+    if not np.isin(
+        snapshot.documents.files.all(), [0, *(file.id for file in catalog.files.values())]
+    ).all():
         yield "a document's file is not in the table of files"
     if {file.source for file in catalog.files.values()} - {s.id for s in snapshot.sources}:
         yield "a file's source is not in the table of sources"
-    if np.diff(snapshot.first_passages.all())[~alive].sum() != snapshot.meta["removed_passages"]:
+    if snapshot.documents.sizes[~alive].sum() != snapshot.meta["removed_passages"]:
         yield "the count of removed passages is wrong"
     if snapshot.columns["term_rows"].all().max(initial=-1) >= len(snapshot.space.term_vectors):
         yield "a term's row lies outside U"
@@ -82,14 +88,14 @@ def _references(snapshot: Snapshot) -> Iterator[str]:
 
 def _contents(snapshot: Snapshot) -> Iterator[str]:
     """Recount the stored words, and fold a sample of the passages in again."""
-    size, terms = len(snapshot.texts), len(snapshot.stems)
-    live = np.flatnonzero(snapshot.alive.all().repeat(np.diff(snapshot.first_passages.all())))
+    size, terms = len(snapshot.passages), len(snapshot.vocabulary.stems)
+    live = np.flatnonzero(snapshot.documents.alive.all().repeat(snapshot.documents.sizes))
     frequencies, worst = np.zeros(terms, int), 0.0
     for passages in np.array_split(live, size // _PASSAGES_AT_ONCE + 1):
-        frequencies += np.bincount(snapshot.counts(passages).columns, minlength=terms)
+        frequencies += np.bincount(snapshot.passages.counts(passages).columns, minlength=terms)
         sample = passages[:: len(passages) // 50 + 1]
-        folded = snapshot.space.fold_in(snapshot.counts(sample))
-        stored = snapshot.unit_vectors(sample) * snapshot.vector_lengths[sample][:, None]
+        folded = snapshot.space.fold_in(snapshot.passages.counts(sample))
+        stored = snapshot.vectors.units(sample) * snapshot.vectors.lengths[sample][:, None]
         errors = lengths_of(folded.vectors - stored) / np.maximum(folded.lengths, 1)
         worst = np.max([worst, errors.max(initial=0)])
     if (frequencies != snapshot.postings.frequencies()).any():

@@ -4,6 +4,7 @@ import json
 import os
 import sqlite3
 from contextlib import suppress
+from itertools import starmap
 from pathlib import Path
 
 from lsi.document import Document, Section
@@ -28,7 +29,7 @@ class Extracts:
     def get(self, key: str) -> list[Document]:
         [(stored,)] = self._open().execute("SELECT documents FROM extracts WHERE key = ?", [key])
         return [
-            Document(id, text, title, fields, tuple(map(Section._make, sections)), row)
+            Document(id, text, title, fields, tuple(starmap(Section, sections)), row)
             for id, text, title, fields, sections, row in json.loads(stored)
         ]
 

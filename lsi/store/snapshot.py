@@ -4,20 +4,18 @@ import json
 import sqlite3
 from collections.abc import Iterator
 from functools import cached_property, lru_cache
-from itertools import pairwise
+from itertools import pairwise, starmap
 
 import numpy as np
 
 from lsi.document import Document, Section
-from lsi.linalg.arrays import Array, Ragged, Sparse
-from lsi.model.quantization import from_planes
-from lsi.model.space import Space, Weigher
 from lsi.settings import Settings
 from lsi.store.catalog import Catalog, KnownFile, Skip, Source, read_meta, read_rows
-from lsi.store.columns import Column, RaggedColumn, Shape, Strings
+from lsi.store.columns import Column, Shape
 from lsi.store.postings import ADDED, FITTED, Level, Postings
 from lsi.store.roots import Root, file_id
-from lsi.text.counting import count
+from lsi.store.views import Documents, Passages, Vectors, Vocabulary
+from lsi.vectors.space import Space, Weigher
 
 _DOCUMENTS_AT_ONCE = 4096
 
@@ -39,25 +37,10 @@ class Snapshot:
         }
         self._files: dict[int, KnownFile] = {}
 
-        def strings(name: str) -> Strings:
-            return Strings(columns[name], columns[f"{name}.offsets"])
-
-        # One entry for each document.
-        self.ids, self.titles = strings("ids"), strings("titles")
-        self.fields, self.sections = strings("fields"), strings("sections")
-        self.files, self.rows, self.alive = columns["files"], columns["rows"], columns["alive"]
-        self.first_passages = columns["first_passages"]
-        # One for each passage.
-        self.texts = strings("texts")
-        self.starts, self.lines = columns["starts"], columns["lines"]
-        self.tokens = RaggedColumn(columns["tokens"], columns["tokens.offsets"])
-        self.title_lengths, self.lengths = columns["title_lengths"], columns["lengths"]
-        self.coarse, self.fine = columns["vectors.coarse"], columns["vectors.fine"]
-        self.vector_lengths, self.norms = columns["vector_lengths"], columns["norms"]
-        # One for each word, and for each term.
-        self.words, self.stems = strings("words"), strings("stems")
-        self.word_terms, self.word_uses = columns["word_terms"], columns["word_uses"]
-        self.is_stop = columns["is_stop"]
+        self.documents = Documents(columns)
+        self.vocabulary = Vocabulary(columns)
+        self.passages = Passages(columns, self.vocabulary)
+        self.vectors = Vectors.of(columns)
 
     @cached_property
     def space(self) -> Space:
@@ -69,7 +52,7 @@ class Snapshot:
 
     @cached_property
     def postings(self) -> Postings:
-        return Postings([self.level(FITTED), self.level(ADDED)], len(self.stems))
+        return Postings([self.level(FITTED), self.level(ADDED)], len(self.vocabulary.stems))
 
     def level(self, name: str) -> Level:
         return Level(*(self.columns[f"{name}.{part}"] for part in Level._fields))
@@ -85,7 +68,7 @@ class Snapshot:
     def drift(self, more: int = 0) -> float:
         """Return the passages added or removed since the fit, as a share of those fitted."""
         fitted: int = self.meta["fitted_passages"]
-        changed: int = len(self.texts) - fitted + self.meta["removed_passages"] + more
+        changed: int = len(self.passages) - fitted + self.meta["removed_passages"] + more
         return changed / max(fitted, 1)
 
     def catalog(self) -> Catalog:
@@ -104,53 +87,28 @@ class Snapshot:
     def find(self, name: str) -> int | None:
         """Return the number of the document with this id, or at this path."""
         for id in self.root.names(name):
-            number = self.ids.find(file_id(id))
-            if number is not None and self.alive[number]:
+            number = self.documents.ids.find(file_id(id))
+            if number is not None and self.documents.alive[number]:
                 return number
         return None
 
-    def passages_of(self, document: int) -> range:
-        return range(*self.first_passages[document : document + 2].tolist())
-
-    def documents_of(self, passages: Array) -> Array:
-        if len(self.ids) == len(self.texts):
-            return passages
-        return self._owners.take(passages)
-
-    @cached_property
-    def _owners(self) -> Array:
-        return np.arange(len(self.ids), dtype=np.int32).repeat(np.diff(self.first_passages.all()))
-
-    def unit_vectors(self, passages: Array | slice) -> Array:
-        """Return rows of VΣ, scaled to length 1."""
-        fine: Array = self.fine[passages]
-        return from_planes(self.coarse[passages], fine) if fine.dtype == np.int8 else fine
-
-    def terms(self, passages: Array) -> Ragged:
-        """Return the terms of some passages in order, stop words too."""
-        words, offsets = self.tokens.take(passages)
-        return Ragged(self.word_terms.all().take(words), offsets)
-
-    def counts(self, passages: Array) -> Sparse:
-        return count(self.terms(passages))
-
     def document(self, number: int) -> Document:
-        return next(self.documents(number, number + 1))
+        return next(self.read_documents(number, number + 1))
 
-    def documents(self, start: int, stop: int) -> Iterator[Document]:
+    def read_documents(self, start: int, stop: int) -> Iterator[Document]:
         """Yield the documents with these numbers as they were given, removed ones as blanks."""
         for first in range(start, stop, _DOCUMENTS_AT_ONCE):
             last = min(first + _DOCUMENTS_AT_ONCE, stop)
-            bounds = self.first_passages[first : last + 1]
-            texts = self.texts.part(bounds[0], bounds[-1])
+            bounds = self.documents.first_passages[first : last + 1]
+            texts = self.passages.texts.part(bounds[0], bounds[-1])
             yield from map(
                 Document,
-                self.ids.part(first, last),
+                self.documents.ids.part(first, last),
                 ("".join(texts[a:b]) for a, b in pairwise((bounds - bounds[0]).tolist())),
-                self.titles.part(first, last),
-                map(parse_fields, self.fields.part(first, last)),
-                map(parse_sections, self.sections.part(first, last)),
-                self.rows[first:last].tolist(),
+                self.documents.titles.part(first, last),
+                map(parse_fields, self.documents.fields.part(first, last)),
+                map(parse_sections, self.documents.sections.part(first, last)),
+                self.documents.rows[first:last].tolist(),
             )
 
 
@@ -160,4 +118,4 @@ def parse_fields(stored: str) -> dict[str, object]:
 
 @lru_cache(1)  # the passages of one document ask in turn
 def parse_sections(stored: str) -> tuple[Section, ...]:
-    return tuple(map(Section._make, json.loads(stored))) if stored[:1] == "[" else ()
+    return tuple(starmap(Section, json.loads(stored))) if stored[:1] == "[" else ()

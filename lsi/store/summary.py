@@ -56,8 +56,8 @@ def summarise(snapshot: Snapshot) -> Info:
     return Info(
         path=snapshot.path,
         bytes=os.path.getsize(snapshot.path),
-        documents=int(snapshot.alive.all().sum()),
-        passages=len(snapshot.texts) - meta["removed_passages"],
+        documents=int(snapshot.documents.alive.all().sum()),
+        passages=len(snapshot.passages) - meta["removed_passages"],
         terms=int(np.count_nonzero(snapshot.postings.frequencies())),
         latent_terms=int((snapshot.columns["term_rows"].all() >= 0).sum()),
         dims=len(values),

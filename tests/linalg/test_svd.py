@@ -7,7 +7,7 @@ from scipy.sparse.linalg import svds
 
 from lsi.linalg import svd
 from lsi.linalg.rank import rank_at_energy, rank_at_gap, rank_for_size
-from lsi.linalg.threads import threads
+from lsi.parallel.threads import threads
 
 
 def solve(matrix, rank, jobs=2):

@@ -3,7 +3,7 @@ from dataclasses import dataclass, field
 import pytest
 
 from lsi.document import Document, Skipped
-from lsi.linalg.threads import Processors
+from lsi.parallel.threads import Processors
 from lsi.readers import File, ReadOptions, files, walk
 
 

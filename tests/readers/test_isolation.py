@@ -12,7 +12,7 @@ import psutil
 import pytest
 
 from lsi.errors import SourceError
-from lsi.linalg.threads import Processors
+from lsi.parallel.threads import Processors
 from lsi.readers import File, ReadOptions, limits, read_files
 from lsi.readers.workers import map_isolated
 
@@ -80,7 +80,7 @@ def test_a_script_needs_no_main_guard_no_locale_and_no_parser_it_does_not_use(tm
     (tmp_path / "docs/é.html").write_text("<p>Un café crème, s’il vous plaît", "utf-8")
     code = """
 import json, os, sys
-from lsi.linalg.threads import Processors
+from lsi.parallel.threads import Processors
 from lsi.readers import *
 def read(**options):
     files = list(walk(os.path.abspath("docs"), ReadOptions(**options), ""))

@@ -31,7 +31,7 @@ def test_a_word_in_a_long_pdf_is_on_its_page_after_blank_ones(read):
     pages = [["filler"] if number % 2 else [] for number in range(1, 301)]
     pages[40] = ["the radiator leaks"]
     reading = read("a.pdf", pdf(*pages, title="Cars", bookmarks={1: "Start", 39: "Cooling"}))
-    assert reading.place_of("radiator")[1:] == ("Cooling", 41, 0)
+    assert reading.place_of("radiator")[1:4] == ("Cooling", 41, 0)
     assert reading.document.title == "Cars"
 
 
@@ -97,8 +97,8 @@ def test_slides_are_pages_in_the_order_shown_with_their_notes(read, tmp_path):
     file.save(tmp_path / "a.pptx")
     reading = read("a.pptx")
     assert reading.document.title == "Cars"
-    assert reading.place_of("piston")[1:] == ("Cars", 1, 0)
-    assert reading.place_of("radiator")[1:] == reading.place_of("gasket")[1:] == ("Cooling", 3, 0)
+    assert reading.place_of("piston")[1:4] == ("Cars", 1, 0)
+    assert reading.place_of("radiator")[1:4] == reading.place_of("gasket")[1:] == ("Cooling", 3, 0)
 
 
 def test_opendocument_gives_headings_lists_and_footnotes(read, tmp_path):

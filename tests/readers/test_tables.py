@@ -6,7 +6,7 @@ import openpyxl
 import pytest
 
 from lsi.errors import SourceError
-from lsi.readers.tables import read_rows
+from lsi.readers.records.tables import read_rows
 
 HEADER = ["Ticket ID", "Subject", "Description", "Status"]
 ROWS = [

@@ -87,7 +87,7 @@ def test_front_matter_becomes_fields_and_lines_still_count_from_the_top(read, fr
     reading = read("a.md", front + "\n## The [`cost`](x.md)\n\nradiator\n")
     assert reading.document.title == "Plan"
     assert reading.document.fields == {"date": "2024-03-01", "tags": ["a", "b"]}
-    assert reading.place_of("radiator")[1:] == ("The cost", 0, 9)
+    assert reading.place_of("radiator")[1:4] == ("The cost", 0, 9)
 
 
 def test_broken_front_matter_is_kept_as_text(read):
@@ -104,7 +104,7 @@ def test_embedded_images_are_left_out(read):
 def test_restructuredtext_has_headings_and_lines(read):
     reading = read("a.rst", ".. _top:\n\n=====\nGuide\n=====\n\n----\n\n``Use``\n-------\nradiator")
     assert reading.document.title == "Guide"
-    assert reading.place_of("radiator")[1:] == ("Use", 0, 11)
+    assert reading.place_of("radiator")[1:4] == ("Use", 0, 11)
 
 
 def test_a_notebook_gives_prose_and_code_but_no_output(read):

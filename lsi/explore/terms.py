@@ -1,0 +1,92 @@
+"""Similar terms: cosines between rows of UΣᴾ."""
+
+import numpy as np
+
+from lsi.document import Term
+from lsi.linalg.arrays import Array, unit
+from lsi.options import check_count_and_scaling
+from lsi.query.terms import parse, term_vectors
+from lsi.store.collection import Collection
+
+SCALING = 0.5
+# A few hundred dimensions cannot keep apart all the subjects of a larger collection than this.
+# By default its cosines then give this much weight to how often two terms share a passage.
+_LARGE, _COMPANY = 10_000, 0.75
+_ALWAYS_LISTED = 5
+_PASSAGES_READ = 5000
+
+
+def similar_terms(
+    collection: Collection, text: str, count: int, scaling: float | None
+) -> tuple[list[Term], list[str]]:
+    """Return the terms nearest to the words of a text, and the words that the index lacks."""
+    power = SCALING if scaling is None else scaling
+    check_count_and_scaling(count, power)
+    query = parse(collection, text)
+    vector = unit(vectors_of(collection, query.terms, power).sum(axis=0))
+    if not vector.any():
+        return [], query.ignored
+    terms, vectors = listed(collection, power)
+    cosines = vectors @ vector
+    if scaling is None and collection.live_passages > _LARGE:
+        company = np.mean([_company(collection, term)[terms] for term in query.terms[:20]], axis=0)
+        cosines += _COMPANY * (company - cosines)
+    found: list[Term] = []
+    for place in (-cosines).argsort(kind="stable"):
+        if terms[place] not in query.terms and is_readable(
+            word := collection.spelling(terms[place])
+        ):
+            cosine = min(float(cosines[place]), 1)
+            found.append(Term(word, cosine, _documents_with(collection, terms[place])))
+        if len(found) == count:
+            break
+    return found, query.ignored
+
+
+def is_readable(word: str) -> bool:
+    """Tell words from bare numbers and single letters."""
+    return any(map(str.isalpha, word)) and (len(word) > 1 or not word.isascii())
+
+
+def vectors_of(collection: Collection, terms: Array, scaling: float) -> Array:
+    """Return unit rows of UΣᴾ."""
+    return unit(collection.snapshot.space.rescale(term_vectors(collection, terms), scaling))
+
+
+def listed(collection: Collection, scaling: float) -> tuple[Array, Array]:
+    """Return the terms that are worth listing, and their unit vectors.
+
+    A rare term is close to all the words of its few passages by chance, so a term must be in two
+    passages of ten, three of a hundred, and so on up to five.
+    """
+    if collection.memo.get("term scaling") != scaling:
+        snapshot, least = (
+            collection.snapshot,
+            min(len(str(collection.live_passages)), _ALWAYS_LISTED),
+        )
+        has_row = snapshot.space.weigher.term_rows >= 0
+        has_row[snapshot.meta["fitted_terms"] :] = True  # newer terms get a vector all the same
+        terms = np.flatnonzero(has_row & (collection.frequencies >= least))
+        collection.memo["terms"] = terms, vectors_of(collection, terms, scaling)
+        collection.memo["term scaling"] = scaling
+    found: tuple[Array, Array] = collection.memo["terms"]
+    return found
+
+
+def _company(collection: Collection, term: int) -> Array:
+    """Return each term's cosine with this one, by the passages that hold them."""
+    _, passages, _ = collection.snapshot.postings.of(np.array([term]))
+    sample = passages[:: len(passages) // _PASSAGES_READ + 1]
+    frequencies = collection.frequencies
+    shared = np.bincount(
+        collection.snapshot.passages.counts(sample).columns, minlength=len(frequencies)
+    )
+    cosines: Array = shared / max(len(sample), 1) * np.sqrt(len(passages) / frequencies.clip(1))
+    return cosines
+
+
+def _documents_with(collection: Collection, term: int) -> int:
+    if not collection.has_long_documents:
+        return int(collection.frequencies[term])
+    snapshot = collection.snapshot
+    return len(np.unique(snapshot.documents.of_passages(snapshot.postings.of(np.array([term]))[1])))

@@ -1,0 +1,1 @@
+"""Scored passages to hits, snippets and excerpts."""

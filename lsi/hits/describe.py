@@ -1,0 +1,164 @@
+"""Ranked passages to hits that people can read and follow."""
+
+import os
+from bisect import bisect_right
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from lsi.document import Details, Hit
+from lsi.hits.snippets import snippet
+from lsi.linalg.arrays import Array, places_in
+from lsi.options import Options
+from lsi.rank.collector import Scored
+from lsi.store.roots import file_id
+from lsi.store.snapshot import Snapshot, parse_fields, parse_sections
+
+
+class Place(NamedTuple):
+    page: int = 0
+    line: int = 0
+    heading: str = ""
+
+
+class Stored(NamedTuple):
+    """A passage, with what the index knows about its place in its document."""
+
+    text: str
+    sections: str
+    start: int
+    line: int
+
+    @classmethod
+    def read(cls, snapshot: Snapshot, passages: Array) -> list["Stored"]:
+        # A book's sections are long, so its passages share one copy.
+        documents = snapshot.documents.of_passages(passages).tolist()
+        by_document = {number: snapshot.documents.sections[number] for number in set(documents)}
+        texts, sections = (
+            snapshot.passages.texts.at(passages),
+            map(by_document.__getitem__, documents),
+        )
+        starts, lines = (
+            snapshot.passages.starts[passages].tolist(),
+            snapshot.passages.lines[passages].tolist(),
+        )
+        return list(map(cls, texts, sections, starts, lines))
+
+    def place(self, anchor: int = 0) -> Place:
+        """Say where a character of the passage stands in its file."""
+        sections = parse_sections(self.sections)
+        if not sections:
+            return Place()
+        before = bisect_right(sections, self.start + anchor, key=lambda section: section.start)
+        section = sections[max(before - 1, 0)]
+        since, line = section.start - self.start, section.line
+        if since < 0:
+            since, line = 0, self.line
+        return Place(
+            section.page, line and line + self.text.count("\n", since, anchor), section.heading
+        )
+
+
+def hits(snapshot: Snapshot, ranked: Scored, cosines: Array, terms: Array) -> list[Hit]:
+    """Describe each passage, with the words of `terms`, in rising order, marked in it."""
+    passages = ranked.passages
+    documents = snapshot.documents.of_passages(passages)
+    files = snapshot.documents.files[documents].tolist()
+    whereabouts = {file: _whereabouts(snapshot, file) for file in set(files)}
+    found = []
+    for id, score, cosine, title, file, row, ordinal, stored, spellings, fields in zip(
+        snapshot.documents.ids.at(documents),
+        ranked.scores.tolist(),
+        cosines.tolist(),
+        snapshot.documents.titles.at(documents),
+        files,
+        snapshot.documents.rows[documents].tolist(),
+        (passages - snapshot.documents.first_passages[documents] + 1).tolist(),
+        Stored.read(snapshot, passages),
+        _matched_spellings(snapshot, passages, terms),
+        snapshot.documents.fields.at(documents),
+        strict=True,
+    ):
+        path, absolute, stale = whereabouts[file]
+        describe = partial(_details, stored, title, spellings, path, row, fields)
+        found.append(
+            Hit(
+                id, score, cosine, title, path, row, ordinal, stored.text, stale, absolute, describe
+            )
+        )
+    return found
+
+
+def without_copies(
+    found: list[Hit], options: Options, ask: Callable[[Options], list[Hit]]
+) -> list[Hit]:
+    """If so wanted, keep the first hit with each text, and `ask` for more in place of the rest."""
+    if not options.distinct:
+        return found
+    asked = options.n
+    while True:
+        firsts: dict[tuple[str, str, float], Hit] = {}
+        for hit in found:
+            # The cosine tells apart whole documents that only share the passage shown.
+            firsts.setdefault((hit.title, hit.text, round(hit.cosine, 3)), hit)
+        if len(firsts) >= options.n or len(found) < asked:
+            return list(firsts.values())[: options.n]
+        asked *= 4
+        found = ask(replace(options, n=asked, distinct=False))
+
+
+def _details(
+    stored: Stored, title: str, spellings: set[str], path: str, row: int, fields: str
+) -> Details:
+    skip = 0 if stored.start else _title_line(stored.text, title)
+    shown = snippet(stored.text or title, spellings, skip)
+    place = stored.place(shown.anchor)
+    where = location(path, row, place._replace(heading="") if place.heading == title else place)
+    return Details(shown.text, shown.marks, where, parse_fields(fields), *place)
+
+
+def location(path: str, row: int, place: Place) -> str:
+    """Write a place as `notes.md:120`, `report.pdf page 41` or `tickets.csv row 7`."""
+    page, line, heading = place
+    where = f"{path}:{line}" if path and line else f"{path} row {row}" if row else path
+    return f"{where}{f' page {page}' if page else ''}{f' § {heading}' if heading else ''}".strip()
+
+
+def _title_line(text: str, title: str) -> int:
+    """Measure a first line that only repeats the title, if anything follows it."""
+    line, _, rest = text.partition("\n")
+    return len(line) if rest.strip() and line.strip("#= ") == title else 0
+
+
+def _matched_spellings(snapshot: Snapshot, passages: Array, terms: Array) -> list[set[str]]:
+    found: list[set[str]] = [set() for _ in passages]
+    if len(terms):
+        words, offsets = snapshot.passages.tokens.take(passages)
+        held = snapshot.vocabulary.word_terms.all().take(words)
+        places = np.flatnonzero(places_in(terms, held)[1])
+        owners = offsets.searchsorted(places, "right").tolist()
+        for owner, spelling in zip(
+            owners, snapshot.vocabulary.words.at(words[places]), strict=True
+        ):
+            found[owner - 1].add(spelling)
+    return found
+
+
+def _whereabouts(snapshot: Snapshot, number: int) -> tuple[str, str, bool]:
+    """Return a file's name, its absolute path, and whether it has changed."""
+    if not number:
+        return "", "", False
+    file = snapshot.file(number)
+    path = snapshot.root.path(file.path)
+    try:
+        status = os.stat(path)
+    except OSError:
+        return file_id(file.path), path, True
+    return (
+        file_id(file.path),
+        path,
+        (status.st_size, status.st_mtime_ns) != (file.size, file.mtime_ns),
+    )

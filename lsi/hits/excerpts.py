@@ -1,0 +1,80 @@
+"""A stored document, or some of its pages or passages."""
+
+import re
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from lsi.errors import NotFoundError, UsageError
+from lsi.hits.describe import Stored, location
+from lsi.store.roots import file_id
+from lsi.store.snapshot import Snapshot
+
+Span = int | str | range | None
+
+
+class Passage(NamedTuple):
+    """`number` counts from 1 within the document."""
+
+    number: int
+    location: str
+    page: int
+    text: str
+
+
+class Excerpt(NamedTuple):
+    """`passages` are those asked for, out of the document's `passage_count`."""
+
+    id: str
+    title: str
+    text: str
+    fields: Mapping[str, Any]
+    location: str
+    passage_count: int
+    passages: tuple[Passage, ...]
+
+    def to_dict(self) -> dict[str, Any]:
+        """Return what `--json` shows."""
+        return self._asdict() | {"passages": [passage._asdict() for passage in self.passages]}
+
+
+def number_of(snapshot: Snapshot, id: str) -> int:
+    """Find a document by its id, or by any path to its file."""
+    number = snapshot.find(id)
+    if number is None:
+        raise NotFoundError(f"No document has the id {id}. lsi search --ids shows the ids of hits.")
+    return number
+
+
+def excerpt(snapshot: Snapshot, id: str, pages: Span = None, passages: Span = None) -> Excerpt:
+    number = number_of(snapshot, id)
+    document, file = snapshot.document(number), int(snapshot.documents.files[number])
+    path = file_id(snapshot.file(file).path) if file else ""
+    every = []
+    for ordinal, stored in enumerate(
+        Stored.read(snapshot, np.array(snapshot.documents.passages_of(number))), 1
+    ):
+        place = stored.place()
+        every.append(Passage(ordinal, location(path, document.row, place), place.page, stored.text))
+    wanted_pages, wanted_passages = _numbers(pages, "--pages"), _numbers(passages, "--passages")
+    chosen = tuple(p for p in every if p.page in wanted_pages and p.number in wanted_passages)
+    if not chosen:
+        raise NotFoundError(
+            f"{document.id} has no text there. Its last passage is {len(every)}, and "
+            + (f"its last page {every[-1].page}." if every[-1].page else "it has no pages.")
+        )
+    text = "".join(passage.text for passage in chosen)
+    return Excerpt(
+        document.id, document.title, text, document.fields, chosen[0].location, len(every), chosen
+    )
+
+
+def _numbers(span: Span, option: str) -> range:
+    if span is None or isinstance(span, range):
+        return range(2**31) if span is None else span
+    match = re.fullmatch(r"(\d{1,9})(-(\d{1,9})?)?", str(span).strip())
+    if not match:
+        raise UsageError(f"{option} {span} is not a range. Write it as 3, 3-5 or 3-.")
+    last = int(match[3] or 2**31) if match[2] else int(match[1])
+    return range(max(int(match[1]), 1), last + 1)

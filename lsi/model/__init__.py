@@ -1,1 +1,0 @@
-"""Weightings and the latent space. Folding in needs only NumPy; fitting also needs SciPy."""

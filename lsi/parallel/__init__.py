@@ -1,0 +1,1 @@
+"""Ordered maps over threads, processes or a Dask cluster, and the shards they work on."""

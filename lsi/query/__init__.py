@@ -1,0 +1,1 @@
+"""Text and filters to a query over the index's terms."""

@@ -1,0 +1,1 @@
+"""A query to scored passages. Nothing here imports SciPy or scikit-learn."""

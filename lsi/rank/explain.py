@@ -1,0 +1,59 @@
+"""Why a passage is a hit: each word's share of its score."""
+
+import numpy as np
+
+from lsi.document import Explanation, Share
+from lsi.linalg.arrays import Array, Sparse, largest, places_in
+from lsi.query.terms import Query
+from lsi.rank import bm25, hybrid
+from lsi.store.collection import Collection
+
+_RELATED_SHOWN, _LEAST_SHOWN = 6, 0.005
+
+
+def explain(collection: Collection, query: Query, passage: int, mode: str) -> Explanation:
+    """Split what a passage scored by itself. Feedback and neighbours change all shares alike."""
+    passages = np.array([passage])
+    counts = collection.snapshot.passages.counts(passages)
+    weights = bm25.term_weights(collection, query.terms, query.counts)
+    places, is_asked = places_in(query.terms, counts.columns)
+    saturation = counts.values / (counts.values + bm25.half_saturation(collection, passages))
+    direct = weights[places] * is_asked * saturation
+    plain, latent = float(mode == "lexical"), float(mode == "latent")
+    if mode == "hybrid":
+        evidence = hybrid.weigh(collection, query, passages)
+        plain, latent = evidence.of_words[0], evidence.latent[0]
+    return shares(collection, query.terms, query.vector, counts, plain * _of_one(direct), latent)
+
+
+def shares(
+    collection: Collection,
+    terms: Array,
+    vector: Array,
+    counts: Sparse,
+    direct: Array,
+    latent: float,
+) -> Explanation:
+    """Add to each term's `direct` score its part of `latent`, by what it adds to the cosine."""
+    space = collection.snapshot.space
+    weighted, _ = space.weigher(counts)
+    carried = np.zeros(len(counts.columns))
+    carried[space.weigher.term_rows[counts.columns] >= 0] = np.maximum(
+        weighted.values * (space.term_vectors[weighted.columns] @ vector), 0
+    )
+    parts = _of_one(direct + max(latent, 0) * _of_one(carried))
+    is_asked = np.isin(counts.columns, terms)
+
+    def listed(values: Array, most: int) -> list[Share]:
+        places = [place for place in largest(values, most).tolist() if values[place] > 0]
+        return [Share(collection.spelling(counts.columns[p]), float(values[p])) for p in places]
+
+    matched = listed(parts * is_asked, len(parts))
+    related = listed(parts * ~is_asked * (parts >= _LEAST_SHOWN), _RELATED_SHOWN)
+    rest = parts.sum() - sum(share for _, share in matched + related)
+    others = [Share("(other words)", float(rest))] if rest > 1e-6 else []
+    return Explanation(tuple(matched), (*related, *others))
+
+
+def _of_one(values: Array) -> Array:
+    return values / values.sum() if values.any() else values

@@ -1,0 +1,1 @@
+"""Readers of files that are documents: one module for each format."""

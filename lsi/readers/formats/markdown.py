@@ -1,0 +1,96 @@
+"""Markdown, with YAML or TOML front matter as fields."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from lsi.readers import limits
+from lsi.readers.formats.plain import lined_document, read_lines
+from lsi.readers.source import Item, Note, Source, Unreadable, too_deep
+from lsi.readers.values import to_json, to_text
+
+_FRONT_MATTER = re.compile(
+    r"\s*(---|\+\+\+)[ \t]*\n(.*?\n)??(?:\1|\.\.\.)[ \t]*(?:\n|\Z)", re.DOTALL
+)
+# Only headings matter here, so one scan for them and for what hides them replaces a parser.
+_BLOCK = re.compile(
+    r"""
+    ^[ ]{0,3}(?:
+        (?P<fence>`{3,}+(?!.*`)|~{3,}+) (?s:.*?) (?:^[ ]{0,3}(?P=fence)[`~]*[ \t]*$|\Z)
+      | <!-- (?s:.*?) (?:-->|\Z)
+      | \#{1,6}[ \t]+(?P<hashed>.+)
+      | (?<![^\n]\n)(?P<underlined>[^\s>|<*-].*+)\n[ ]{0,3}(?:=+|-{2,})[ \t]*$
+    )""",
+    re.MULTILINE | re.VERBOSE,
+)
+_DECORATION = re.compile(
+    r"\[?!\[[^][]*\]\([^()]*\)(?:\]\([^()]*\))?|\[([^][]*)\]\([^()]*\)|\*\*|\s#+\s*$|\{#[\w-]+\}"
+)
+_EMBEDDED_DATA = re.compile(r";base64,[A-Za-z0-9+/=]+")
+
+
+def read(source: Source) -> Iterator[Item]:
+    if source.options.lines:
+        yield from read_lines(source)
+        return
+    text = without_embedded_data(source.text())
+    fields: dict[str, Any] = {}
+    first_line = 1
+    if match := _FRONT_MATTER.match(text):
+        try:
+            fields = _front_matter(match[1], match[2] or "")
+        except Unreadable as error:
+            yield Note(f"{source.label}: the front matter is read as text, since it is {error}.")
+        else:
+            text, first_line = text[match.end() :], match[0].count("\n") + 1
+    title = next((to_text(fields.pop(key)) for key in fields if key.lower() == "title"), "")
+    yield lined_document(text, headings(text), title, fields, first_line)
+
+
+def headings(text: str) -> list[tuple[int, str]]:
+    """Find the offset and the bare words of each heading."""
+    return [
+        (match.start(), " ".join(_DECORATION.sub(r"\1", heading.replace("`", "")).split()))
+        for match in _BLOCK.finditer(text)
+        if (heading := match["hashed"] or match["underlined"])
+    ]
+
+
+def without_embedded_data(text: str) -> str:
+    return _EMBEDDED_DATA.sub("", text)
+
+
+def _front_matter(fence: str, text: str) -> dict[str, Any]:
+    fields = _toml(text) if fence == "+++" else _yaml(text)
+    if not isinstance(fields, dict | None):
+        raise Unreadable("not a list of names and values")
+    values: list[Any] = [fields]
+    for value in values:  # Grows as it is read.
+        if isinstance(value, dict | list | tuple):
+            values += value.values() if isinstance(value, dict) else value
+        if len(values) > limits.FRONT_MATTER_VALUES:
+            raise Unreadable(f"more than {limits.FRONT_MATTER_VALUES:,} values long")
+    return dict(to_json(fields or {}))
+
+
+def _toml(text: str) -> Any:
+    import tomllib
+
+    try:
+        return tomllib.loads(text)
+    except RecursionError:
+        raise too_deep() from None
+    except tomllib.TOMLDecodeError:
+        raise Unreadable("not valid TOML") from None
+
+
+def _yaml(text: str) -> Any:
+    import yaml
+
+    try:
+        # The loader in C is faster, but deep nesting overflows its stack and ends the process.
+        return yaml.safe_load(text)
+    except RecursionError:
+        raise too_deep() from None
+    except (yaml.YAMLError, ValueError):
+        raise Unreadable("not valid YAML") from None

@@ -1,0 +1,57 @@
+"""Plain text and source code, as one document or as one for each line."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from lsi.document import Document, Section
+from lsi.readers.registry import suffix_of
+from lsi.readers.source import Item, Source, Unreadable
+from lsi.readers.values import clean, content_id
+
+# Code whose lines are this long on average was written by a program.
+MINIFIED_LINE_LENGTH = 500
+MINIFIED_SUFFIXES = ("js", "mjs", "cjs", "css")
+
+# In a saved terminal log, the "m" that ends such a code would stick to the next word.
+_COLOUR_CODE = re.compile(r"\x1b\[[\d;]*m")
+
+
+def read(source: Source) -> Iterator[Item]:
+    if source.options.lines:
+        yield from read_lines(source)
+        return
+    text = _COLOUR_CODE.sub("", source.text())
+    is_dense = len(text) > MINIFIED_LINE_LENGTH * (text.count("\n") + 1)
+    if is_dense and not source.named and suffix_of(source.path) in MINIFIED_SUFFIXES:
+        raise Unreadable("minified code")
+    yield lined_document(text)
+
+
+def read_lines(source: Source) -> Iterator[Document]:
+    for row, line in enumerate(source.lines(), 1):
+        if text := clean(_COLOUR_CODE.sub("", line)).strip():
+            yield Document(content_id("", text), text, sections=(Section(0, line=row),), row=row)
+
+
+def lined_document(
+    text: str,
+    headings: Sequence[tuple[int, str]] = (),
+    title: str = "",
+    fields: Mapping[str, Any] | None = None,
+    first_line: int = 1,
+) -> Document:
+    """Make a document that keeps its file's lines. Each heading comes with its offset."""
+    body = text.lstrip("\n")
+    if not (body.strip() or title):
+        raise Unreadable("empty")
+    start = blank = len(text) - len(body)
+    line = first_line + blank
+    sections = [] if headings and headings[0][0] == start else [Section(0, line=line)]
+    for offset, heading in headings:
+        line += text.count("\n", start, offset)
+        sections.append(Section(offset - blank, clean(heading), line=line))
+        start = offset
+    return Document(
+        "", clean(body), clean(title) or sections[0].heading, fields or {}, tuple(sections)
+    )

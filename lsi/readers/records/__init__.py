@@ -1,0 +1,1 @@
+"""Readers of files that hold records: tables, JSON and databases."""

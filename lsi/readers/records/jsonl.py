@@ -1,0 +1,83 @@
+"""JSON Lines: one record to a line."""
+
+import json
+import re
+from collections.abc import Iterable, Iterator
+from itertools import chain
+from typing import Any
+
+import orjson
+
+from lsi.readers import limits
+from lsi.readers.records.rows import Record, Row, documents
+from lsi.readers.source import Item, Source, Unreadable, encoding_of, too_deep, too_large
+from lsi.readers.values import to_json
+
+# Small enough for its records to stay in the cache until they are used.
+BLOCK_BYTES = 1 << 15
+
+_LIST_OF_RECORDS = re.compile(r"\s*\[\s*\{")
+
+
+def read(source: Source) -> Iterator[Item]:
+    head = source.head()
+    if _LIST_OF_RECORDS.match(source.head_text()):  # plain JSON under the wrong name
+        from lsi.readers.records import json as plain
+
+        return plain.read(source)
+    if b"\0" in head[:4] or (b"\r" in head and b"\n" not in head):  # lines do not end in b"\n"
+        lines = enumerate(source.lines(), 1)
+        return documents(((n, _record(line.encode())) for n, line in lines if line.strip()), source)
+    return documents(chain.from_iterable(_batches(source)), source)
+
+
+def parse(data: bytes) -> Any:
+    """Parse JSON, with what Python and JavaScript write beyond it: NaN, and half an emoji."""
+    try:
+        return orjson.loads(data)
+    except orjson.JSONDecodeError:
+        try:
+            return to_json(json.loads(data.decode(encoding_of(data)), strict=False))
+        except RecursionError:
+            raise too_deep() from None
+        except UnicodeDecodeError:
+            raise Unreadable("text in mixed encodings: save it as UTF-8") from None
+        except json.JSONDecodeError as error:
+            place = f"line {error.lineno}, " if b"\n" in data.strip() else ""
+            raise Unreadable(f"not JSON at {place}column {error.colno}: {error.msg}") from None
+
+
+def as_record(value: Any) -> Record | Unreadable:
+    if isinstance(value, str):
+        return {"text": value}
+    return value if isinstance(value, dict) else Unreadable("not a JSON object or string")
+
+
+def _batches(source: Source) -> Iterator[Iterable[Row]]:
+    """Parse a block of lines in one call, and line by line only if something in it is amiss."""
+    stream = source.stream
+    row = 1
+    while block := stream.read(BLOCK_BYTES):
+        rest = stream.readline(limits.WHOLE_BYTES)
+        if len(rest) == limits.WHOLE_BYTES:
+            raise too_large("a line")
+        block = (block + rest).removesuffix(b"\n")
+        joined = block.replace(b"\n", b",\n")
+        lines = len(joined) - len(block) + 1
+        try:
+            records = orjson.loads(b"[%b]" % joined)
+        except orjson.JSONDecodeError:
+            records = []
+        if len(records) == lines and set(map(type, records)) == {dict}:
+            yield enumerate(records, row)
+        else:
+            numbered = enumerate(block.split(b"\n"), row)
+            yield ((number, _record(line)) for number, line in numbered if line.strip())
+        row += lines
+
+
+def _record(line: bytes) -> Record | Unreadable:
+    try:
+        return as_record(parse(line.rstrip()))
+    except Unreadable as error:
+        return error

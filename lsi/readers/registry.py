@@ -1,0 +1,107 @@
+"""Which module reads which file. Each has `read(source: Source) -> Iterator[Item]`."""
+
+import re
+from typing import NamedTuple, TypeVar
+
+from lsi.readers.packing import PACKERS
+from lsi.readers.source import File
+
+T = TypeVar("T")
+
+
+class Format(NamedTuple):
+    module: str
+    # A parser that might crash or hang runs in a worker process.
+    isolated: bool = False
+    slow: bool = False
+
+
+TEXT = Format("formats.plain")
+MAIL = Format("formats.mail", isolated=True)
+MAILBOX = Format("formats.mbox")
+JSON = Format("records.json")
+JSON_LINES = Format("records.jsonl")
+CSV = Format("records.delimited")
+SQLITE = Format("records.sqlite")
+
+
+def _by_suffix(table: dict[str, T]) -> dict[str, T]:
+    return {suffix: value for suffixes, value in table.items() for suffix in suffixes.split()}
+
+
+FORMATS = _by_suffix(
+    {
+        "txt text log": TEXT,
+        "md markdown mdx mdown qmd rmd": Format("formats.markdown"),
+        "rst rest": Format("formats.rst"),
+        "html htm xhtml": Format("formats.html", isolated=True),
+        "pdf": Format("formats.pdf", isolated=True, slow=True),
+        "docx docm": Format("formats.docx", isolated=True, slow=True),
+        "pptx pptm": Format("formats.pptx", isolated=True, slow=True),
+        "odt": Format("formats.odt", isolated=True, slow=True),
+        "epub": Format("formats.epub", isolated=True, slow=True),
+        "xlsx xlsm xls ods": Format("records.spreadsheet", isolated=True, slow=True),
+        "ipynb": Format("formats.notebook"),
+        "eml": MAIL,
+        "mbox mbx": MAILBOX,
+        "csv tsv tab psv": CSV,
+        "json": JSON,
+        "jsonl ndjson": JSON_LINES,
+        "parquet": Format("records.parquet"),
+        "sqlite sqlite3 db": SQLITE,
+    }
+)
+
+# Files that are left unopened in a folder, and why.
+UNREAD = _by_suffix(
+    {
+        "png jpg jpeg gif bmp ico icns tif tiff webp heic avif svg psd eps pgm xpm": "an image",
+        "mp3 wav flac ogg m4a aac mp4 mov avi mkv webm": "sound or video",
+        "zip tar tgz 7z rar zst jar whl deb rpm dmg iso": "an archive: unpack it first",
+        "exe dll so dylib a o lib obj class pyc pyd wasm bin mo": "a binary file",
+        "npy npz pkl pickle h5 hdf5 mat pt onnx safetensors": "binary data",
+        "ttf otf woff woff2 eot pfb afm": "a font",
+        "doc ppt rtf pages odp msg ps": "a format that is not read: save it as DOCX, PPTX or PDF",
+        "map lock min.js min.css": "a generated file",
+        "pem key p12 pfx kdbx env": "may hold secrets: name it to index it",
+        "sqlite sqlite3 db": "a database: name it to index a table",
+    }
+)
+
+_MAILDIR_MESSAGE = re.compile(r"[/\\](?:cur|new)[/\\]\d{9,}[._][^/\\]+$")
+MAILBOX_SEPARATOR = re.compile(rb"From \S.* \w{3} +\d\d? +\d\d?:\d\d")
+
+
+def suffix_of(name: str) -> str:
+    """The extension that tells a file's format: `csv` for `Tickets.CSV.gz`."""
+    stem, dot, suffix = name.lower().rpartition(".")
+    if dot + suffix in PACKERS:
+        stem, dot, suffix = stem.rpartition(".")
+    if stem.endswith(".min") and suffix in ("js", "css"):
+        return f"min.{suffix}"
+    return suffix if dot else ""
+
+
+def is_in_maildir(path: str) -> bool:
+    return bool(_MAILDIR_MESSAGE.search(path))
+
+
+def format_by_name(path: str) -> Format | None:
+    return MAIL if is_in_maildir(path) else FORMATS.get(suffix_of(path))
+
+
+def format_by_content(head: bytes) -> Format:
+    """The format of a file whose name says nothing."""
+    if head.startswith(b"SQLite format 3\0"):
+        return SQLITE
+    return MAILBOX if MAILBOX_SEPARATOR.match(head) else TEXT
+
+
+def is_isolated(file: File) -> bool:
+    """Whether this file is parsed in a worker process."""
+    return (format_by_name(file.path) or TEXT).isolated
+
+
+def is_slow(file: File) -> bool:
+    """Whether what is extracted from this file is worth keeping when a build is interrupted."""
+    return (format_by_name(file.path) or TEXT).slow

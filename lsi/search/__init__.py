@@ -1,1 +1,0 @@
-"""Query to hits. Nothing here imports SciPy or scikit-learn."""

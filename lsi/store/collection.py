@@ -1,0 +1,89 @@
+"""A snapshot, with the statistics that searches derive from it and keep."""
+
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from lsi.linalg.arrays import Array, Ragged, Sparse, ranges, run_starts
+from lsi.store.snapshot import Snapshot
+from lsi.text.languages import fold
+from lsi.vectors.scan import Scanner
+
+
+class Collection:
+    """These statistics are live: they follow every update, unlike the weights of the fit."""
+
+    def __init__(self, snapshot: Snapshot) -> None:
+        self.snapshot = snapshot
+        self.scanner = Scanner(snapshot.vectors.coarse)
+        self.size = len(snapshot.passages)
+        self.live_passages: int = self.size - snapshot.meta["removed_passages"]
+        self.has_long_documents = self.size != len(snapshot.documents)
+        self.memo: dict[Any, Any] = {}
+
+    @cached_property
+    def frequencies(self) -> Array:
+        """How many passages hold each term."""
+        return self.snapshot.postings.frequencies()
+
+    def idf(self, terms: Array) -> Array:
+        """BM25's, in the form that is never negative."""
+        return self._idfs.take(terms)
+
+    @cached_property
+    def _idfs(self) -> Array:
+        idfs: Array = np.log(
+            np.float32(self.live_passages + 1) / (self.frequencies.astype(np.float32) + 0.5)
+        )
+        return idfs
+
+    @cached_property
+    def mean_length(self) -> float:
+        return max(
+            float(self.snapshot.passages.lengths.all().sum()) / max(self.live_passages, 1), 1
+        )
+
+    @cached_property
+    def live(self) -> Array | None:
+        """Mark the passages that were not removed. None stands for all."""
+        return (
+            None
+            if self.live_passages == self.size
+            else self.spread(self.snapshot.documents.alive.all())
+        )
+
+    def spread(self, by_document: Array) -> Array:
+        """Give each passage its document's value."""
+        return by_document.repeat(self.snapshot.documents.sizes)
+
+    def passages_of(self, documents: Array) -> tuple[Array, Array]:
+        """Return all the passages of some documents, and how many each has."""
+        firsts = self.snapshot.documents.first_passages[documents]
+        sizes = self.snapshot.documents.first_passages[documents + 1] - firsts
+        return ranges(firsts, sizes), sizes
+
+    def without_stop_words(self, terms: Ragged) -> Ragged:
+        kept = (~self.snapshot.vocabulary.is_stop.all().take(terms.values)).nonzero()[0]
+        return Ragged(terms.values.take(kept), kept.searchsorted(terms.offsets))
+
+    def tfidf(self, counts: Sparse) -> Sparse:
+        """Weigh rows of counts, and scale them to length 1."""
+        weights = np.log1p(counts.values, dtype=np.float32) * self.idf(counts.columns)
+        return counts._replace(values=weights).normalized()[0]
+
+    @cached_property
+    def commonest_words(self) -> Array:
+        """Each term's commonest spelling."""
+        word_terms = self.snapshot.vocabulary.word_terms.all()
+        order = np.lexsort((-self.snapshot.vocabulary.word_uses.all().astype(np.int64), word_terms))
+        return order.take(run_starts(word_terms[order]))
+
+    def spelling(self, term: int) -> str:
+        return self.snapshot.vocabulary.words[self.commonest_words[term]]
+
+    @cached_property
+    def accented_words(self) -> dict[str, int]:
+        """The words that have accents, by their spelling without."""
+        words = self.snapshot.vocabulary.words.all()
+        return {fold(word): place for place, word in enumerate(words) if not word.isascii()}

@@ -1,0 +1,1 @@
+"""Sources and the catalog to a change set."""

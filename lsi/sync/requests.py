@@ -1,0 +1,127 @@
+"""What a user can ask of a run that writes."""
+
+import os
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, fields
+from itertools import chain, islice
+from typing import TYPE_CHECKING, Any, TypedDict
+
+from lsi.errors import UsageError
+from lsi.readers import ReadOptions
+from lsi.settings import Settings
+
+if TYPE_CHECKING:
+    from lsi.progress import Progress
+
+STANDARD_INPUT = "-"
+_LIKE_A_PATH = re.compile(r"[^\s:]*[/\\]\S*|\S+\.[A-Za-z]\w{0,7}|-")
+_LISTS = "stop_words", "text", "include", "exclude", "replace"
+
+Paths = str | os.PathLike[str] | Iterable[Any]
+
+
+class BuildOptions(TypedDict, total=False):
+    """The options of `lsi index`. Those left out, or None, stay as the index has them."""
+
+    weighting: str | None
+    dims: int | float | str | None
+    gap: float | None
+    language: str | None
+    normalize: bool | None
+    stop_words: Iterable[str] | None
+    id: str | None
+    title: str | None
+    text: str | Sequence[str] | None
+    lines: bool | None
+    include: str | Sequence[str] | None
+    exclude: str | Sequence[str] | None
+    table: str | None
+    query: str | None
+    replace: str | Sequence[str] | None
+    rebuild: bool
+    keep_both: bool
+    strict: bool
+    jobs: int | None
+    memory: int | str | None
+    cluster: Any
+    progress: "Progress | None"
+
+
+@dataclass(frozen=True)
+class Request:
+    """`settings` and `reading` hold only the options that were given: the rest stay as stored."""
+
+    paths: Sequence[str] = ()
+    objects: Iterable[Any] | None = None
+    refresh: bool = False
+    remove: Sequence[str] = ()
+    remove_sources: Sequence[str] = ()
+    settings: Mapping[str, Any] = field(default_factory=dict)
+    reading: Mapping[str, Any] = field(default_factory=dict)
+    rebuild: bool = False
+    keep_both: bool = False
+    strict: bool = False
+    jobs: int | None = None
+    memory: int | str | None = None
+    cluster: Any = None
+    root: str = "."
+
+    @classmethod
+    def of(cls, sources: Paths, documents: Iterable[Any] | None, given: BuildOptions) -> "Request":
+        """With neither sources nor documents, ask for a refresh."""
+        if unknown := sorted(given.keys() - BuildOptions.__annotations__):
+            known = ", ".join(BuildOptions.__annotations__)
+            raise UsageError(f"No option is called {unknown[0]}. The options are: {known}.")
+        options: dict[str, Any] = {k: v for k, v in given.items() if v is not None}
+        options.pop("progress", None)
+        for name in options.keys() & _LISTS:
+            value = options[name]
+            options[name] = (value,) if isinstance(value, str | os.PathLike) else tuple(value)
+        settings, reading = (
+            {part.name: options.pop(part.name) for part in fields(kind) if part.name in options}
+            for kind in (Settings, ReadOptions)
+        )
+        paths, objects = _paths_and_objects(sources)
+        if documents is not None:
+            objects = documents if objects is None else chain(objects, documents)
+        return cls(
+            paths,
+            objects,
+            refresh=not paths and objects is None,
+            remove_sources=[os.fspath(source) for source in options.pop("replace", ())],
+            settings=settings,
+            reading=reading,
+            **options,
+        )
+
+
+def _paths_and_objects(sources: Any) -> tuple[list[str], Iterable[Any] | None]:
+    if isinstance(sources, str | os.PathLike):
+        return [os.fspath(sources)], None
+    if hasattr(sources, "columns"):
+        return [], sources
+    items = iter([sources] if isinstance(sources, Mapping) or hasattr(sources, "text") else sources)
+    head = list(islice(items, 100))
+    names = [item for item in head if isinstance(item, str | os.PathLike)]
+    if not head:
+        return [], None
+    if not _are_paths(names):
+        return [], chain(head, items)
+    paths, objects = [], []
+    for item in chain(head, items):
+        if isinstance(item, str | os.PathLike):
+            paths.append(os.fspath(item))
+        else:
+            objects.append(item)
+    return paths, objects or None
+
+
+def _are_paths(names: list[Any]) -> bool:
+    """Tell paths, even mistyped ones, from texts. One text that names a folder is still a text."""
+    sure = [
+        not isinstance(name, str) or os.path.lexists(name) or bool(_LIKE_A_PATH.fullmatch(name))
+        for name in names
+    ]
+    rest = [name for name, is_sure in zip(names, sure, strict=True) if not is_sure]
+    return (any(sure) or len(names) == 1) and all(len(name.split()) == 1 for name in rest)

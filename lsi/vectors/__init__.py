@@ -1,0 +1,1 @@
+"""The latent space. Folding in needs only NumPy; fitting also needs SciPy."""

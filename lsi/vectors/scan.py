@@ -1,0 +1,116 @@
+"""The one scan: a query against the coarse plane of every passage.
+
+A query's energy lies mostly in an eighth of its dimensions. A large plane is read only there, which
+gives a sketch of the cosines that is good enough to shortlist the best.
+"""
+
+import math
+from collections.abc import Iterable
+from functools import cached_property
+from itertools import pairwise
+from typing import Protocol
+
+import numkong
+import numpy as np
+
+from lsi.linalg.arrays import Array
+from lsi.vectors.quantization import COARSE_STEPS
+
+# A scanned cosine is off by 0.003 or so (one standard deviation). This covers a pair of errors.
+MARGIN = 0.016
+# With fewer passages than this, reading every dimension is as quick as a sketch and its shortlist.
+SKETCHED_PASSAGES = 40_000
+# A sketch reads the heaviest dimension, which may be one that all passages share, and then this
+# share of the remaining energy, in no fewer dimensions than this.
+_SKETCH_ENERGY, _FEWEST_DIMS = 0.5, 16
+# Dimensions of about equal weight are added up before they are weighed, which is three times as
+# quick. With a quarter of the steps, no sum of twelve entries of a unit vector outgrows int8.
+_GROUP_STARTS, _GROUP, _SKETCH_STEPS = (0, 1, 3, 7), 12, COARSE_STEPS / 4
+# Turning the plane in memory takes as long as this many sketches from the file.
+_SKETCHES_BEFORE_LOADING = 3
+# From this many queries on, a matrix product is quicker.
+_BATCH = 4
+
+
+class Plane(Protocol):
+    """An int8 matrix (passages, dimensions), which may be on disk."""
+
+    def __len__(self) -> int: ...
+    def all(self) -> Array: ...
+    def take(self, rows: Array) -> Array: ...
+    def chunks(self) -> Iterable[Array]: ...
+
+
+class Scanner:
+    """Estimates cosines with unit vectors. Whether the plane is loaded never changes a result."""
+
+    def __init__(self, coarse: Plane) -> None:
+        self._coarse = coarse
+        self._sketches = 0
+        self.sketches = len(coarse) >= SKETCHED_PASSAGES
+
+    def estimates(self, queries: Array) -> Iterable[Array]:
+        """Give each query's cosine with every passage: a sketch, if the plane is large."""
+        return map(self._sketch, queries) if self.sketches else self.cosines(queries)
+
+    def cosines(self, queries: Array, passages: Array | None = None) -> Array:
+        """Return the cosines (queries, passages) over all dimensions, to within MARGIN."""
+        rows = self._coarse.all() if passages is None else self._coarse.take(passages)
+        if not (queries.any() and len(rows)):
+            return np.zeros((len(queries), len(rows)), np.float32)
+        steps = np.abs(queries).max(axis=1, keepdims=True).clip(1e-9) / COARSE_STEPS
+        dots = _dots(np.rint(queries / steps).astype(np.int8), rows)
+        cosines: Array = np.multiply(dots, steps / COARSE_STEPS, dtype=np.float32, order="C")
+        return cosines
+
+    def _sketch(self, query: Array) -> Array:
+        """Return the cosines with the query's heaviest dimensions alone."""
+        total = np.zeros(len(self._coarse), np.int8)
+        if query.any():
+            dims = (-np.abs(query)).argsort(kind="stable")
+            energies = np.square(query[dims]).cumsum()
+            enough = energies[0] + _SKETCH_ENERGY * (1 - energies[0])
+            dims = dims[: max(int(energies.searchsorted(enough)) + 1, _FEWEST_DIMS)]
+            scale = COARSE_STEPS / _SKETCH_STEPS / energies[len(dims) - 1] ** 0.5
+            weights, columns = (query[dims] * scale).tolist(), self._columns(dims)
+            starts = [*_GROUP_STARTS, *range(_GROUP_STARTS[-1] + _GROUP, len(dims), _GROUP)]
+            for start, stop in pairwise([*(s for s in starts if s < len(dims)), len(dims)]):
+                _add_group(total, columns[start:stop], weights[start:stop])
+        return np.multiply(total, np.float32(1 / COARSE_STEPS), dtype=np.float32)
+
+    def _columns(self, dims: Array) -> list[Array]:
+        self._sketches += 1
+        if self._sketches <= _SKETCHES_BEFORE_LOADING:
+            return list(self._turn(dims))
+        return [self._turned[dim] for dim in dims.tolist()]
+
+    @cached_property
+    def _turned(self) -> Array:
+        return self._turn(np.arange(self._coarse.take(np.zeros(0, int)).shape[1]))
+
+    def _turn(self, dims: Array) -> Array:
+        """Read some dimensions of every passage, each into a row, in _SKETCH_STEPS."""
+        columns, start = np.empty((len(dims), len(self._coarse)), np.int8), 0
+        for chunk in self._coarse.chunks():
+            columns[:, start : start + len(chunk)] = chunk.T[dims]
+            start += len(chunk)
+        columns >>= 1
+        columns += 1  # to round, without leaving int8
+        columns >>= 1
+        return columns
+
+
+def _add_group(total: Array, columns: list[Array], weights: list[float]) -> None:
+    """Add some columns to a total, each with its weight's sign and the mean size of them all."""
+    group, out = columns[0], np.empty_like(total)
+    for column, weight in zip(columns[1:], weights[1:], strict=True):
+        group = (np.add if weight * weights[0] > 0 else np.subtract)(group, column, out)
+    mean = math.copysign(sum(map(abs, weights)) / len(weights), weights[0])
+    numkong.blend(total, group, alpha=1.0, beta=mean, out=total)
+
+
+def _dots(queries: Array, rows: Array) -> Array:
+    """Both kernels are exact: no sum of int8 products of unit vectors outgrows a float32."""
+    if len(queries) < _BATCH:
+        return np.asarray(numkong.cdist(queries, rows, metric="dot", out_dtype="float32"))
+    return np.asarray(numkong.dots_packed(rows, numkong.dots_pack(queries, dtype="int8"))).T

@@ -1,0 +1,92 @@
+"""Worker processes, spilled shards and a cluster all build the same index."""
+
+import logging
+import os
+import signal
+import socket
+
+import pytest
+from distributed import Client, LocalCluster
+
+import lsi
+from lsi.build.memory import Budget, parse_size
+from lsi.parallel import cluster, spilling
+
+QUERIES = ["c1 t3w2", "t7w5 t7w9 c30", "c8"]
+
+
+@pytest.fixture
+def texts(prose, monkeypatch):
+    monkeypatch.setattr("lsi.text.batches._BATCH_CHARACTERS", 100_000)
+    return prose(4000, topics=8)
+
+
+@pytest.fixture(scope="module")
+def client():
+    options = {"host": "127.0.0.1", "dashboard_address": None, "silence_logs": logging.CRITICAL}
+    with (
+        LocalCluster(n_workers=2, threads_per_worker=1, **options) as local,
+        Client(local) as client,
+    ):
+        yield client
+
+
+def test_jobs_and_spilling_change_nothing(build, texts, monkeypatch):
+    alone, spills = build(texts, dims=30, jobs=1), []
+    monkeypatch.setattr(Budget, "quarter", 50_000)
+    monkeypatch.setattr(Budget, "processes", 1)
+    original = spilling.tempfile.TemporaryFile
+    monkeypatch.setattr(
+        spilling.tempfile, "TemporaryFile", lambda **k: spills.append(1) or original(**k)
+    )
+    shared = build(texts, dims=30, jobs=2)
+    assert spills
+    assert shared.info().singular_values == alone.info().singular_values
+    assert shared.search_many(QUERIES) == alone.search_many(QUERIES)
+    assert os.listdir(os.path.dirname(shared.path)) == ["lsi.db"]
+
+
+def test_a_job_that_cannot_fit_is_refused_with_what_to_change(build, texts):
+    assert [parse_size(size) for size in ("2GB", "1.5 gib", 7)] == [2 * 10**9, 3 * 2**29, 7]
+    with pytest.raises(lsi.LsiError, match=r"at least 260MB.*Raise --memory"):
+        build(texts, memory="100MB")
+    with pytest.raises(lsi.LsiError, match="lower --dims"):
+        build(texts, memory="300MB", dims=2000)
+
+
+def test_a_lost_worker_costs_time_and_not_the_build(build, texts, client):
+    class Killer(lsi.Progress):
+        steps = 0
+
+        def phase(self, name, total=None):
+            self.is_solving = "SVD" in name
+
+        def advance(self, steps=1):
+            self.steps += self.is_solving
+            if self.steps == 3 and self.is_solving:
+                held = client.has_what()
+                os.kill(
+                    client.run(os.getpid)[max(held, key=lambda w: len(held[w]))], signal.SIGTERM
+                )
+
+    before, killer = set(client.run(os.getpid).values()), Killer()
+    remote, local = build(texts, dims=30, cluster=client, progress=killer), build(texts, dims=30)
+    assert killer.steps > 3
+    assert before - set(client.run(os.getpid).values())
+    assert remote.info().singular_values == pytest.approx(local.info().singular_values, rel=1e-3)
+    for query in QUERIES:
+        assert [hit.id for hit in remote.search(query)] == [hit.id for hit in local.search(query)]
+    assert remote.check() == []
+
+
+def test_a_cluster_that_will_not_do_leaves_the_old_index(build, client, monkeypatch):
+    index = build({"a": "red fox"})
+    monkeypatch.setattr(lsi, "__version__", "0.0")
+    with pytest.raises(lsi.LsiError, match="Install the same on every worker"):
+        index.refresh(rebuild=True, cluster=client.scheduler.address)
+    monkeypatch.setattr(cluster, "CONNECT_SECONDS", 0.3)
+    with socket.socket() as silent:
+        silent.bind(("127.0.0.1", 0))
+        with pytest.raises(lsi.LsiError, match="Cannot reach a Dask scheduler"):
+            index.refresh(rebuild=True, cluster=f"tcp://127.0.0.1:{silent.getsockname()[1]}")
+    assert index.get("a").text == "red fox"
