@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from xml.etree.ElementTree import Element
 
-from lsi.readers.formats.docx import paragraph_text
+from lsi.readers.formats.office.docx import paragraph_text
 from lsi.readers.formats.outline import Outline
 from lsi.readers.formats.package import Package, attribute, outermost, properties
 from lsi.readers.source import Item, Source
