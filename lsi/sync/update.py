@@ -1,23 +1,17 @@
 """One run of the writer, from taking the lock to the commit."""
 
 import os
-from collections.abc import Iterator
-from contextlib import AbstractContextManager, ExitStack, closing
+from contextlib import ExitStack, closing
 from dataclasses import dataclass, replace
-from itertools import chain
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import numpy as np
 
-from lsi import text
-from lsi.build.memory import Budget, parse_size
-from lsi.document import Document
-from lsi.errors import NotFoundError, SourceError, UsageError
-from lsi.linalg.arrays import Array
-from lsi.parallel.spilling import Allowance
-from lsi.parallel.supervision import rarely_collected
-from lsi.parallel.threads import Processors, Threads, threads, usable_cpus
+from lsi.build.apply import Target
+from lsi.build.changes import ChangeSet, Origin, Outcome
+from lsi.build.memory import parse_size
+from lsi.errors import NotFoundError, UsageError
+from lsi.parallel.threads import Processors, usable_cpus
 from lsi.progress import Changes, Progress
 from lsi.settings import Settings
 from lsi.store import transactions
@@ -28,19 +22,9 @@ from lsi.store.roots import Root
 from lsi.store.snapshot import Snapshot
 from lsi.sync.intake import Intake
 from lsi.sync.ledger import Ledger
-from lsi.sync.planning import Job, Planner
+from lsi.sync.planning import Planner
 from lsi.sync.requests import Request
-from lsi.text.batches import Batch, batches
 from lsi.vectors.weightings import checked
-
-if TYPE_CHECKING:
-    from lsi.parallel.workers import Workers
-
-# Refit when the passages added and removed since the fit pass this share of those fitted.
-# Lower keeps the space truer to the collection; higher makes the slow run rarer.
-MOST_DRIFT = 0.1
-# With this many bytes to read, workers are sure to pay, and need not wait for a full batch.
-_LARGE_SOURCES = 10**7
 
 
 def update(path: Path, request: Request, progress: Progress) -> Changes:
@@ -102,16 +86,13 @@ class _Run:
         planner = Planner(self.catalog, ledger, self.root, self.index, self.progress)
         jobs = planner.plan(replace(request, remove_sources=self._remove(planner)))
         intake = Intake(request, self.catalog, ledger, self.root, extracts, self.progress)
-        arriving = batches(intake.documents(jobs, self.processors))
+        size = sum(file.size for job in jobs for file in job.files)
+        changes = ChangeSet(intake.documents(jobs, self.processors), self._outcome, size)
         settings = _settings(old.settings if old else Settings(), request)
-
-        held: list[Batch] = []
-        is_current = old and settings == old.settings and old.meta["analyser"] == text.VERSION
-        if old and is_current and not request.rebuild and self._can_fold(old, arriving, held):
-            refitted, written = False, self._fold(old, held)
-        else:
-            self._refit(chain(held, arriving), settings, jobs)
-            refitted = written = True
+        means = self.processors, self.progress, request.memory, request.cluster
+        refitted, written = Target(self.index, old, settings, *means).apply(
+            changes, request.rebuild
+        )
         removed, skipped = len(ledger.gone()) - ledger.updated, len(self.catalog.skipped)
         return Changes(ledger.added, ledger.updated, removed, skipped, refitted, written)
 
@@ -136,88 +117,11 @@ class _Run:
         folders = tuple(f"{name}/" for name in self.root.names(typed) if typed)
         return [f.id for f in self.catalog.files.values() if f"{f.path}/".startswith(folders)]
 
-    def _can_fold(self, old: Snapshot, arriving: Iterator[Batch], held: list[Batch]) -> bool:
-        """Move batches to `held` until they run out, or would make the index drift too far."""
-        added = 0
-        for batch in arriving:
-            held.append(batch)
-            added += len(batch.texts)
-            if old.drift(added) > MOST_DRIFT:
-                return False
-        sizes = old.documents.sizes
-        return old.drift(added + int(sizes[self.ledger.gone()].sum())) <= MOST_DRIFT
-
-    def _fold(self, old: Snapshot, held: list[Batch]) -> bool:
-        """Apply a small change in place. Say whether there was any."""
-        gone, root = self.ledger.gone(), self.root.stored(self.index)
-        places = {"files": self.ledger.files, "rows": self.ledger.rows}
-        moved = {
-            name: np.flatnonzero(now != old.columns[name].all()) for name, now in places.items()
-        }
-        is_idle = not (held or len(gone) or any(map(len, moved.values())))
-        if is_idle and self.catalog == old.catalog() and root == old.meta["root"]:
-            return False
-        from lsi.build.folding import fold
-
-        self.progress.phase("Updating")
-        with transactions.changed_index(self.index) as writer:
-            for name, documents in moved.items():
-                writer.overwrite(name, documents, places[name][documents])
-            fold(held, gone, writer)
-            writer.set_catalog(self.catalog)
-            writer.set_meta(root=root)
-        if len(gone):
-            transactions.scrub(self.index, self.progress.note)
-        return True
-
-    def _refit(self, arriving: Iterator[Batch], settings: Settings, jobs: list[Job]) -> None:
-        from lsi.build.building import Build
-
-        budget, progress = Budget(parse_size(self.request.memory)), self.progress
-        budget.check_reading(0, 0)
-        with ExitStack() as stack:
-            stack.enter_context(rarely_collected())
-            pool = stack.enter_context(threads(self.processors.count))
-            workers = stack.enter_context(self._workers(pool, budget))
-            if sum(file.size for job in jobs for file in job.files) > _LARGE_SOURCES:
-                workers.start()
-            writer = stack.enter_context(transactions.new_index(self.index))
-            Build(settings, writer, workers, pool, budget, progress).run(
-                chain(arriving, batches(self._survivors()))
-            )
-            if not self.old and not len(writer.column("tokens")):
-                raise self._nothing_to_index()
-            writer.set_catalog(self.catalog)
-            writer.set_meta(root=self.root.stored(self.index))
-            self.progress.phase("Saving")
-
-    def _workers(self, pool: Threads, budget: Budget) -> AbstractContextManager["Workers"]:
-        if self.request.cluster is not None:
-            from lsi.parallel.cluster import cluster_workers
-
-            return cluster_workers(self.request.cluster, pool.jobs)
-        from lsi.parallel.workers import local_workers
-
-        others = min(pool.jobs - 1, budget.processes)
-        allowance = Allowance(budget.quarter, os.path.dirname(self.index))
-        return local_workers(others, self.processors, pool, allowance)
-
-    def _survivors(self) -> Iterator[tuple[Document, int]]:
-        """Yield the stored documents that stay, once all the others have been read."""
-        if not self.old:
-            return
-        stays: Array = self.old.documents.alive.all().copy()
-        stays[self.ledger.gone()] = False
-        documents = self.old.read_documents(0, len(stays))
-        places = zip(
-            stays.tolist(), self.ledger.files.tolist(), self.ledger.rows.tolist(), strict=True
-        )
-        for document, (is_kept, file, row) in zip(documents, places, strict=True):
-            if is_kept:
-                document.row = row
-                yield document, file
-
-    def _nothing_to_index(self) -> SourceError:
-        first = min(self.catalog.skipped, default=None)
-        cause = f"{first.path}: {first.reason}" if first else "no words were found"
-        return SourceError(f"Nothing to index ({cause}). Name a folder or a file that holds text.")
+    def _outcome(self) -> Outcome:
+        ledger, moved = self.ledger, {}
+        if self.old:
+            stored = self.old.documents
+            differs = (ledger.files != stored.files.all()) | (ledger.rows != stored.rows.all())
+            for number in np.flatnonzero(differs).tolist():
+                moved[number] = Origin(int(ledger.files[number]), int(ledger.rows[number]))
+        return Outcome(ledger.gone(), moved, self.catalog, self.root.stored(self.index))
