@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from enum import StrEnum, auto
 from functools import cached_property
 from itertools import pairwise
 from typing import Any, NamedTuple
@@ -42,11 +43,26 @@ class Document:
     row: int = 0
 
 
+class Cause(StrEnum):
+    """The kinds of reason for a skip. They decide what becomes of a file's stored documents."""
+
+    # One row, page, sheet or attachment gave no text. The rest of the file counts as read.
+    PART = auto()
+    # The file holds no text, or is not wanted. Its documents go.
+    EMPTY = auto()
+    LEFT_OUT = auto()
+    # The file could not be read to its end, because of its content or because of the system. Its
+    # documents stay. An unavailable file is tried again even if it has not changed.
+    DAMAGED = auto()
+    UNAVAILABLE = auto()
+
+
 class Skipped(NamedTuple):
-    """A file or row that was left out, and why."""
+    """A file, or a part of one, that is not indexed, and why."""
 
     path: str
     reason: str
+    cause: Cause = Cause.DAMAGED
 
 
 class Share(NamedTuple):

@@ -72,7 +72,7 @@ def info(json: Json = False, index: IndexFile = None) -> None:
     }
     for name, value in lines.items():
         print(f"{name:<11} {one_line(value)}")
-    for path, reason in sorted(about.skipped, key=lambda skip: skip.reason):
+    for path, reason, _ in sorted(about.skipped, key=lambda skip: skip.reason):
         print(f"  {one_line(path)}: {one_line(reason)}")
 
 

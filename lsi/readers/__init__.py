@@ -11,7 +11,7 @@ from lsi.readers.source import File, Note, ReadOptions
 from lsi.readers.walk import walk
 
 # Raise this whenever a reader changes what it extracts, so that indexes read their files again.
-VERSION = 1
+VERSION = 2
 
 __all__ = [
     "VERSION",

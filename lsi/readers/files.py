@@ -1,5 +1,6 @@
 """Run the right reader on each file, so that a bad file costs only itself."""
 
+import errno
 import os
 import sys
 from collections.abc import Generator, Iterable, Iterator, Sequence
@@ -8,12 +9,12 @@ from importlib import import_module
 from itertools import chain
 from typing import BinaryIO
 
-from lsi.document import Document, Skipped
+from lsi.document import Cause, Document, Skipped
 from lsi.errors import SourceError
 from lsi.parallel.threads import Processors
-from lsi.readers import registry
+from lsi.readers import registry, secrets
 from lsi.readers.packing import open_unpacked, rewindable
-from lsi.readers.source import NO_PATH, File, Item, ReadOptions, Source, Unreadable
+from lsi.readers.source import NO_PATH, Empty, File, Item, LeftOut, ReadOptions, Source, Unreadable
 from lsi.readers.values import content_id
 
 
@@ -35,8 +36,11 @@ def read_file(path: str, options: ReadOptions, named: bool) -> Iterator[Item]:
     try:
         with open_unpacked(path) as stream:
             source = Source(path, stream, options, named)
-            found = registry.format_by_name(path) or registry.format_by_content(source.head())
-            yield from _read(source, found)
+            head = source.head()
+            if not named and (secret := secrets.recognise(path, head)):
+                raise LeftOut(f"{secret}: name it to index it")
+            items = _read(source, registry.format_by_name(path) or registry.format_by_content(head))
+            yield from items if named else _without_secrets(items, source)
     except Exception as error:  # Parsers raise all kinds of things at damaged files.
         yield _failure(path, error, named)
 
@@ -91,14 +95,28 @@ def _failure(path: str, error: Exception, named: bool) -> Skipped:
     """Options that do not fit stop the run only if they were meant for this very file."""
     if named and isinstance(error, SourceError):
         raise error
-    return Skipped(path, describe(error))
+    cause = error.cause if isinstance(error, Unreadable) else Cause.DAMAGED
+    # Libraries also raise OSError for damaged data, but with no number from the system.
+    if isinstance(error, OSError) and error.errno not in (None, errno.EINVAL):
+        cause = Cause.UNAVAILABLE
+    return Skipped(path, describe(error), cause)
+
+
+def _without_secrets(items: Iterable[Item], source: Source) -> Iterator[Item]:
+    for item in items:
+        if not isinstance(item, Document) or not (secret := secrets.in_document(item)):
+            yield item
+        elif item.row:
+            yield source.bad_row(item.row, f"{secret}: name the file to index it")
+        else:
+            raise LeftOut(f"{secret}: name it to index it")
 
 
 def _read(source: Source, found: registry.Format) -> Iterator[Item]:
     items: Iterator[Item] = import_module(f"lsi.readers.{found.module}").read(source)
     first = next(items, None)
     if first is None:
-        raise Unreadable("empty")
+        raise Empty("empty")
     return chain([first], items)
 
 
@@ -113,4 +131,8 @@ def _read_in_workers(
 
     with closing(map_isolated(_read_whole, tasks, processors)) as results:
         for (path, _, _), result in zip(tasks, results, strict=True):
-            yield [Skipped(path, str(result))] if isinstance(result, Unreadable) else result
+            yield (
+                [Skipped(path, str(result), result.cause)]
+                if isinstance(result, Unreadable)
+                else result
+            )

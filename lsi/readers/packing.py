@@ -8,7 +8,7 @@ from importlib import import_module
 from typing import Any, BinaryIO
 
 from lsi.readers import limits
-from lsi.readers.source import HEAD_BYTES, Unreadable
+from lsi.readers.source import HEAD_BYTES, Empty, Unreadable
 
 PACKERS = {".gz": "gzip", ".bz2": "bz2", ".xz": "lzma"}
 BUFFER_BYTES = 1 << 16
@@ -66,7 +66,7 @@ def open_unpacked(path: str) -> Iterator[BinaryIO]:
     packer = PACKERS.get(path[path.rfind(".") :].lower())
     with io.BufferedReader(io.FileIO(path), BUFFER_BYTES) as file:
         if not file.peek(1):
-            raise Unreadable("empty")
+            raise Empty("empty")
         if packer is None:
             yield file if file.seekable() else rewindable(file)
         else:

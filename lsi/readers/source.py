@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import BinaryIO, NamedTuple
 
-from lsi.document import Document, Skipped
+from lsi.document import Cause, Document, Skipped
 from lsi.readers import limits
 
 # The start of a stream that tells its encoding and its format.
@@ -51,6 +51,26 @@ Item = Document | Skipped | Note
 
 class Unreadable(Exception):
     """A file or record cannot be read. The message is the reason that the user sees."""
+
+    cause = Cause.DAMAGED
+
+
+class Empty(Unreadable):
+    """A file was read to its end, and holds no text."""
+
+    cause = Cause.EMPTY
+
+
+class LeftOut(Unreadable):
+    """A file is not wanted, at least unless the user names it."""
+
+    cause = Cause.LEFT_OUT
+
+
+class Unavailable(Unreadable):
+    """A file cannot be read for a reason outside it, such as a package that is not installed."""
+
+    cause = Cause.UNAVAILABLE
 
 
 def too_deep() -> Unreadable:
@@ -108,8 +128,12 @@ class Source:
                     raise too_large("a line")
                 yield line
 
+    def bad_part(self, part: str, reason: object) -> Skipped:
+        """Report a part that gives no text, such as `pages 2-5`, in a file that is read on."""
+        return Skipped(self.path, f"{part}: {reason}", Cause.PART)
+
     def bad_row(self, row: int, reason: object) -> Skipped:
-        return Skipped(self.path, f"row {row}: {reason}")
+        return self.bad_part(f"row {row}", reason)
 
 
 def encoding_of(data: bytes) -> str:

@@ -1,0 +1,73 @@
+import json
+
+import pytest
+
+from lsi.readers.secrets import recognise
+
+KEY = "-----BEGIN {0}-----\n{1}b3BlbnNzaC1rZXktdjEAAAAA\n-----END {0}-----\n".format
+PEM = KEY("RSA PRIVATE KEY", "")
+
+SECRETS = {
+    "deploy": KEY("OPENSSH PRIVATE KEY", ""),
+    "old.txt": KEY("RSA PRIVATE KEY", "Proc-Type: 4,ENCRYPTED\nDEK-Info: AES-128-CBC,0F\n\n"),
+    "me.asc": KEY("PGP PRIVATE KEY BLOCK", "Version: GnuPG v2\n\n").replace("\n", "\r\n"),
+    "work.ovpn": f"client\nremote vpn.example 1194\n<key>\n{PEM}</key>\n",
+    "putty.txt": "PuTTY-User-Key-File-3: ssh-rsa\nEncryption: none\n",
+    "project-4f2a.json": json.dumps({"type": "service_account", "private_key": PEM}),
+    "aws": "[default]\naws_access_key_id = AKIA1234\naws_secret_access_key = wJalr/K7MDENG\n",
+    "cluster": "apiVersion: v1\nkind: Config\nusers:\n- user:\n    token: s3cr3tvalue\n",
+    "settings.txt": "# live\nexport DB_HOST=db\nexport DB_PASSWORD='Tr0ub4dor&3'\n",
+    "app.conf": "DATABASE_URL=postgres://app:Tr0ub4dor@db/app\n",
+    "wg0.conf": "[Interface]\nPrivateKey = yAnz5TF+lXXJte14tji3zlMNq+hd2rYU=\n",
+    "docker.json": '{"auths": {"registry.example": {"auth": "bWU6aHVudGVyMg=="}}}',
+    "settings.xml": "<server>\n<username>me</username>\n<password>hunter22</password>\n</server>",
+    "logins": "machine ftp.example login me password hunter\n",
+    "export.csv": "name,url,username,password,note\nbank,https://bank.example,me,hunter,\n",
+    "firefox.csv": '"url","username","password","httpRealm"\n"https://a.example","me","pw",\n',
+    "vault.csv": "folder,name,login_uri,login_username,login_password\n,a,a.example,me,pw\n",
+    "konten.csv": "Konto;Benutzer;Passwort\nBank;ich;geheim\n",
+    "vault.json": '{"encrypted": false, "folders": [], "items": [{"login": {"password": "x"}}]}',
+    "state.json": '{"version": 4, "terraform_version": "1.9.0", "resources": []}',
+    **dict.fromkeys(["a.ppk", "credentials", "secrets.yaml", "env.production", "a.tfvars"], "x"),
+}
+HARMLESS = {
+    "passwords.md": "# Passwords\n\nPassword: use a long one.\nNever send a password by mail.\n",
+    "ssh.md": "A key starts with -----BEGIN RSA PRIVATE KEY----- and must stay private.\n",
+    "howto.txt": "It looks so:\n-----BEGIN PRIVATE KEY-----\nMIIEvQIBADANBgkq...\n",
+    "tips.txt": "Name, address, password\nare what a thief wants from you.\n",
+    "ci.yml": "name: test\nenv:\n  token: ${{ secrets.TOKEN }}\n  password: $DB_PASSWORD\n",
+    "de.json": '{"login": "Anmelden", "password": "Passwort"}',
+    "lexer.py": "token = next_token\npassword = getpass()\nsecret = os.environ['SECRET']\n",
+    "tickets.csv": "id,summary,category\n1,I forgot mine,password\n2,It jams,printer\n",
+    "env.py": "import os\n",
+    "credentials.md": "I hold a degree in law.\n",
+    "guide.asc": "= A guide\n\nWritten in AsciiDoc.\n",
+    "id_rsa.pub": "ssh-rsa AAAAB3NzaC1yc2E me@home\n",
+}
+
+
+@pytest.mark.parametrize("name", SECRETS)
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_secrets_are_recognised(name, encoding):
+    assert recognise(name, SECRETS[name].encode(encoding))
+
+
+@pytest.mark.parametrize("name", HARMLESS)
+def test_talk_of_secrets_is_no_secret(name):
+    assert recognise(name, HARMLESS[name].encode()) == ""
+
+
+def test_a_secret_is_read_only_when_named(read):
+    assert read("deploy", PEM, named=False).reason == "a private key: name it to index it"
+    assert read("deploy", PEM, named=True).document.text.strip() == PEM.strip()
+
+
+def test_a_key_far_into_a_file_is_found(read):
+    assert "private key" in read("long.txt", "many words\n" * 9000 + PEM, named=False).reason
+
+
+def test_a_key_in_one_record_costs_only_that_record(read):
+    records = [{"text": "the printer jams"}, {"text": f"here is mine: {PEM}"}]
+    found = read("chat.jsonl", "\n".join(map(json.dumps, records)), named=False)
+    assert [document.text for document in found.documents] == ["the printer jams"]
+    assert found.reasons == ["row 2: a private key: name the file to index it"]
