@@ -41,9 +41,10 @@ class File(NamedTuple):
 
 
 class Note(NamedTuple):
-    """A remark for the user on how a source was read."""
+    """A remark for the user on how a source was read. Of `routine` ones only a few are shown."""
 
     text: str
+    routine: bool = False
 
 
 Item = Document | Skipped | Note
