@@ -22,6 +22,8 @@ class Place(NamedTuple):
     page: int = 0
     line: int = 0
     heading: str = ""
+    anchor: str = ""
+    part: str = ""
 
 
 class Stored(NamedTuple):
@@ -57,9 +59,8 @@ class Stored(NamedTuple):
         since, line = section.start - self.start, section.line
         if since < 0:
             since, line = 0, self.line
-        return Place(
-            section.page, line and line + self.text.count("\n", since, anchor), section.heading
-        )
+        line = line and line + self.text.count("\n", since, anchor)
+        return Place(section.page, line, section.heading, section.anchor, section.part)
 
 
 def hits(snapshot: Snapshot, ranked: Scored, cosines: Array, terms: Array) -> list[Hit]:
@@ -117,14 +118,29 @@ def _details(
     shown = snippet(stored.text or title, spellings, skip)
     place = stored.place(shown.anchor)
     where = location(path, row, place._replace(heading="") if place.heading == title else place)
-    return Details(shown.text, shown.marks, where, parse_fields(fields), *place)
+    return Details(shown.text, shown.marks, where, parse_fields(fields), *place[:3])
 
 
 def location(path: str, row: int, place: Place) -> str:
-    """Write a place as `notes.md:120`, `report.pdf page 41` or `tickets.csv row 7`."""
-    page, line, heading = place
-    where = f"{path}:{line}" if path and line else f"{path} row {row}" if row else path
-    return f"{where}{f' page {page}' if page else ''}{f' § {heading}' if heading else ''}".strip()
+    """Write a place for people.
+
+    For example `notes.md:120`, `report.pdf page 41`, `tickets.csv row 7`,
+    `guide.html § Roofs #roofs` or `inbox.mbox › Roof › quote.pdf, page 2`.
+    """
+    page, line, heading, anchor, part = place
+    where = f"{path} › {part}" if path and part else path or part
+    gap = ", " if part else " "
+    if where and line:
+        where += f":{line}"
+    elif row and not part:
+        where += f" row {row}"
+    if page:
+        where += f"{gap}page {page}"
+    if heading:
+        where += f" § {heading}"
+    if anchor and not line:
+        where += f" #{anchor}"
+    return where.strip()
 
 
 def _title_line(text: str, title: str) -> int:

@@ -93,6 +93,7 @@ FILES = {
     "a.md:8 § Marsupials": text("---\ntag: x\n---\n# Wolves\ngrey\n\n## Marsupials\nquokka"),
     "a.rst:7 § Marsupials": text("Wolves\n======\n\nMarsupials\n----------\n\nquokka"),
     "a.html § Marsupials": text("<h1>Wolves</h1><p>grey<h2>Marsupials</h2><p>quokka"),
+    "a.htm § Marsupials #m": text("<h1>Wolves</h1><p>grey<h2 id=m>Marsupials</h2><p>quokka"),
     "a.txt.gz:2": lambda path: Path(path).write_bytes(gzip.compress(b"wolf\nquokka")),
     "a.pdf page 41": write_pdf,
     "a.docx § Marsupials": write_docx,

@@ -98,7 +98,7 @@ def test_slides_are_pages_in_the_order_shown_with_their_notes(read, tmp_path):
     reading = read("a.pptx")
     assert reading.document.title == "Cars"
     assert reading.place_of("piston")[1:4] == ("Cars", 1, 0)
-    assert reading.place_of("radiator")[1:4] == reading.place_of("gasket")[1:] == ("Cooling", 3, 0)
+    assert reading.place_of("radiator")[1:4] == reading.place_of("gasket")[1:4] == ("Cooling", 3, 0)
 
 
 def test_opendocument_gives_headings_lists_and_footnotes(read, tmp_path):

@@ -32,7 +32,7 @@ def test_a_packed_file_is_read_by_the_format_inside(read, suffix, packer):
 
 
 def test_source_code_keeps_its_line_numbers(read):
-    assert read("a.py", "\n\n# not a heading\nmax_retry = 3\n").place_of("max_retry")[1:] == (
+    assert read("a.py", "\n\n# not a heading\nmax_retry = 3\n").place_of("max_retry")[1:4] == (
         "",
         0,
         4,
@@ -67,12 +67,12 @@ def test_markdown_headings_are_those_that_commonmark_finds(read):
     )
     tokens = MarkdownIt().parse(text)
     expected = [
-        (tokens[place + 1].content, token.map[0] + 1)
+        (tokens[place + 1].content, token.map[0] + 1, int(token.tag[1]))
         for place, token in enumerate(tokens)
         if token.type == "heading_open"
     ]
     document = read("a.md", text).document
-    assert [(section.heading, section.line) for section in document.sections] == expected
+    assert [(part.heading, part.line, part.level) for part in document.sections] == expected
     assert (document.title, document.text) == ("One", text)
 
 
@@ -90,6 +90,13 @@ def test_front_matter_becomes_fields_and_lines_still_count_from_the_top(read, fr
     assert reading.place_of("radiator")[1:4] == ("The cost", 0, 9)
 
 
+def test_front_matter_stays_as_typed(read):
+    typed = {"version": "1.10", "zip": "01234", "lang": "no", "at": "12:30", "size": "1_000"}
+    lines = "".join(f"{name}: {value}\n" for name, value in typed.items())
+    fields = read("a.md", f"---\n{lines}n: 7\nx: 0.5\ndraft: true\n---\nwords").document.fields
+    assert fields == typed | {"n": 7, "x": 0.5, "draft": True}
+
+
 def test_broken_front_matter_is_kept_as_text(read):
     reading = read("a.md", "---\ntitle: a: b\n---\nradiator")
     assert "title: a: b" in reading.document.text
@@ -105,6 +112,10 @@ def test_restructuredtext_has_headings_and_lines(read):
     reading = read("a.rst", ".. _top:\n\n=====\nGuide\n=====\n\n----\n\n``Use``\n-------\nradiator")
     assert reading.document.title == "Guide"
     assert reading.place_of("radiator")[1:4] == ("Use", 0, 11)
+    assert [(part.level, part.anchor) for part in reading.document.sections[1:]] == [
+        (1, "top"),
+        (2, ""),
+    ]
 
 
 def test_a_notebook_gives_prose_and_code_but_no_output(read):

@@ -1,122 +1,165 @@
-"""Web pages: their content, without menus or scripts."""
+"""Web pages: their headings and paragraphs, as a browser lays them out."""
 
 import re
 from collections.abc import Iterator
-from itertools import groupby
-from typing import NamedTuple
+from dataclasses import dataclass, field
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from lsi.readers.formats.outline import Outline, one_line
+from lsi.readers.formats import menus
+from lsi.readers.formats.outline import Outline
 from lsi.readers.source import Item, Source, encoding_of
 
-_MAIN = "main, [role=main]"
-_UNSEEN = """script, style, template, svg, iframe, select, rt, .headerlink,
-    [hidden]:not([hidden=until-found i]), button:not(:is(h2, h3, h4, dt) *)"""
-_FURNITURE = """nav, body > header:has(a):not(:has(h1 ~ p)), body > footer, [role=navigation],
-    body > header:has(h1 a:not([href^='#']), nav), [role=banner], [role=search],
-    [role=contentinfo], .navbar, .breadcrumb, .breadcrumbs, .cookie-banner"""
-# Without a <main> to say where the content is, these are furniture too.
-_LIKELY_FURNITURE = """footer, aside:not(article *), noscript, #header, #footer, #sidebar, #menu,
-    #nav, #navigation, .footer, .sidebar, .menu, .nav, .navigation"""
-_HEADINGS = {"h1", "h2", "h3", "h4", "h5", "h6"}
-_BLOCKS = _HEADINGS | {
+_UNSEEN = """script, style, template, iframe, select, datalist, rt, rp, annotation, svg title,
+    svg desc, .headerlink, .mw-editsection, [hidden]:not([hidden=until-found i])"""
+# A heading in one of these names the box, and the section around it goes on afterwards.
+_BOX_HEADINGS = """:is(aside, [role=note], .admonition, .alert, .callout, .caution, .hint,
+    .important, .note, .tip, .warning) :is(h2, h3, h4, h5, h6)"""
+_BOX_NAMES = {"note", "tip", "hint", "caution", "warning", "important"}
+_LEVELS = {f"h{level}": level for level in range(1, 7)}
+_BLOCKS = {
     *("address", "article", "aside", "blockquote", "caption", "center", "dd", "details", "div"),
-    *("dl", "dt", "fieldset", "figcaption", "figure", "footer", "form", "header", "hr", "li"),
-    *("main", "ol", "p", "pre", "section", "summary", "table", "tr", "ul"),
+    *("dl", "dt", "fieldset", "figcaption", "figure", "footer", "form", "header", "hr", "legend"),
+    *("li", "main", "nav", "ol", "p", "pre", "section", "summary", "table", "tr", "ul", *_LEVELS),
 }
-_GAPS = {"br", "td", "th", "img"}
-# This many links in a row, with no words between them, are a menu.
-MENU_LINKS = 3
+_GAPS = {"br": "\n", "td": "\n", "th": "\n"} | dict.fromkeys(
+    ("img", "button", "input", "label", "textarea", "text"), " "
+)
+# The id of one of these is worth linking to even where there is no heading.
+_TARGETS = {"article", "dt", "section"}
+# A heading that is longer than this was left unclosed, or is used for its looks.
+HEADING_LENGTH = 300
 
-_LETTER = re.compile(r"\w")
-# XHTML may write <title/> or <script/>, which an HTML parser would leave open to the end.
-_SELF_CLOSED = re.compile(r"<(?:title|script|style|textarea|iframe)\b[^<>]*/>")
-
-
-class _Block(NamedTuple):
-    text: str
-    is_heading: bool
-    # The number of links, if there are no words outside them.
-    bare_links: int
+_NOTE_MARK = re.compile(r"[\d,–-]+")
+# XHTML may write <h1/> or <script/>, which an HTML parser would leave open to the end.
+_SELF_CLOSED = re.compile(r"<(?!br\b)([a-zA-Z][\w:-]*+)([^<>]*+)(?<=/)>")
 
 
 def read(source: Source) -> Iterator[Item]:
-    page = parse(source.data())
+    markup = source.data()
+    page = parse(markup)
     title = page.css_first("head > title")
     fields = {
         name: meta.attributes.get("content")
         for name in ("author", "description", "keywords")
         if (meta := page.css_first(f"meta[name={name} i]"))
     }
+    menus.remove(page)
     outline = Outline()
     add_content(page, outline)
+    if not outline.text:  # The menus are all that there is to see.
+        add_content(parse(markup), outline)
     yield outline.document(title.text() if title else "", fields)
 
 
 def parse(markup: bytes | str) -> LexborHTMLParser:
+    """Parse a page, and drop what a browser does not show."""
     text = markup if isinstance(markup, str) else markup.decode(encoding_of(markup))
-    return LexborHTMLParser(_SELF_CLOSED.sub("", text))
-
-
-def add_content(page: LexborHTMLParser, outline: Outline) -> None:
-    """Add a page's headings and paragraphs to an outline."""
+    page = LexborHTMLParser(_SELF_CLOSED.sub(r"<\1\2></\1>", text))
     remove(page, _UNSEEN)
-    main = next((node for node in page.css(_MAIN) if node.text(strip=True)), None)
-    remove(page, _FURNITURE if main else f"{_FURNITURE}, {_LIKELY_FURNITURE}")
-    blocks = list(_blocks(main or page.body))
-    if not main and not all(block.bare_links or block.is_heading for block in blocks):
-        blocks = list(_without_menus(blocks))
-    for block in blocks:
-        (outline.heading if block.is_heading else outline.paragraph)(block.text)
+    for link in page.css(":is(h1, h2, h3, h4, h5, h6, dt) a[href^='#']"):
+        if link.text(strip=True) in ("#", "¶", "§"):
+            link.inner_html = ""
+    return page
 
 
 def remove(page: LexborHTMLParser, selector: str) -> None:
-    """Drop what matches, unless it wraps the content, as `<body class="sidebar">` does."""
+    """Drop what matches, unless it is the whole page, which a script would have shown."""
     for node in reversed(page.css(selector)):
-        wraps = node.tag == "div" and node.css_first(f"{_MAIN}, article")
-        if not wraps and node.tag not in ("html", "body", "main"):
+        if node.tag not in ("html", "body", "main"):
             node.decompose(recursive=False)
 
 
-def _without_menus(blocks: list[_Block]) -> Iterator[_Block]:
-    for _, group in groupby(blocks, key=lambda block: block.bare_links > 0):
-        run = list(group)
-        if sum(block.bare_links for block in run) < MENU_LINKS:
-            yield from run
-
-
-def _blocks(root: LexborNode | None) -> Iterator[_Block]:
-    """Cut the text below a node wherever a browser would start a new line."""
-    pieces: list[str] = []
-    links = 0
-    has_words = False
-    # A node to visit and whether it lies in a link. None ends a block.
-    stack: list[tuple[LexborNode | None, bool]] = [(None, False), (root, False)]
+def add_content(page: LexborHTMLParser, outline: Outline) -> None:
+    """Add all of a page's headings and paragraphs to an outline."""
+    layout = _Layout(outline, {node.mem_id for node in page.css(_BOX_HEADINGS)})
+    # A stack, since pages nest deeper than Python recurses. A tag and its id end that block.
+    stack: list[LexborNode | tuple[str, str | None]] = [("body", None), *filter(None, [page.body])]
     while stack:
-        node, in_link = stack.pop()
-        tag = "" if node is None else node.tag
-        if node is None or tag in _BLOCKS:
-            if pieces and (text := one_line("".join(pieces))):
-                yield _Block(text, False, 0 if has_words else links)
-            pieces, links, has_words = [], 0, False
-        if node is None:
-            continue
-        if tag == "-text":
-            pieces.append(text := node.text_content or "")
-            has_words = has_words or (not in_link and bool(_LETTER.search(text)))
-        elif tag in _HEADINGS or tag == "pre":
-            for line_break in node.css("br"):
-                line_break.replace_with("\n")
-            for anchor in node.css("a[href^='#']"):
-                if anchor.text(strip=True) in ("#", "¶", "§"):
-                    anchor.decompose(recursive=False)
-            yield _Block(node.text(), tag != "pre", 0)
+        node = stack.pop()
+        if isinstance(node, tuple):
+            layout.end(*node)
+        elif (tag := node.tag or "") == "-text":
+            layout.write(node.text_content or "")
         else:
             if tag in _BLOCKS:
-                stack.append((None, False))
-            elif tag in _GAPS:
-                pieces.append(" ")
-            elif tag == "a" and "href" in node.attrs:
-                links, in_link = links + 1, True
-            stack += [(child, in_link) for child in node.iter(include_text=True)][::-1]
+                layout.start(tag, node)
+                stack.append((tag, node.id))
+            else:
+                layout.inline(tag, node)
+            stack += [*node.iter(include_text=True)][::-1]
+
+
+@dataclass
+class _Layout:
+    """Gathers inline text until a block ends, and then hands it to the outline."""
+
+    outline: Outline
+    box_headings: set[int]
+    pieces: list[str] = field(default_factory=list)
+    level: int = 0
+    preformatted: int = 0
+    # The best id met since the last text, and whether it counts without a heading.
+    anchor: str = ""
+    is_target: bool = False
+
+    def start(self, tag: str, node: LexborNode) -> None:
+        self._flush()
+        if id := node.id:
+            self.anchor, self.is_target = id, tag in _TARGETS
+        if tag in _LEVELS and node.mem_id not in self.box_headings:
+            self.level = _LEVELS[tag]
+        self.preformatted += tag == "pre"
+
+    def end(self, tag: str, id: str | None) -> None:
+        self._flush()
+        if id == self.anchor:  # It held no text.
+            self.anchor, self.is_target = "", False
+        self.preformatted -= tag == "pre"
+        if tag in _LEVELS:
+            self.level = 0
+
+    def write(self, text: str) -> None:
+        if self.preformatted:
+            self.pieces.append(text)
+        elif self.pieces or not text.isspace():
+            self.pieces.append(text.replace("\n", " "))
+
+    def inline(self, tag: str, node: LexborNode) -> None:
+        if tag == "a" and not self.pieces and (name := node.attrs.get("name")):
+            self.anchor, self.is_target = name, True
+        elif not self.anchor and (self.level or (tag == "a" and not self.pieces)):
+            self.anchor = node.id or node.attrs.get("name") or ""
+        if not self.pieces:
+            return
+        if tag in _GAPS:
+            self.pieces.append(_GAPS[tag])
+        elif tag in ("a", "sup") and self._stands_apart(node):
+            self.pieces.append(" ")
+
+    def _stands_apart(self, node: LexborNode) -> bool:
+        """Whether this is a footnote's mark after a word, or a link right after another."""
+        if self.preformatted or not self.pieces[-1][-3:].isalpha():
+            return False
+        follows_link = node.prev is not None and node.prev.tag == node.tag == "a"
+        return follows_link or (
+            len(self.pieces[-1]) > 2 and bool(_NOTE_MARK.fullmatch(node.text()))
+        )
+
+    def _flush(self) -> None:
+        if not self.pieces:
+            return
+        text = "".join(self.pieces)
+        self.pieces.clear()
+        if not self.preformatted:
+            text = "\n".join(filter(None, (" ".join(line.split()) for line in text.split("\n"))))
+        if not text:
+            return
+        is_box = self.level > 2 and text.lower().rstrip(":!") in _BOX_NAMES
+        if self.level and not is_box and len(text) <= HEADING_LENGTH:
+            self.outline.heading(text, self.level, self.anchor)
+        else:
+            if self.is_target:
+                self.outline.anchor(self.anchor)
+            self.outline.paragraph(text)
+        self.level, self.anchor, self.is_target = 0, "", False

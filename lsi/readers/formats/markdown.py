@@ -2,8 +2,11 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
+from functools import cache
 from typing import Any
 
+from lsi.document import Section
 from lsi.readers import limits
 from lsi.readers.formats.plain import lined_document, read_lines
 from lsi.readers.source import Item, Note, Source, Unreadable, too_deep
@@ -18,14 +21,15 @@ _BLOCK = re.compile(
     ^[ ]{0,3}(?:
         (?P<fence>`{3,}+(?!.*`)|~{3,}+) (?s:.*?) (?:^[ ]{0,3}(?P=fence)[`~]*[ \t]*$|\Z)
       | <!-- (?s:.*?) (?:-->|\Z)
-      | \#{1,6}[ \t]+(?P<hashed>.+)
-      | (?<![^\n]\n)(?P<underlined>[^\s>|<*-].*+)\n[ ]{0,3}(?:=+|-{2,})[ \t]*$
+      | (?P<hashes>\#{1,6})[ \t]+(?P<hashed>.+)
+      | (?<![^\n]\n)(?P<underlined>[^\s>|<*-].*+)\n[ ]{0,3}(?P<rule>=+|-{2,})[ \t]*$
     )""",
     re.MULTILINE | re.VERBOSE,
 )
 _DECORATION = re.compile(
     r"\[?!\[[^][]*\]\([^()]*\)(?:\]\([^()]*\))?|\[([^][]*)\]\([^()]*\)|\*\*|\s#+\s*$|\{#[\w-]+\}"
 )
+_ANCHOR = re.compile(r"\{#([\w-]+)\}")
 _EMBEDDED_DATA = re.compile(r";base64,[A-Za-z0-9+/=]+")
 
 
@@ -44,16 +48,17 @@ def read(source: Source) -> Iterator[Item]:
         else:
             text, first_line = text[match.end() :], match[0].count("\n") + 1
     title = next((to_text(fields.pop(key)) for key in fields if key.lower() == "title"), "")
-    yield lined_document(text, headings(text), title, fields, first_line)
+    yield lined_document(text, list(headings(text)), title, fields, first_line)
 
 
-def headings(text: str) -> list[tuple[int, str]]:
-    """Find the offset and the bare words of each heading."""
-    return [
-        (match.start(), " ".join(_DECORATION.sub(r"\1", heading.replace("`", "")).split()))
-        for match in _BLOCK.finditer(text)
-        if (heading := match["hashed"] or match["underlined"])
-    ]
+def headings(text: str) -> Iterator[Section]:
+    """Find each heading, and strip it to its words."""
+    for match in _BLOCK.finditer(text):
+        if heading := match["hashed"] or match["underlined"]:
+            level = len(match["hashes"]) if match["hashed"] else 1 if "=" in match["rule"] else 2
+            words = " ".join(_DECORATION.sub(r"\1", heading.replace("`", "")).split())
+            anchor = _ANCHOR.search(heading)
+            yield Section(match.start(), words, level=level, anchor=anchor[1] if anchor else "")
 
 
 def without_embedded_data(text: str) -> str:
@@ -89,8 +94,30 @@ def _yaml(text: str) -> Any:
 
     try:
         # The loader in C is faster, but deep nesting overflows its stack and ends the process.
-        return yaml.safe_load(text)
+        return yaml.load(text, _yaml_loader())
     except RecursionError:
         raise too_deep() from None
     except (yaml.YAMLError, ValueError):
         raise Unreadable("not valid YAML") from None
+
+
+@cache
+def _yaml_loader() -> Any:
+    """A loader that keeps values as typed: YAML 1.1 reads `no` as false and `12:30` as 750."""
+    import yaml
+
+    class Loader(yaml.SafeLoader):
+        pass
+
+    def as_typed(loader: Any, node: Any) -> Any:
+        if node.value.lower() in ("true", "false"):
+            return node.value.lower() == "true"
+        with suppress(ValueError):
+            number = float(node.value) if "." in node.value else int(node.value)
+            if str(number) == node.value:
+                return number
+        return node.value
+
+    for kind in ("bool", "int", "float", "value"):
+        Loader.add_constructor(f"tag:yaml.org,2002:{kind}", as_typed)
+    return Loader

@@ -17,9 +17,9 @@ def read(source: Source) -> Iterator[Item]:
     for cell in notebook["cells"]:
         text = markdown.without_embedded_data("".join(cell.get("source", "")))
         start = 0
-        for offset, heading in markdown.headings(text) if cell["cell_type"] == "markdown" else ():
-            outline.paragraph(text[start:offset])
-            outline.heading(heading)
-            start = offset + len(text[offset:].partition("\n")[0])
+        for found in markdown.headings(text) if cell["cell_type"] == "markdown" else ():
+            outline.paragraph(text[start : found.start])
+            outline.heading(found.heading, found.level, found.anchor)
+            start = found.start + len(text[found.start :].partition("\n")[0])
         outline.paragraph(text[start:])
     yield outline.document(to_text(notebook.get("metadata", {}).get("title")))

@@ -26,24 +26,32 @@ class Outline:
         self._paragraphs: list[str] = []
         self._sections: list[Section] = []
         self._length = 0
-        self._heading = ""
-        self._page = 0
+        self._section = Section(0)
         self._opens_section = False
 
     def page(self, number: int, heading: str = "") -> None:
         """Turn to a page, which falls under a heading that need not be printed on it."""
-        self._page, self._heading, self._opens_section = number, one_line(heading), True
+        self._open(Section(0, one_line(heading), number))
 
-    def heading(self, text: str) -> None:
+    def heading(self, text: str, level: int = 1, anchor: str = "") -> None:
+        """Start a section. Level 1 is the outermost, and `anchor` is its id in a web page."""
         if text := one_line(text):
-            self._heading, self._opens_section = text, True
+            self._open(Section(0, text, self._section.page, level=level, anchor=one_line(anchor)))
             self.paragraph(text)
+
+    def anchor(self, anchor: str) -> None:
+        """Mark a place under the current heading that a link can point at."""
+        self._open(self._section._replace(anchor=one_line(anchor)))
+
+    def _open(self, section: Section) -> None:
+        """The section starts with the next paragraph, so an empty one leaves no trace."""
+        self._section, self._opens_section = section, True
 
     def paragraph(self, text: str) -> None:
         # A soft hyphen only shows where a word may break.
         if text := clean(text).replace("\xad", "").strip():
             if self._opens_section or not self._sections:
-                self._sections.append(Section(self._length, self._heading, self._page))
+                self._sections.append(self._section._replace(start=self._length))
                 self._opens_section = False
             self._paragraphs.append(text)
             self._length += len(text) + 2

@@ -36,22 +36,24 @@ def read_lines(source: Source) -> Iterator[Document]:
 
 def lined_document(
     text: str,
-    headings: Sequence[tuple[int, str]] = (),
+    headings: Sequence[Section] = (),
     title: str = "",
     fields: Mapping[str, Any] | None = None,
     first_line: int = 1,
 ) -> Document:
-    """Make a document that keeps its file's lines. Each heading comes with its offset."""
+    """Make a document that keeps its file's lines. The headings' lines are counted here."""
     body = text.lstrip("\n")
     if not (body.strip() or title):
         raise Unreadable("empty")
     start = blank = len(text) - len(body)
     line = first_line + blank
-    sections = [] if headings and headings[0][0] == start else [Section(0, line=line)]
-    for offset, heading in headings:
-        line += text.count("\n", start, offset)
-        sections.append(Section(offset - blank, clean(heading), line=line))
-        start = offset
+    sections = [] if headings and headings[0].start == start else [Section(0, line=line)]
+    for found in headings:
+        line += text.count("\n", start, found.start)
+        start = found.start
+        sections.append(
+            found._replace(start=start - blank, heading=clean(found.heading), line=line)
+        )
     return Document(
         "", clean(body), clean(title) or sections[0].heading, fields or {}, tuple(sections)
     )
