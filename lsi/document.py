@@ -148,6 +148,11 @@ class Hit:
     def heading(self) -> str:
         return self._details.heading
 
+    @property
+    def content(self) -> tuple[str, str, float]:
+        """What copies have in common. The cosine tells apart documents that share one passage."""
+        return self.title, self.text, round(self.cosine, 3)
+
     def pieces(self) -> list[tuple[str, bool]]:
         """Cut the snippet at its marks, and say of each piece whether it matched."""
         cuts = [0, *(edge for mark in self.marks for edge in mark), len(self.snippet)]

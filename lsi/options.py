@@ -6,7 +6,6 @@ from typing import Any, NamedTuple, TypedDict
 
 from lsi.errors import UsageError
 
-MODES = "hybrid", "latent", "lexical"
 LONGEST_QUERY = 100_000
 
 Texts = str | Iterable[str] | None
@@ -81,10 +80,6 @@ class Options:
 
     def __post_init__(self) -> None:
         check_count_and_scaling(self.n, self.scaling)
-        if self.mode not in MODES:
-            raise UsageError(f"No mode is called {self.mode}. Use one of: {', '.join(MODES)}.")
-        if self.scaling != 1 and self.mode != "latent":
-            raise UsageError("--scaling applies to the latent ranker. Add --mode latent.")
         if self.min_score is not None and not -1 <= self.min_score <= 1:
             raise UsageError(f"--min-score {self.min_score} is out of range. Give -1 to 1.")
 

@@ -28,9 +28,9 @@ def print_hits(answers: dict[str | None, "Hits"], format: str, whole_text: bool 
         elif format == "text":
             if query is not None:
                 typer.secho(f"Query {one_line(query)}", bold=True, underline=True)
-            firsts: dict[str, int] = {}
+            firsts: dict[object, int] = {}
             for rank, hit in enumerate(hits, 1):
-                _print_hit(rank, hit, firsts.setdefault(hit.text or hit.title, rank))
+                _print_hit(rank, hit, firsts.setdefault(hit.content, rank))
         note_ignored(hits)
         if not hits and format == "text":
             note("No hits.")

@@ -13,10 +13,11 @@ from lsi.evaluation.judgments import Judged, read_folder
 from lsi.evaluation.measures import DEPTH, measure
 from lsi.evaluation.truncation import truncated
 from lsi.hits.search import rank
-from lsi.options import MODES, Options
+from lsi.options import Options
 from lsi.outputs import new_file
 from lsi.progress import Progress
 from lsi.query.terms import parse
+from lsi.rank import RANKERS
 from lsi.store.collection import Collection
 from lsi.store.reading import Reader
 from lsi.sync.requests import BuildOptions, Request
@@ -56,7 +57,8 @@ def evaluate(
     """Score one mode or all, on `index` or on a temporary index built with `options`."""
     judged, progress = read_folder(Path(folder)), options.get("progress") or Progress()
     rankers = [Options(DEPTH, mode, scaling)] if mode else [
-        Options(DEPTH, name, scaling if name == "latent" else 1) for name in MODES
+        Options(DEPTH, name, scaling if ranker.takes_scaling else 1)
+        for name, ranker in RANKERS.items()
     ]  # fmt: skip
     request = replace(Request.of(judged.corpus, None, options), root=os.fspath(folder))
     with ExitStack() as stack:

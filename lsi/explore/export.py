@@ -43,7 +43,8 @@ def export(
 
 def _parts(selection: Selection) -> tuple[Array, Array, Array, Any, Iterable[Any], Iterable[Any]]:
     collection, snapshot = selection.collection, selection.collection.snapshot
-    space, (passages, sizes) = snapshot.space, collection.passages_of(selection.documents)
+    space, passages = snapshot.space, collection.passages_of(selection.documents).values
+    sizes = snapshot.documents.sizes[selection.documents]
     terms = np.flatnonzero(space.weigher.term_rows >= 0)
     rows, width = space.weigher.term_rows[terms], len(space.term_vectors)
     right = snapshot.vectors.units(passages) * snapshot.vectors.lengths[passages][:, None]

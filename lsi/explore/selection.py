@@ -9,11 +9,11 @@ from lsi.errors import NotFoundError
 from lsi.linalg.arrays import Array, Ragged, distinct
 from lsi.options import Filters
 from lsi.query.filters import allowed_documents
-from lsi.rank.likeness import document_terms, document_vectors
+from lsi.rank.items import document_terms, document_vectors
 from lsi.store.collection import Collection
 
 _PASSAGES_AT_ONCE = 8192
-# So many are decoded within the cache, and make a column load whole rather than in slices.
+# Vectors decoded in one step. Fewer would be read slice by slice; more would overflow the cache.
 _VECTORS_AT_ONCE = 4096
 
 
@@ -59,7 +59,7 @@ class Selection(NamedTuple):
     def texts(self, together: int = 1) -> Iterator[Ragged]:
         """Yield the documents' terms, a bounded number of passages at a time, and never part
         any `together` of them."""
-        _, sizes = self.collection.passages_of(self.documents)
+        sizes = self.collection.snapshot.documents.sizes[self.documents]
         ends = sizes.cumsum()[together - 1 :: together]
         cuts = (np.flatnonzero(np.diff(ends // _PASSAGES_AT_ONCE)) + 1) * together
         return (document_terms(self.collection, part) for part in np.split(self.documents, cuts))

@@ -6,12 +6,12 @@ from lsi.document import Term
 from lsi.linalg.arrays import Array, unit
 from lsi.options import check_count_and_scaling
 from lsi.query.terms import parse, term_vectors
-from lsi.store.collection import Collection
+from lsi.store.collection import Collection, cached
 
 SCALING = 0.5
 # A few hundred dimensions cannot keep apart all the subjects of a larger collection than this.
 # By default its cosines then give this much weight to how often two terms share a passage.
-_LARGE, _COMPANY = 10_000, 0.75
+_LARGE, _COOCCURRENCE = 10_000, 0.75
 _ALWAYS_LISTED = 5
 _PASSAGES_READ = 5000
 
@@ -29,8 +29,10 @@ def similar_terms(
     terms, vectors = listed(collection, power)
     cosines = vectors @ vector
     if scaling is None and collection.live_passages > _LARGE:
-        company = np.mean([_company(collection, term)[terms] for term in query.terms[:20]], axis=0)
-        cosines += _COMPANY * (company - cosines)
+        cooccurrence = np.mean(
+            [_cooccurrence(collection, term)[terms] for term in query.terms[:20]], axis=0
+        )
+        cosines += _COOCCURRENCE * (cooccurrence - cosines)
     found: list[Term] = []
     for place in (-cosines).argsort(kind="stable"):
         if terms[place] not in query.terms and is_readable(
@@ -53,27 +55,21 @@ def vectors_of(collection: Collection, terms: Array, scaling: float) -> Array:
     return unit(collection.snapshot.space.rescale(term_vectors(collection, terms), scaling))
 
 
+@cached(1)
 def listed(collection: Collection, scaling: float) -> tuple[Array, Array]:
     """Return the terms that are worth listing, and their unit vectors.
 
     A rare term is close to all the words of its few passages by chance, so a term must be in two
     passages of ten, three of a hundred, and so on up to five.
     """
-    if collection.memo.get("term scaling") != scaling:
-        snapshot, least = (
-            collection.snapshot,
-            min(len(str(collection.live_passages)), _ALWAYS_LISTED),
-        )
-        has_row = snapshot.space.weigher.term_rows >= 0
-        has_row[snapshot.meta["fitted_terms"] :] = True  # newer terms get a vector all the same
-        terms = np.flatnonzero(has_row & (collection.frequencies >= least))
-        collection.memo["terms"] = terms, vectors_of(collection, terms, scaling)
-        collection.memo["term scaling"] = scaling
-    found: tuple[Array, Array] = collection.memo["terms"]
-    return found
+    snapshot, least = collection.snapshot, min(len(str(collection.live_passages)), _ALWAYS_LISTED)
+    has_row = snapshot.space.weigher.term_rows >= 0
+    has_row[snapshot.meta["fitted_terms"] :] = True  # newer terms get a vector all the same
+    terms = np.flatnonzero(has_row & (collection.frequencies >= least))
+    return terms, vectors_of(collection, terms, scaling)
 
 
-def _company(collection: Collection, term: int) -> Array:
+def _cooccurrence(collection: Collection, term: int) -> Array:
     """Return each term's cosine with this one, by the passages that hold them."""
     _, passages, _ = collection.snapshot.postings.of(np.array([term]))
     sample = passages[:: len(passages) // _PASSAGES_READ + 1]
@@ -86,7 +82,7 @@ def _company(collection: Collection, term: int) -> Array:
 
 
 def _documents_with(collection: Collection, term: int) -> int:
-    if not collection.has_long_documents:
+    if not collection.snapshot.documents.has_long:
         return int(collection.frequencies[term])
     snapshot = collection.snapshot
     return len(np.unique(snapshot.documents.of_passages(snapshot.postings.of(np.array([term]))[1])))

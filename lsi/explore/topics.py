@@ -66,7 +66,7 @@ def topics(selection: Selection, count: int, rotate: bool) -> list[Topic]:
 def _energies(selection: Selection) -> Array:
     """Return each dimension's share of the energy of the selection's columns of A."""
     collection, snapshot = selection.collection, selection.collection.snapshot
-    passages, _ = collection.passages_of(selection.documents)
+    passages = collection.passages_of(selection.documents).values
     if len(passages) == collection.live_passages:
         shares: Array = snapshot.space.singular_values**2 / (snapshot.meta["energy"] or 1)
         return shares

@@ -101,10 +101,9 @@ def without_copies(
         return found
     asked = options.n
     while True:
-        firsts: dict[tuple[str, str, float], Hit] = {}
+        firsts: dict[object, Hit] = {}
         for hit in found:
-            # The cosine tells apart whole documents that only share the passage shown.
-            firsts.setdefault((hit.title, hit.text, round(hit.cosine, 3)), hit)
+            firsts.setdefault(hit.content, hit)
         if len(firsts) >= options.n or len(found) < asked:
             return list(firsts.values())[: options.n]
         asked *= 4

@@ -127,6 +127,26 @@ class Sparse(NamedTuple):
         """Keep the entries at some places, given in rising order."""
         return Sparse(self.values[kept], self.columns[kept], kept.searchsorted(self.offsets))
 
+    def take_rows(self, rows: Array) -> "Sparse":
+        starts = self.offsets[rows]
+        sizes = self.offsets[rows + 1] - starts
+        places = ranges(starts, sizes)
+        return Sparse(self.values.take(places), self.columns.take(places), offsets_of(sizes))
+
+    @classmethod
+    def stack(cls, parts: list["Sparse"]) -> "Sparse":
+        values, columns, _ = map(np.concatenate, zip(*parts, strict=True))
+        return cls(values, columns, offsets_of(np.concatenate([p.rows.sizes for p in parts])))
+
+    def heaviest(self, count: int) -> "Sparse":
+        """Keep the `count` largest entries of each row. They must be positive float32."""
+        if len(self.offsets) == 2:
+            return self.take(np.sort(largest(self.values, count)))
+        # The bits of a positive float sort as it does.
+        owners = self.rows.owners()
+        order = ((owners << 32) - self.values.view(np.int32)).argsort(kind="stable")
+        return self.take(np.sort(order[np.arange(len(order)) - self.offsets[owners] < count]))
+
     def normalized(self) -> tuple["Sparse", Array]:
         """Scale the rows to length 1, and also return the lengths that they had."""
         lengths = np.sqrt(self.rows.sums(self.values * self.values))

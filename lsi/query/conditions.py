@@ -10,7 +10,7 @@ import numpy as np
 
 from lsi.errors import UsageError
 from lsi.linalg.arrays import Array
-from lsi.store.collection import Collection
+from lsi.store.collection import Collection, cached
 
 _CONDITION = re.compile(r"(.+?)(!=|<=|>=|==?|<|>)(.*)", re.DOTALL)
 _NUMBER = re.compile(r"[+-]?(?:(?:0|[1-9]\d*)(?:\.\d*)?|\.\d+)(?:[eE][+-]?\d+)?", re.ASCII)
@@ -59,19 +59,17 @@ def _number(text: str) -> float:
     return int(text) if text.isdigit() and len(text) < 100 else float(text)
 
 
+@cached(1)
 def field_values(collection: Collection) -> dict[str, dict[str, list[int]]]:
     """For each field, and each of its values as text, list the documents that have it."""
-    if "fields" not in collection.memo:
-        import orjson
+    import orjson
 
-        fields: dict[str, dict[str, list[int]]] = {}
-        for number, stored in enumerate(collection.snapshot.documents.fields.all()):
-            if stored[:1] == "{":
-                for name, value in orjson.loads(stored).items():
-                    _note(fields, name, value, number)
-        collection.memo["fields"] = fields
-    found: dict[str, dict[str, list[int]]] = collection.memo["fields"]
-    return found
+    fields: dict[str, dict[str, list[int]]] = {}
+    for number, stored in enumerate(collection.snapshot.documents.fields.all()):
+        if stored[:1] == "{":
+            for name, value in orjson.loads(stored).items():
+                _note(fields, name, value, number)
+    return fields
 
 
 def _note(fields: dict[str, dict[str, list[int]]], name: str, value: Any, number: int) -> None:

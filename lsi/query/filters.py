@@ -9,22 +9,13 @@ from lsi.linalg.arrays import Array
 from lsi.options import Filters
 from lsi.query.phrases import with_phrase
 from lsi.query.terms import look_up
-from lsi.store.collection import Collection
+from lsi.store.collection import Collection, cached
 from lsi.text.words import words
-
-_FILTERS_KEPT = 16
 
 
 def allowed_passages(collection: Collection, filters: Filters) -> Array | None:
     """Mark the live passages that pass. None stands for all."""
-    if not any(filters):
-        return collection.live
-    kept: dict[Filters, Array] = collection.memo.setdefault("filters", {})
-    if filters not in kept:
-        if len(kept) == _FILTERS_KEPT:
-            del kept[next(iter(kept))]
-        kept[filters] = _passing(collection, filters)
-    return kept[filters]
+    return _passing(collection, filters) if any(filters) else collection.live
 
 
 def allowed_documents(collection: Collection, filters: Filters) -> Array:
@@ -35,6 +26,7 @@ def allowed_documents(collection: Collection, filters: Filters) -> Array:
     return np.unique(collection.snapshot.documents.of_passages(np.flatnonzero(allowed)))
 
 
+@cached(16)
 def _passing(collection: Collection, filters: Filters) -> Array:
     snapshot = collection.snapshot
     documents = snapshot.documents.alive.all().copy()

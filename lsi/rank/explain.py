@@ -5,28 +5,41 @@ import numpy as np
 from lsi.document import Explanation, Share
 from lsi.linalg.arrays import Array, Sparse, largest, places_in
 from lsi.query.terms import Query
-from lsi.rank import bm25, hybrid
+from lsi.rank import bm25
+from lsi.rank.ranker import Ranker
+from lsi.rank.similar import Examples
 from lsi.store.collection import Collection
 
 _RELATED_SHOWN, _LEAST_SHOWN = 6, 0.005
 
 
-def explain(collection: Collection, query: Query, passage: int, mode: str) -> Explanation:
-    """Split what a passage scored by itself. Feedback and neighbours change all shares alike."""
+def explain(collection: Collection, ranker: Ranker, query: Query, passage: int) -> Explanation:
+    """Split what a passage scored by itself, before any feedback from other passages."""
     passages = np.array([passage])
     counts = collection.snapshot.passages.counts(passages)
-    weights = bm25.term_weights(collection, query.terms, query.counts)
     places, is_asked = places_in(query.terms, counts.columns)
-    saturation = counts.values / (counts.values + bm25.half_saturation(collection, passages))
-    direct = weights[places] * is_asked * saturation
-    plain, latent = float(mode == "lexical"), float(mode == "latent")
-    if mode == "hybrid":
-        evidence = hybrid.weigh(collection, query, passages)
-        plain, latent = evidence.of_words[0], evidence.latent[0]
-    return shares(collection, query.terms, query.vector, counts, plain * _of_one(direct), latent)
+    direct = bm25.term_weights(collection, query)[places] * is_asked
+    direct *= bm25.saturation(collection, counts.values, passages)
+    of_words, latent = ranker.split(collection, query, passage)
+    return _shares(
+        collection, query.terms, query.vector, counts, of_words * _of_one(direct), latent
+    )
 
 
-def shares(
+def explain_similar(
+    collection: Collection, ranker: Ranker, example: Examples, passage: int, score: float
+) -> Explanation:
+    counts = collection.snapshot.passages.counts(np.array([passage]))
+    is_content = ~collection.snapshot.vocabulary.is_stop[counts.columns]
+    weights = np.zeros(len(collection.frequencies))
+    weights[example.words.columns] = example.words.values.clip(0)
+    direct = weights[counts.columns] * bool(ranker.shares[0])
+    direct[is_content] *= collection.tfidf(counts.where(is_content)).values
+    latent = abs(score - direct.sum()) * bool(ranker.shares[1])
+    return _shares(collection, weights.nonzero()[0], example.vectors[0], counts, direct, latent)
+
+
+def _shares(
     collection: Collection,
     terms: Array,
     vector: Array,

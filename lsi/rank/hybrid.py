@@ -4,20 +4,24 @@ BM25 and the folded-in cosine pick candidates. The factors then say how often ea
 have used the query's words, and the candidates vote on each other.
 """
 
-from functools import partial
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numkong
 import numpy as np
 
-from lsi.linalg.arrays import Array, Ragged, largest
+from lsi.linalg.arrays import Array, Ragged, distinct, largest
+from lsi.options import Options
 from lsi.query import phrases
 from lsi.query.terms import Query
-from lsi.rank import bm25, proximity, rerank
-from lsi.rank.collector import Scope, Scored
+from lsi.rank import bm25, proximity
+from lsi.rank.collector import NOTHING, Collector, Scored
+from lsi.rank.ranker import Ranker, WordCandidates
 from lsi.store.collection import Collection
 from lsi.text.counting import count
 from lsi.vectors.weightings import WEIGHTINGS
+
+if TYPE_CHECKING:
+    from lsi.rank.similar import Pairs
 
 
 class Recipe(NamedTuple):
@@ -47,6 +51,8 @@ LEAST_COSINE, LEAST_EXPECTED = 0.1, 0.02
 _LEADERS, _TEMPERATURE = 10, 0.1
 # A candidate's nearest neighbours are sought among this many of the best.
 _NEIGHBOURS, _NEIGHBOURHOOD = 8, 400
+# A long document may have its answer in another passage than the one that looked best.
+_SPARE_PASSAGES = 32
 _TEXTS_READ = 20_000
 
 
@@ -60,20 +66,49 @@ class Evidence(NamedTuple):
     vectors: Array
 
 
-def rank(scope: Scope, query: Query, scanned: Array, bm25: Array, wanted: int) -> Scored:
+class Hybrid(Ranker):
+    expands = True
+    shares = 1.0, 1.0
+    word_candidates = WordCandidates(size=20, terms=10, frequency=500)
+
+    def search(self, collector: Collector, query: Query, options: Options) -> Scored:
+        return _rank(collector, query, options.n)
+
+    def split(self, collection: Collection, query: Query, passage: int) -> tuple[float, float]:
+        evidence = weigh(collection, query, np.array([passage]))
+        return evidence.of_words[0], evidence.latent[0]
+
+    def similarity(self, pairs: "Pairs") -> Array:
+        from lsi.rank.similar import blend
+
+        return blend(pairs)
+
+
+def _rank(scope: Collector, query: Query, wanted: int) -> Scored:
+    collection = scope.collection
+    lexical = bm25.scores(collection, query, bm25.term_weights(collection, query))
     if scope.allowed is not None:
-        bm25 = bm25 * scope.allowed
-    if scope.collection.snapshot.vocabulary.is_stop.all()[query.terms].all():
-        return _rank_stop_words(scope, query, bm25, wanted)
+        lexical *= scope.allowed
+    if collection.snapshot.vocabulary.is_stop.all()[query.terms].all():
+        return _rank_stop_words(scope, query, lexical, wanted)
+    [scanned] = collection.scanner.estimates(query.vector[None])
     # Any matched word keeps a passage above the floor of 0, whatever its cosine.
     rough = np.multiply(scanned, scanned >= LEAST_COSINE, out=scanned)
-    rough *= _COSINE * bm25.max() or 1
-    rough += bm25
-    contenders = partial(scope.contenders, rough, 0)
-    return rerank.rerank(scope, contenders, partial(_rescore, scope.collection, query), wanted)
+    rough *= _COSINE * lexical.max() or 1
+    rough += lexical
+
+    def rescore(size: int) -> tuple[Scored, bool]:
+        found = scope.candidates(rough, 0, size)
+        pool = scope.best(found, size).passages
+        is_last = len(pool) < size
+        if collection.snapshot.documents.has_long:
+            pool = distinct(np.append(pool, found.passages[largest(found.scores, _SPARE_PASSAGES)]))
+        return _rescore(collection, query, pool) if len(pool) else NOTHING, is_last
+
+    return scope.rerank(rescore, wanted)
 
 
-def _rank_stop_words(scope: Scope, query: Query, bm25: Array, wanted: int) -> Scored:
+def _rank_stop_words(scope: Collector, query: Query, bm25: Array, wanted: int) -> Scored:
     """A query such as "The Who" means nothing but its wording."""
     if len(query.terms):
         holders = phrases.with_phrase(scope.collection, query.sequence)
@@ -81,7 +116,7 @@ def _rank_stop_words(scope: Scope, query: Query, bm25: Array, wanted: int) -> Sc
         holders = holders[largest(bm25[holders], _TEXTS_READ)]
         if not query.text.islower():
             bm25[holders] += phrases.as_typed(scope.collection, query.text, holders)
-    return scope.contenders(bm25 / 3, 0, wanted)
+    return scope.candidates(bm25 / 3, 0, wanted)
 
 
 def _rescore(collection: Collection, query: Query, passages: Array) -> Scored:
@@ -97,11 +132,10 @@ def _rescore(collection: Collection, query: Query, passages: Array) -> Scored:
 def weigh(collection: Collection, query: Query, passages: Array) -> Evidence:
     """Score each passage by itself."""
     snapshot, recipe = collection.snapshot, RECIPE
-    weights = bm25.term_weights(collection, query.terms, query.counts)
-    half = bm25.half_saturation(collection, passages)[:, None]
+    weights = bm25.term_weights(collection, query)
 
     def saturated(counts: Array) -> Array:
-        scores: Array = (counts / (counts + half)) @ weights
+        scores: Array = bm25.saturation(collection, counts, passages[:, None]) @ weights
         return scores
 
     whole = snapshot.passages.terms(passages)
@@ -160,8 +194,9 @@ def _with_feedback(
     theirs = collection.tfidf(counts.take(said))
     asked = np.zeros(len(collection.frequencies), np.float32)
     np.add.at(asked, theirs.columns, theirs.values * say[owners[said]])
-    half = bm25.half_saturation(collection, passages)[owners]
-    parts = asked.take(counts.columns) * counts.values / (counts.values + half)
+    parts = asked.take(counts.columns) * bm25.saturation(
+        collection, counts.values, passages[owners]
+    )
     by_words = np.bincount(owners, parts, len(scores))
     by_meaning = np.maximum(evidence.vectors @ (say @ evidence.vectors), 0)
 

@@ -1,29 +1,54 @@
-"""The latent ranker: cos(q̂Σᴾ, vⱼΣᴾ), and nothing else."""
+"""The latent ranker of Deerwester et al. (1990): cos(q̂Σᴾ, vⱼΣᴾ), where q̂ = qᵀUΣ⁻¹."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 
 from lsi.linalg.arrays import Array, largest, unit
-from lsi.rank.collector import Contenders, Scope, Scored
+from lsi.options import Options
+from lsi.query.terms import Query
+from lsi.rank.collector import NOTHING, Collector, Scored
+from lsi.rank.ranker import Ranker
 from lsi.store.collection import Collection
 from lsi.vectors.scan import MARGIN
 
-# Hands out the unit vectors that stand for some passages, if not their own.
-Read = Callable[[Array], Array] | None
-
 _BELOW_ANY_COSINE = -2.0
-_ROWS_AT_ONCE = 8192
-# A sketch shortlists one passage in so many, and no fewer than this. Longer lists miss less.
-_SHORTLISTED, _SHORTEST_LIST = 128, 1024
-# A sketch is trusted if it put so many of the best in the upper half of its list.
+# Bounds on memory: vectors decoded at once, and cosines in one matrix product of a batch.
+_ROWS_AT_ONCE, _COSINES_AT_ONCE = 8192, 2**23
+# A sketch shortlists one passage in 128, and at least 1,024. A longer list misses less.
+_SHORTLIST_RATIO, _SHORTEST_LIST = 128, 1024
+# A shortlist is trusted if this many of its best by the full cosine were in its upper half.
 _CHECKED = 10
 
 
+class Latent(Ranker):
+    takes_scaling = True
+
+    def search(self, collector: Collector, query: Query, options: Options) -> Scored:
+        return next(self.search_many(collector, [query], options))
+
+    def search_many(
+        self, collector: Collector, queries: Sequence[Query], options: Options
+    ) -> Iterator[Scored]:
+        collection = collector.collection
+        step = max(_COSINES_AT_ONCE // max(collection.size, 1), 1)
+        # The scan is for P = 1, so any other scaling compares every passage exactly.
+        count = options.n if options.scaling == 1 else collection.size
+        for start in range(0, len(queries), step):
+            vectors = np.array([query.vector for query in queries[start : start + step]])
+            for vector, scanned in zip(vectors, collection.scanner.estimates(vectors), strict=True):
+                passages, _ = nearest(collector, vector, scanned, count)
+                yield Scored(passages, cosines(collection, vector, passages, options.scaling))
+
+
 def cosines(
-    collection: Collection, vector: Array, passages: Array, scaling: float = 1, read: Read = None
+    collection: Collection,
+    vector: Array,
+    passages: Array,
+    scaling: float = 1,
+    read: Callable[[Array], Array] | None = None,
 ) -> Array:
-    """Return the exact cosines of some passages with a unit vector q̂Σ."""
+    """Return the exact cosines of a unit vector q̂Σ with passages, or what `read` gives for them."""
     snapshot = collection.snapshot
     found = np.empty(len(passages), np.float32)
     for start in range(0, len(passages), _ROWS_AT_ONCE):
@@ -36,43 +61,31 @@ def cosines(
     return np.minimum(found, 1, out=found)
 
 
-def nearest(scope: Scope, vector: Array, estimates: Array, count: int, spare: int = 32) -> Scored:
+def nearest(
+    collector: Collector, vector: Array, estimates: Array, count: int, oversampling: int = 32
+) -> Scored:
     """Find the passages that may be the best `count` hits, with cosines to within MARGIN.
 
-    If the estimates are a sketch, it shortlists at least `spare` passages for each hit.
+    If the estimates are a sketch, it shortlists at least `oversampling` passages for each hit.
     """
-    scanner, size = scope.collection.scanner, len(estimates)
+    if not vector.any():
+        return NOTHING
+    scanner, size = collector.collection.scanner, len(estimates)
     if scanner.sketches:
-        length = max(size // _SHORTLISTED, _SHORTEST_LIST, count * spare)
+        by_passage = collector._replace(by_passage=True)
+        length = max(size // _SHORTLIST_RATIO, _SHORTEST_LIST, count * oversampling)
         while length < size // 4:
-            listed = scope._replace(by_passage=True).contenders(
-                estimates, _BELOW_ANY_COSINE, length
-            )
+            listed = by_passage.candidates(estimates, _BELOW_ANY_COSINE, length)
             found = listed._replace(scores=scanner.cosines(vector[None], listed.passages)[0])
-            if len(listed.scores) < length or _is_long_enough(scope, listed, found, count):
-                return found.take(found.scores >= scope.least_of_best(found, count) - MARGIN)
+            if len(listed.scores) < length or _is_trusted(collector, listed, found, count):
+                return found.take(found.scores >= collector.kth_score(found, count) - MARGIN)
             length *= 4
         [estimates] = scanner.cosines(vector[None])
-    return scope.contenders(estimates, _BELOW_ANY_COSINE, count, MARGIN)
+    return collector.candidates(estimates, _BELOW_ANY_COSINE, count, MARGIN)
 
 
-def _is_long_enough(scope: Scope, sketched: Scored, found: Scored, count: int) -> bool:
-    """Refuse a shortlist that a few long documents fill, or that nearly missed its best."""
+def _is_trusted(collector: Collector, sketched: Scored, found: Scored, count: int) -> bool:
+    """Refuse a shortlist that nearly missed its best, or that a few long documents fill."""
     least = sketched.scores[largest(found.scores, _CHECKED)].min()
-    is_led = 2 * np.count_nonzero(sketched.scores > least) < len(sketched.scores)
-    return bool(is_led) and len(scope.best_of_each(found).scores) >= 4 * count
-
-
-def rank(
-    scope: Scope,
-    vector: Array,
-    contenders: Contenders,
-    count: int,
-    scaling: float = 1,
-    read: Read = None,
-) -> Scored:
-    """Rescore what the scan found. The scan is for P = 1, so any other scaling rescores all."""
-    passages = np.zeros(0, int)
-    if vector.any():
-        passages = contenders(count if scaling == 1 else scope.collection.size).passages
-    return Scored(passages, cosines(scope.collection, vector, passages, scaling, read))
+    in_upper_half = 2 * np.count_nonzero(sketched.scores > least) < len(sketched.scores)
+    return bool(in_upper_half) and len(collector.best_of_each(found).scores) >= 4 * count

@@ -1,14 +1,19 @@
 """A snapshot, with the statistics that searches derive from it and keep."""
 
-from functools import cached_property
-from typing import Any
+import weakref
+from collections.abc import Callable
+from functools import cached_property, lru_cache, wraps
+from typing import Any, Concatenate, ParamSpec, TypeVar, cast
 
 import numpy as np
 
-from lsi.linalg.arrays import Array, Ragged, Sparse, ranges, run_starts
+from lsi.linalg.arrays import Array, Ragged, Sparse, offsets_of, ranges, run_starts
 from lsi.store.snapshot import Snapshot
 from lsi.text.languages import fold
 from lsi.vectors.scan import Scanner
+
+P = ParamSpec("P")
+R = TypeVar("R")
 
 
 class Collection:
@@ -19,8 +24,7 @@ class Collection:
         self.scanner = Scanner(snapshot.vectors.coarse)
         self.size = len(snapshot.passages)
         self.live_passages: int = self.size - snapshot.meta["removed_passages"]
-        self.has_long_documents = self.size != len(snapshot.documents)
-        self.memo: dict[Any, Any] = {}
+        self.caches: dict[object, Callable[..., Any]] = {}
 
     @cached_property
     def frequencies(self) -> Array:
@@ -57,11 +61,11 @@ class Collection:
         """Give each passage its document's value."""
         return by_document.repeat(self.snapshot.documents.sizes)
 
-    def passages_of(self, documents: Array) -> tuple[Array, Array]:
-        """Return all the passages of some documents, and how many each has."""
+    def passages_of(self, documents: Array) -> Ragged:
+        """Return a row of passages for each document."""
         firsts = self.snapshot.documents.first_passages[documents]
         sizes = self.snapshot.documents.first_passages[documents + 1] - firsts
-        return ranges(firsts, sizes), sizes
+        return Ragged(ranges(firsts, sizes), offsets_of(sizes))
 
     def without_stop_words(self, terms: Ragged) -> Ragged:
         kept = (~self.snapshot.vocabulary.is_stop.all().take(terms.values)).nonzero()[0]
@@ -87,3 +91,25 @@ class Collection:
         """The words that have accents, by their spelling without."""
         words = self.snapshot.vocabulary.words.all()
         return {fold(word): place for place, word in enumerate(words) if not word.isascii()}
+
+
+Derivation = Callable[Concatenate[Collection, P], R]
+
+
+def cached(most: int) -> Callable[[Derivation[P, R]], Derivation[P, R]]:
+    """Like `lru_cache`, for a function of a collection. Its results go when the collection does."""
+
+    def decorate(function: Derivation[P, R]) -> Derivation[P, R]:
+        @wraps(function)
+        def call(collection: Collection, /, *arguments: P.args, **named: P.kwargs) -> R:
+            if function not in collection.caches:
+                owner = weakref.ref(collection)  # a cycle would keep a stale index in memory
+                collection.caches[function] = lru_cache(most)(
+                    lambda *given, **by_name: function(cast(Collection, owner()), *given, **by_name)
+                )
+            result: R = collection.caches[function](*arguments, **named)
+            return result
+
+        return call
+
+    return decorate

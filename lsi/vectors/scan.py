@@ -55,13 +55,9 @@ class Scanner:
 
     def cosines(self, queries: Array, passages: Array | None = None) -> Array:
         """Return the cosines (queries, passages) over all dimensions, to within MARGIN."""
-        rows = self._coarse.all() if passages is None else self._coarse.take(passages)
-        if not (queries.any() and len(rows)):
-            return np.zeros((len(queries), len(rows)), np.float32)
-        steps = np.abs(queries).max(axis=1, keepdims=True).clip(1e-9) / COARSE_STEPS
-        dots = _dots(np.rint(queries / steps).astype(np.int8), rows)
-        cosines: Array = np.multiply(dots, steps / COARSE_STEPS, dtype=np.float32, order="C")
-        return cosines
+        return cosines(
+            queries, self._coarse.all() if passages is None else self._coarse.take(passages)
+        )
 
     def _sketch(self, query: Array) -> Array:
         """Return the cosines with the query's heaviest dimensions alone."""
@@ -98,6 +94,23 @@ class Scanner:
         columns += 1  # to round, without leaving int8
         columns >>= 1
         return columns
+
+
+def quantized(queries: Array) -> tuple[Array, Array]:
+    """Return vectors in int8, and the size of one step of each."""
+    steps = np.abs(queries).max(axis=1, keepdims=True, initial=1e-9) / COARSE_STEPS
+    return np.rint(queries / steps).astype(np.int8), steps
+
+
+def cosines(queries: Array, rows: Array) -> Array:
+    """Return the cosines (queries, rows) of unit vectors with rows of a coarse plane."""
+    if not (queries.any() and len(rows)):
+        return np.zeros((len(queries), len(rows)), np.float32)
+    rounded, steps = quantized(queries)
+    found: Array = np.multiply(
+        _dots(rounded, rows), steps / COARSE_STEPS, dtype=np.float32, order="C"
+    )
+    return found
 
 
 def _add_group(total: Array, columns: list[Array], weights: list[float]) -> None:

@@ -1,0 +1,51 @@
+"""The interface of a ranker."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+from lsi.linalg.arrays import Array
+from lsi.options import Options
+from lsi.query.terms import Query
+from lsi.rank.collector import Collector, Scored
+from lsi.store.collection import Collection
+
+if TYPE_CHECKING:
+    from lsi.rank.similar import Pairs
+
+
+class WordCandidates(NamedTuple):
+    """How `similar` finds candidates by shared words: the best `size` by the example's `terms`
+    heaviest terms, among those that at most `frequency` passages hold."""
+
+    size: int
+    terms: int
+    frequency: int
+
+
+class Ranker(ABC):
+    """Scores passages for a query, and documents for an example. A subclass needs only `search`."""
+
+    takes_scaling = False
+    # Whether its queries have their unknown words corrected, and other spellings added.
+    expands = False
+    # How a score divides between shared words and the latent space, unless `split` knows better.
+    shares = 0.0, 1.0
+    word_candidates: WordCandidates | None = None
+
+    @abstractmethod
+    def search(self, collector: Collector, query: Query, options: Options) -> Scored:
+        """Score at least the passages of the best `options.n` hits, in any order."""
+
+    def search_many(
+        self, collector: Collector, queries: Sequence[Query], options: Options
+    ) -> Iterable[Scored]:
+        return (self.search(collector, query, options) for query in queries)
+
+    def split(self, collection: Collection, query: Query, passage: int) -> tuple[float, float]:
+        """Divide a passage's score into what the query's words earned, and what the space did."""
+        return self.shares
+
+    def similarity(self, pairs: "Pairs") -> Array:
+        """Score each example's candidates (examples, candidates). NaN means no hit."""
+        return pairs.cosines
