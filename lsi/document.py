@@ -91,7 +91,7 @@ class Details(NamedTuple):
     heading: str
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True, eq=False)
 class Hit:
     """A document at its best passage.
 
@@ -111,8 +111,14 @@ class Hit:
     text: str
     stale: bool
     file: str
-    _describe: Callable[[], Details] = field(repr=False, compare=False)
+    _describe: Callable[[], Details] = field(repr=False)
     explanation: Explanation | None = None
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Hit) and self.to_dict(True) == other.to_dict(True)
+
+    def __hash__(self) -> int:
+        return hash((self.id, self.passage))
 
     @cached_property
     def _details(self) -> Details:

@@ -16,11 +16,25 @@ def test_the_examples_run_and_print_what_the_page_shows(run, name):
     for kind, block in EXAMPLES["BLOCK"].findall(PAGES[name]):
         if kind == "python":
             exec(block, names)
-        for command in EXAMPLES["commands"](block):
-            # Times, sizes, folders and last digits differ between machines.
-            printed = run(*shlex.split(command)[1:]).out.replace(str(Path.cwd()), "/home/me")
-            for line in printed.splitlines():
-                assert re.sub(r"[\d. ]+", "", line) in re.sub(r"[\d. ]+", "", block)
+        for command, shown in re.findall(r"^\$ (lsi .*)\n((?:(?!\$ ).*\n)*)", block, re.M):
+            printed = run(*shlex.split(command)[1:])
+            assert_same((printed.err + printed.out).replace(str(Path.cwd()), "/home/me"), shown)
+
+
+def assert_same(printed, shown):
+    """Times and sizes differ between machines, and so do a fraction's last digits."""
+    number = r"-?\d+\.\d+(?:e-?\d+)?"
+    texts = [re.sub(r"[\d.,]+ (s|[kM]B)\b", r"\1", text) for text in (printed, shown)]
+    printed, shown = (sorted(re.sub(number, "#", text).splitlines()) for text in texts)
+    assert [line.split() for line in printed] == [line.split() for line in shown]
+    printed, shown = (sorted(map(float, re.findall(number, text))) for text in texts)
+    assert printed == pytest.approx(shown, rel=0.005, abs=0.002)
+
+
+@pytest.mark.parametrize("printed", ["", "1. 0.25 Brakes", "1. 0.52 Tyres", "2. 0.25 Tyres"])
+def test_empty_or_wrong_output_is_noticed(printed):
+    with pytest.raises(AssertionError):
+        assert_same(printed, "1. 0.25 Tyres")
 
 
 def test_the_command_reference_is_current():

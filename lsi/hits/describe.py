@@ -87,9 +87,10 @@ def hits(snapshot: Snapshot, ranked: Scored, cosines: Array, terms: Array) -> li
         describe = partial(_details, stored, title, spellings, path, row, fields)
         found.append(
             Hit(
-                id, score, cosine, title, path, row, ordinal, stored.text, stale, absolute, describe
+                id=id, score=score, cosine=cosine, title=title, path=path, row=row, passage=ordinal,
+                text=stored.text, stale=stale, file=absolute, _describe=describe,
             )
-        )
+        )  # fmt: skip
     return found
 
 

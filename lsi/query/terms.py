@@ -17,8 +17,27 @@ UNKNOWN = -1
 _PASSAGES_FOR_A_TERM = 200
 
 
+class Variants(NamedTuple):
+    """Other terms that stand for a query's terms, such as completions and compounds.
+
+    One use of `terms[i]` counts as `weights[i]` uses of the query's term at `places[i]`.
+    """
+
+    terms: Array
+    places: Array
+    weights: Array
+
+
+NO_VARIANTS = Variants(np.zeros(0, np.int32), np.zeros(0, int), np.zeros(0, np.float32))
+
+
 class Query(NamedTuple):
-    """`sequence` has a term for each word; `terms` and `counts` are what BM25 looks for."""
+    """A text in the index's terms.
+
+    `sequence` has a term or UNKNOWN for each word, stop words too. `terms` are those searched, in
+    rising order, with how often each was typed in `counts`. `trust` is 1 for a term that was typed
+    right and less for a correction. `vector` is q̂Σ at length 1. `ignored` are the unknown words.
+    """
 
     text: str
     sequence: Array
@@ -26,6 +45,8 @@ class Query(NamedTuple):
     counts: Array
     vector: Array
     ignored: list[str]
+    trust: Array | float = 1.0
+    variants: Variants = NO_VARIANTS
 
 
 def parse(collection: Collection, text: str, longest: float = LONGEST_QUERY) -> Query:

@@ -83,6 +83,17 @@ def test_a_warm_index_answers_as_a_cold_one_does(large, mode):
     assert first == last
 
 
+def test_hits_that_differ_in_snippet_or_fields_are_not_equal(build):
+    [plain], [again], [tagged] = (
+        build([lsi.Document("a", "Zebras graze.", fields=fields)]).search("zebra")
+        for fields in ({}, {}, {"legs": 4})
+    )
+    [other] = build({"a": "Zebras graze."}).search("graze")
+    assert plain == again
+    assert plain != tagged
+    assert plain != replace(other, score=plain.score, cosine=plain.cosine)
+
+
 def test_a_hit_needs_no_open_index(build):
     index = build([lsi.Document("a", "Zebras graze.", fields={"legs": 4})])
     [hit] = index.search("zebra")
@@ -177,10 +188,12 @@ def test_long_and_short_documents_score_by_scikit_learns_tfidf_cosine(build, pro
     idf = np.log((len(passages) + 1) / (counter.transform(passages).sign().sum(axis=0).A1 + 0.5))
     cosines = cosine_similarity(np.log1p(counter.transform(texts.values()).toarray()) * idf)
     expected = dict(zip(texts, cosines[-1], strict=True))
+    del expected["long3"]
     for _ in "counted", "remembered":
         found = {hit.id: hit.score for hit in index.similar("long3", 40, mode="lexical")}
-        assert {"long1", "long2"} < found.keys()
-        assert found == pytest.approx({id: expected[id] for id in found}, abs=1e-5)
+        assert found == pytest.approx(expected, abs=1e-5)
+    every = dict(index.similar_all(40, mode="lexical"))["long3"]
+    assert [hit.id for hit in every] == list(found)
 
 
 @pytest.mark.parametrize("mode", MODES)
