@@ -3,7 +3,14 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from lsi.errors import IndexFileError, LsiError, NotFoundError, SourceError, UsageError
+from lsi.errors import (
+    EncoderError,
+    IndexFileError,
+    LsiError,
+    NotFoundError,
+    SourceError,
+    UsageError,
+)
 
 if TYPE_CHECKING:
     from lsi.document import Document, Hit, Section, Term
@@ -14,8 +21,9 @@ if TYPE_CHECKING:
 
 __version__ = "1.0.0"
 __all__ = [
-    "Changes", "Document", "Hit", "Hits", "Index", "IndexFileError", "LsiError", "NotFoundError",
-    "Progress", "Section", "SourceError", "Term", "Terms", "UsageError", "evaluate",
+    "Changes", "Document", "EncoderError", "Hit", "Hits", "Index", "IndexFileError", "LsiError",
+    "NotFoundError", "Progress", "Section", "SourceError", "Term", "Terms", "UsageError",
+    "evaluate",
 ]  # fmt: skip
 
 # Imported on first use, so that a worker process or `lsi --version` loads nothing.

@@ -19,3 +19,7 @@ class IndexFileError(LsiError):
 
 class NotFoundError(LsiError, LookupError):
     """No document or source has the given name."""
+
+
+class EncoderError(LsiError):
+    """A sentence encoder is not installed, cannot be fetched, or does not run."""

@@ -1,8 +1,9 @@
 """What a search can be asked, checked once for every front end."""
 
+import os
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from typing import Any, NamedTuple, TypedDict
+from typing import Any, NamedTuple, Protocol, TypedDict
 
 from lsi.errors import UsageError
 
@@ -10,6 +11,16 @@ LONGEST_QUERY = 100_000
 
 Texts = str | Iterable[str] | None
 Where = Texts | Mapping[str, Any]
+
+
+class Encodes(Protocol):
+    """A sentence encoder of the caller's own, such as a SentenceTransformer."""
+
+    def encode(self, texts: list[str], /) -> Any:
+        """Return a row of numbers for each text."""
+
+
+EncoderChoice = str | os.PathLike[str] | Encodes
 
 
 class FilterOptions(TypedDict, total=False):

@@ -113,3 +113,14 @@ def prose():
         }
 
     return prose
+
+
+@pytest.fixture(scope="session")
+def minilm():
+    """The real sentence encoder, downloaded once. Only CI insists on it."""
+    from lsi.vectors.encoder.model import load
+
+    try:
+        return load("minilm")
+    except lsi.EncoderError as error:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(str(error))
