@@ -112,7 +112,8 @@ def _languages(collection: Collection) -> list[str]:
 def _by_stem(collection: Collection, spelling: str) -> int | None:
     snapshot = collection.snapshot
     for language in _languages(collection):
-        [stem] = languages.stems([spelling], language, snapshot.settings.stop_words)
+        own, version = snapshot.settings.stop_words, snapshot.meta["analyser"]
+        [stem] = languages.stems([spelling], language, own, version)
         if (term := snapshot.vocabulary.stems.find(stem)) is not None or stem[
             0
         ] == languages.STOP_MARK:

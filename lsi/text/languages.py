@@ -4,9 +4,10 @@ import re
 import unicodedata
 from collections.abc import Iterable
 from functools import cache
+from pathlib import Path
 
 from lsi.errors import UsageError
-from lsi.text.words import words
+from lsi.text import VERSION
 
 # The languages that have a Snowball stemmer or a stop list, by ISO 639-1 code.
 _LATIN = {
@@ -20,13 +21,13 @@ _LATIN = {
 _OTHER_SCRIPTS = {
     "ar": "arabic", "bg": "bulgarian", "el": "greek", "fa": "persian", "hi": "hindi",
     "hy": "armenian", "mr": "marathi", "ne": "nepali", "ru": "russian", "ta": "tamil",
-    "ur": "urdu", "yi": "yiddish",
+    "uk": "ukrainian", "ur": "urdu", "yi": "yiddish",
 }  # fmt: skip
 # Their terms are letters and pairs of letters, to which neither stems nor stop lists apply.
 _UNSPACED = {"ja": "japanese", "ko": "korean", "th": "thai", "zh": "chinese"}
 
 BY_CODE = _LATIN | _OTHER_SCRIPTS | _UNSPACED
-ENGLISH, NONE = "english", "none"
+ENGLISH, TURKISH, NONE = "english", "turkish", "none"
 NAMES = (NONE, *BY_CODE.values())
 # Starts the stem of a stop word, so that "own" and the stem of "owned" stay apart.
 STOP_MARK = "!"
@@ -59,24 +60,36 @@ def fold(word: str) -> str:
 
 @cache
 def stop_words(language: str) -> frozenset[str]:
-    import stopwords
+    """Return a language's function words. Empty if it has no list."""
+    lists = Path(__file__).with_name("stop_words.txt").read_text("utf-8")
+    listed = lists.partition(f"[{language}]")[2].partition("\n\n")[0].split()
+    if language == TURKISH:  # as capitals come out of lower()
+        listed += [word.replace("ı", "i") for word in listed]
+    elif language == "greek":  # whose capitals carry no accents
+        listed += [_ACCENTS.sub("", unicodedata.normalize("NFD", word)) for word in listed]
+    return frozenset(listed)
 
-    if language not in stopwords.languages() or language in _UNSPACED.values():
-        return frozenset()
-    entries = map(words, stopwords.get_stopwords(language))
-    # "let's" is on the list, and is the word "let" to us.
-    return frozenset(found[0] for found in entries if len(found) == 1) - {"let"}
 
-
-def stems(spellings: list[str], language: str, own_stop_words: Iterable[str] = ()) -> list[str]:
-    """Return the key of each word's term."""
+def stems(
+    spellings: list[str], language: str, own_stop_words: Iterable[str] = (), version: int = VERSION
+) -> list[str]:
+    """Return the key of each word's term, in an index whose text was analysed by `version`."""
     import Stemmer
+
+    from lsi.text import inflections
 
     found = spellings
     if language == ENGLISH:  # its stemmer knows no accents, and other stemmers need theirs
         found = [word if word.isascii() else fold(word) for word in found]
+    rules = language if version > 1 else NONE
+    if rules == ENGLISH:
+        found = list(map(inflections.english_base, found))
+    elif rules == TURKISH:
+        found = list(map(inflections.turkish_harmony, found))
     if language in Stemmer.algorithms():
         found = Stemmer.Stemmer(language, 0).stemWords(found)
+    if rules == TURKISH:
+        found = list(map(inflections.turkish_root, found))
     stops = stop_words(language).union(own_stop_words)
     return [
         STOP_MARK + word if word in stops else (stem if stem.isascii() else fold(stem)) or word

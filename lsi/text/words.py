@@ -47,7 +47,8 @@ class _Characters(dict[int, str]):
         return character
 
 
-_CHARACTERS = _Characters({0x2019: "'", 0x02BC: "'", 0x2010: "-", 0x200B: " "})
+# lower() would turn the Turkish İ into two characters.
+_CHARACTERS = _Characters({0x0130: "I", 0x2019: "'", 0x02BC: "'", 0x2010: "-", 0x200B: " "})
 
 
 @cache
