@@ -19,6 +19,7 @@ class Format(NamedTuple):
 TEXT = Format("formats.plain")
 MAIL = Format("formats.mail", isolated=True)
 MAILBOX = Format("formats.mbox")
+OFFICE = Format("formats.office.detect", isolated=True, slow=True)
 JSON = Format("records.json")
 JSON_LINES = Format("records.jsonl")
 CSV = Format("records.delimited")
@@ -36,9 +37,8 @@ FORMATS = _by_suffix(
         "rst rest": Format("formats.rst"),
         "html htm xhtml": Format("formats.html", isolated=True),
         "pdf": Format("formats.pdf", isolated=True, slow=True),
-        "docx docm": Format("formats.office.docx", isolated=True, slow=True),
-        "pptx pptm": Format("formats.office.pptx", isolated=True, slow=True),
-        "odt": Format("formats.office.odt", isolated=True, slow=True),
+        "docx docm dotx dotm doc rtf odt ott fodt": OFFICE,
+        "pptx pptm ppsx ppsm potx ppt pps odp otp fodp odg fodg": OFFICE,
         "epub": Format("formats.epub", isolated=True, slow=True),
         "xlsx xlsm xls ods": Format("records.spreadsheet", isolated=True, slow=True),
         "ipynb": Format("formats.notebook"),
@@ -61,7 +61,7 @@ UNREAD = _by_suffix(
         "exe dll so dylib a o lib obj class pyc pyd wasm bin mo": "a binary file",
         "npy npz pkl pickle h5 hdf5 mat pt onnx safetensors": "binary data",
         "ttf otf woff woff2 eot pfb afm": "a font",
-        "doc ppt rtf pages odp msg ps": "a format that is not read: save it as DOCX, PPTX or PDF",
+        "pages msg ps": "a format that is not read: save it as DOCX, PPTX or PDF",
         "map lock min.js min.css": "a generated file",
         "pem key p12 pfx kdbx env": "may hold secrets: name it to index it",
         "sqlite sqlite3 db": "a database: name it to index a table",

@@ -1,72 +1,227 @@
 import gzip
 import io
+import zipfile
+from pathlib import Path
 
 import docx
 import odfdo
 import pptx
 import pytest
-from reportlab.pdfgen.canvas import Canvas
+from docx.opc.packuri import PackURI
+from docx.opc.part import Part
+from docx.oxml import parse_xml
+from docx.oxml.ns import nsdecls
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from pptx.chart.data import CategoryChartData
+from pptx.enum.chart import XL_CHART_TYPE
 
 from lsi.readers import File, is_slow
+from lsi.readers.formats.office import rtf
+from lsi.readers.formats.office.draft import Draft
+
+FIXTURES = Path(__file__).parents[1] / "fixtures" / "office"
+RELATIONS = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
+REPORTS = [f"report.{suffix}" for suffix in ("doc.gz", "docx", "fodt", "odt", "rtf")]
+TALKS = [f"talk.{suffix}" for suffix in ("fodp", "odp", "ppt.gz", "pptx")]
 
 
-def pdf(*pages, title="untitled", bookmarks=None, **options):
-    """Each page is a list of columns, and each column a string of lines."""
-    canvas = Canvas(data := io.BytesIO(), **options)
-    canvas.setTitle(title)
-    for number, columns in enumerate(pages, 1):
-        for place, column in enumerate(columns):
-            text = canvas.beginText(50 + 270 * place, 780)
-            text.textLines(column)
-            canvas.drawText(text)
-        if heading := (bookmarks or {}).get(number):
-            canvas.bookmarkPage(heading)
-            canvas.addOutlineEntry(heading, heading)
-        canvas.showPage()
-    canvas.save()
+def saved(file):
+    file.save(data := io.BytesIO())
     return data.getvalue()
 
 
-def test_a_word_in_a_long_pdf_is_on_its_page_after_blank_ones(read):
-    pages = [["filler"] if number % 2 else [] for number in range(1, 301)]
-    pages[40] = ["the radiator leaks"]
-    reading = read("a.pdf", pdf(*pages, title="Cars", bookmarks={1: "Start", 39: "Cooling"}))
-    assert reading.place_of("radiator")[1:4] == ("Cooling", 41, 0)
-    assert reading.document.title == "Cars"
-
-
-def test_words_are_rejoined_across_line_ends_in_each_column(read):
-    columns = [
-        "the old radi-\nator is a well-\nknown case",
-        "a well-known thermo-\nstat in Baden-\nBaden",
+def word_file(markup, *parts):
+    """A document whose body is `markup`, where {0} is the id of the first (kind, name, data)."""
+    file = docx.Document()
+    ids = [
+        file.part.relate_to(Part(PackURI(f"/word/{name}"), "a/b", data), f"{RELATIONS}/{kind}")
+        for kind, name, data in parts
     ]
-    words = read("a.pdf.gz", gzip.compress(pdf(columns))).document.text.split()
-    expected = "the old radiator is a well-known case a well-known thermostat in Baden-Baden"
-    assert " ".join(words) == expected
+    body = f"<w:body {nsdecls('w', 'r', 'm', 'dgm')}>{markup.format(*ids)}</w:body>"
+    file.element.body[:0] = parse_xml(body)
+    return saved(file)
 
 
-def test_running_headers_and_footers_are_kept_once(read):
-    pages = [[f"Annual report\nword{n}\nPage {n} of 5"] for n in range(1, 6)]
-    text = read("a.pdf", pdf(*pages)).document.text
-    assert text == "Annual report\nword1\nPage 1 of 5\n\nword2\n\nword3\n\nword4\n\nword5"
+def rtf_text(markup):
+    rtf.add_content(markup.encode("latin-1"), draft := Draft())
+    return draft.text
 
 
-def test_first_lines_that_differ_in_a_code_are_not_headers(read):
-    text = read(
-        "a.pdf", pdf(*([f"Invoice {n}\nsome\nwords"] for n in range(2041, 2046)))
-    ).document.text
-    assert text.count("Invoice") == 5
+@pytest.mark.parametrize("name", REPORTS)
+def test_every_format_of_a_report_gives_all_that_is_on_its_pages(read, name):
+    reading = read(FIXTURES / name)
+    text = " ".join(reading.document.text.split())
+    for seen in (
+        "The radiator leaks often.",
+        "Grüße aus Köln, привет, 東京, 𝄞 and left right.",
+        "See the catalogue first.",
+        "gasket piston thermostat by Smith 12 Before after",
+        *("Letterhead above", "Imprint below", "Boxed warning"),
+        *("Footnote on copper", "Endnote on brass", "Comment on prices"),
+    ):
+        assert text.count(seen) == 1, seen
+    assert not any(unseen in text for unseen in ("struck", "HYPERLINK", "Bob"))
+    assert (reading.document.title, reading.document.fields) == ("Garage report", {"author": "Ada"})
+    assert reading.place_of("radiator")[1:5] == ("Cooling", 0, 0, 1)
+    assert reading.place_of("Boxed")[1:5] == ("Parts", 0, 0, 2)
 
 
-@pytest.mark.parametrize("title", ["untitled", "Microsoft Word - a.doc", "paper.dvi", "Slide 1"])
-def test_junk_titles_are_ignored(read, title):
-    assert read("a.pdf", pdf(["words"], title=title)).document.title == ""
+@pytest.mark.parametrize("name", REPORTS[1:])
+def test_notes_stay_under_their_heading_and_ruby_out_of_the_line(read, name):
+    reading = read(FIXTURES / name)
+    assert reading.place_of("copper").heading == reading.place_of("prices").heading == "Cooling"
+    assert "Visit 京都府\n\nきょうと" in reading.document.text
 
 
-def test_a_pdf_that_cannot_be_read_says_why(read):
-    assert "needs OCR" in read("scan.pdf", pdf([], [])).reason
-    assert read("locked.pdf", pdf(["words"], encrypt="secret")).reason == "locked with a password"
-    assert "cut off" in read("cut.pdf", pdf(["words"])[:300]).reason
+@pytest.mark.parametrize("name", TALKS)
+def test_every_format_of_a_talk_gives_all_that_is_on_its_slides(read, name):
+    reading = read(FIXTURES / name)
+    first = "Cooling The radiator leaks Grüße, привет, 東京 Speak of copper Imprint below"
+    pages = {
+        1: f"{first} Motto of the firm",
+        3: "Parts Boxed warning gasket piston Comment on prices",
+    }
+    text, sections = reading.document.text, reading.document.sections
+    assert [(section.page, section.heading) for section in sections] == [
+        (1, "Cooling"),
+        (3, "Parts"),
+    ]
+    assert sorted(text[: sections[1].start].split()) == sorted(pages[1].split())
+    assert sorted(text[sections[1].start :].split()) == sorted(pages[3].split())
+    assert (reading.document.title, reading.document.fields) == ("Garage talk", {"author": "Ada"})
+
+
+@pytest.mark.parametrize("name", REPORTS + TALKS)
+def test_a_hit_names_its_heading_or_slide(run, name):
+    Path(name).write_bytes((FIXTURES / name).read_bytes())
+    run("index", name)
+    place = "§ Parts" if name in REPORTS else "page 3 § Parts"
+    assert run("search", "gasket", "--json").json["hits"][0]["location"] == f"{name} {place}"
+
+
+RAISED = "<w:r><w:rPr><w:vertAlign w:val='superscript'/></w:rPr><w:t>{}</w:t></w:r>".format
+PLAIN = "<w:r><w:t>{}</w:t></w:r>".format
+
+
+@pytest.mark.parametrize(
+    ("markup", "text"),
+    [
+        ("<w:r><w:t>left</w:t><w:ptab/><w:t>right</w:t></w:r>", "left right"),
+        (PLAIN("Smith") + RAISED(1) + RAISED(2) + PLAIN("and"), "Smith 12 and"),
+        (PLAIN("Smith") + RAISED("a") + PLAIN(", 21") + RAISED("st"), "Smith a, 21st"),
+        (PLAIN("one") + "<w:r><w:footnoteReference w:id='9'/></w:r>" + PLAIN("two"), "one two"),
+        (f"<w:sdt><w:sdtContent>{PLAIN('chosen')}</w:sdtContent></w:sdt>", "chosen"),
+        (f"<w:moveFrom>{PLAIN('old')}</w:moveFrom><w:ins>{PLAIN('new')}</w:ins>", "new"),
+        (
+            "<w:r><w:fldChar><w:ffData><w:ddList><w:result w:val='1'/><w:listEntry w:val='no'/>"
+            "<w:listEntry w:val='yes'/></w:ddList></w:ffData></w:fldChar></w:r>",
+            "yes",
+        ),
+        (
+            "<m:oMath><m:f><m:num><m:r><m:t>mass</m:t></m:r></m:num>"
+            "<m:den><m:r><m:t>volume</m:t></m:r></m:den></m:f></m:oMath>",
+            "mass volume",
+        ),
+    ],
+)
+def test_a_word_paragraph_reads_as_it_is_shown(read, markup, text):
+    assert read("a.docx", word_file(f"<w:p>{markup}</w:p>")).document.text.split() == text.split()
+
+
+def test_a_style_based_on_a_heading_makes_headings(read):
+    file = docx.Document()
+    file.styles.add_style("Annex", 1).base_style = file.styles["Heading 3"]
+    file.add_paragraph("Prices", "Annex")
+    file.add_paragraph("gasket")
+    assert read("a.docx", saved(file)).place_of("gasket")[1:5] == ("Prices", 0, 0, 3)
+
+
+@pytest.mark.parametrize(
+    "chunk",
+    [
+        b"<html><p>caf&eacute;</p></html>",
+        b"MIME-Version: 1.0\nContent-Type: text/html; charset=utf-8\n"
+        b"Content-Transfer-Encoding: quoted-printable\n\n<p>caf=C3=A9</p>",
+        rb"{\rtf1 caf\'e9}",
+        "café".encode(),
+        word_file(f"<w:p>{PLAIN('café')}</w:p>"),
+    ],
+    ids=["html", "mht", "rtf", "text", "docx"],
+)
+def test_other_formats_are_read_inside_a_word_file_or_under_its_name(read, chunk):
+    markup = f"<w:p>{PLAIN('before')}</w:p><w:altChunk r:id='{{0}}'/><w:p>{PLAIN('after')}</w:p>"
+    file = word_file(markup, ("aFChunk", "chunk.bin", chunk))
+    assert read("a.docx", file).document.text == "before\n\ncafé\n\nafter"
+    assert read("a.doc", chunk).document.text == "café"
+
+
+def test_smartart_is_read_and_a_damaged_part_costs_only_itself(read):
+    markup = (
+        f"<w:p>{PLAIN('Staff')}<w:r><w:drawing><dgm:relIds r:dm='{{0}}'/></w:drawing></w:r></w:p>"
+    )
+    point = "<pt><t><p><r><t>{}</t></r></p></t></pt>".format
+    data = f"<dataModel><ptLst>{point('Chair')}{point('Clerk')}</ptLst></dataModel>".encode()
+    whole = read("a.docx", word_file(markup, ("diagramData", "data.xml", data)))
+    assert whole.document.text == "Staff\n\nChair\nClerk"
+    cut = read("b.docx", word_file(markup, ("diagramData", "data.xml", data[:30])))
+    assert [document.text for document in cut.documents] == ["Staff"]
+    assert cut.reasons == ["an object in word/document.xml: missing or damaged"]
+
+
+def test_a_chart_gives_its_title_series_and_categories(read):
+    file = pptx.Presentation()
+    data = CategoryChartData()
+    data.categories = ["peach", "plum"]
+    data.add_series("harvest", (71, 72))
+    shapes = file.slides.add_slide(file.slide_layouts[6]).shapes
+    chart = shapes.add_chart(XL_CHART_TYPE.COLUMN_CLUSTERED, 0, 0, 9, 9, data).chart
+    chart.chart_title.text_frame.text = "Fruit"
+    assert read("a.pptx", saved(file)).document.text == "Fruit\nharvest\npeach\nplum"
+    chart.plots[0].has_data_labels = True
+    assert read("a.pptx", saved(file)).document.text.endswith("plum\n71\n72")
+
+
+def test_an_opendocument_chart_is_read_where_it_stands(read):
+    file = odfdo.Document("presentation")
+    file.body.clear()
+    frame = '<draw:frame><draw:object xlink:href="./Object 1"/></draw:frame>'
+    for markup in "", frame:
+        file.body.append(odfdo.Element.from_tag(f"<draw:page>{markup}</draw:page>"))
+    with zipfile.ZipFile(data := io.BytesIO(saved(file)), "a") as package:
+        package.writestr("Object 1/content.xml", "<chart><title><p>Fruit</p></title></chart>")
+    assert read("a.odp", data.getvalue()).place_of("Fruit").page == 2
+
+
+@pytest.mark.parametrize(
+    ("markup", "text"),
+    [
+        (r"{\rtf1\ansicpg1251 \'ec\'e8\'f0}", "мир"),
+        (r"{\rtf1\mac caf\'8e}", "café"),
+        (r"{\rtf1{\fonttbl\f0\fcharset0 A;\f1\fcharset238 B;}{\f1\'e8}\'e8}", "čè"),
+        ("{\\rtf1\\deff1{\\fonttbl{\\f1\\fcharset128 A;}}\\'93\r\n\\'8c\\'95\\\\}", "東表"),
+        (r"{\rtf1\uc2\u26481\'93\'8cx{\uc0\u233}\u233??e}", "東xéée"),
+        (r"{\rtf1{\upr{?}{\*\ud{\u269?}}}aj}", "čaj"),
+        (r"{\rtf1 a{\pict\bin3 }{\}b{\*\unknown{c}d}\{\-e\_f\~g}", "ab{e-f g"),
+        (r"{\rtf1{\object{\*\objdata 01ff}{\result shown}}}trailer", "shown"),
+        ("{\\rtf1 one\\\ntwo\\line three}", "one\n\ntwo\nthree"),
+    ],
+)
+def test_rtf_is_decoded_as_its_specification_says(markup, text):
+    assert rtf_text(markup) == text
+
+
+@settings(derandomize=True, max_examples=50)
+@given(st.text(st.characters(categories=["L", "N", "P"]), min_size=1))
+def test_any_text_survives_rtf_escapes(text):
+    units = memoryview(text.encode("utf-16-le")).cast("h")
+    assert rtf_text("{\\rtf1 " + "".join(f"\\u{unit}?" for unit in units) + "}") == text
+
+
+def test_an_rtf_file_that_is_cut_off_says_so(read):
+    reading = read("a.rtf", rb"{\rtf1 the {\b start")
+    assert reading.documents[0].text == "the start"
+    assert reading.reasons == ["the end: missing or damaged"]
 
 
 def test_word_gives_headings_runs_and_tables_in_order(read, tmp_path):
@@ -79,9 +234,10 @@ def test_word_gives_headings_runs_and_tables_in_order(read, tmp_path):
     file.sections[0].footer.paragraphs[0].text = "Confidential"
     file.save(tmp_path / "a.docx")
     reading = read("a.docx")
-    assert reading.document.text == "Cars\n\nradiator leaks\n\nParts\n\ngasket"
+    assert reading.document.text == "Cars\n\nradiator leaks\n\nParts\n\ngasket\n\nConfidential"
     assert (reading.document.title, reading.document.fields) == ("Cars", {"author": "Ada"})
-    assert reading.place_of("gasket").heading == "Parts"
+    assert reading.place_of("gasket")[1:5] == ("Parts", 0, 0, 2)
+    assert reading.place_of("Confidential").heading == ""
 
 
 def test_slides_are_pages_in_the_order_shown_with_their_notes(read, tmp_path):
@@ -121,7 +277,12 @@ def test_a_damaged_file_gives_one_reason(read, suffix):
 
 
 def test_a_locked_word_file_says_so(read):
-    assert "password" in read("a.docx", b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1" + bytes(504)).reason
+    # A locked package is a compound file, with the package as one of its streams.
+    names = (name.encode("utf-16-le") for name in ("PowerPoint Document", "EncryptedPackage\0\0\0"))
+    locked = gzip.decompress((FIXTURES / "talk.ppt.gz").read_bytes())
+    start = locked.rindex(next(names))
+    locked = locked[:start] + next(names).ljust(64, b"\0") + b"\x22\0" + locked[start + 66 :]
+    assert read("a.docx", locked).reason == "locked with a password"
 
 
 def test_only_costly_formats_are_slow():

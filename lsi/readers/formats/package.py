@@ -4,6 +4,7 @@ import io
 import posixpath
 import zipfile
 from collections.abc import Iterator
+from typing import NamedTuple
 from urllib.parse import unquote
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
@@ -11,19 +12,21 @@ from xml.etree.ElementTree import Element
 from lsi.readers import limits
 from lsi.readers.source import Unreadable, too_large
 
-_COMPOUND_FILE = b"\xd0\xcf\x11\xe0"
+
+class Relation(NamedTuple):
+    kind: str
+    part: str
 
 
 class Package:
     """The parts of one file. Tags and attributes are known by their names, without namespaces."""
 
     def __init__(self, data: bytes) -> None:
-        if data.startswith(_COMPOUND_FILE):
-            raise Unreadable("locked with a password, or in the Office format of before 2007")
         self._zip = zipfile.ZipFile(io.BytesIO(data))
         # In all these formats, no two names may differ in case or in percent-encoding alone.
         self._parts = {unquote(part.filename).lower(): part for part in self._zip.infolist()}
         self._unpacked = 0
+        self._relations: dict[str, dict[str, Relation]] = {}
 
     def __contains__(self, name: str) -> bool:
         return name.lower() in self._parts
@@ -38,27 +41,39 @@ class Package:
             return stream.read(part.file_size)
 
     def xml(self, name: str) -> Element:
-        root = ElementTree.fromstring(self.read(name))
-        for element in root.iter():
-            element.tag = element.tag.rpartition("}")[2]
-        return root
+        return parse_xml(self.read(name))
 
     def optional_xml(self, name: str) -> Element:
         return self.xml(name) if name in self else Element("missing")
 
+    def relations(self, name: str) -> dict[str, Relation]:
+        """What an Office part refers to, by the id of the reference."""
+        if name not in self._relations:
+            folder, base = posixpath.split(name)
+            self._relations[name] = {
+                link.get("Id", ""): Relation(
+                    link.get("Type", "").rpartition("/")[2], resolve(name, link.get("Target", ""))
+                )
+                for link in self.optional_xml(posixpath.join(folder, "_rels", f"{base}.rels"))
+            }
+        return self._relations[name]
+
     def related(self, name: str, kind: str) -> dict[str, str]:
         """The parts of one kind that an Office part refers to, by the id of the reference."""
-        folder, base = posixpath.split(name)
-        return {
-            link.attrib["Id"]: resolve(name, link.attrib["Target"])
-            for link in self.optional_xml(posixpath.join(folder, "_rels", f"{base}.rels"))
-            if link.get("Type", "").endswith(f"/{kind}")
-        }
+        return {id: found.part for id, found in self.relations(name).items() if found.kind == kind}
 
     def main_part(self) -> str:
         for name in self.related("", "officeDocument").values():
             return name
         raise Unreadable("a zip file, but not an Office document")
+
+
+def parse_xml(data: bytes) -> Element:
+    """Parse XML, and take the namespaces off its tags."""
+    root = ElementTree.fromstring(data)
+    for element in root.iter():
+        element.tag = element.tag.rpartition("}")[2]
+    return root
 
 
 def resolve(name: str, reference: str) -> str:
@@ -69,8 +84,11 @@ def resolve(name: str, reference: str) -> str:
 
 def attribute(element: Element | None, name: str) -> str:
     """An attribute that is in some namespace, or "" if it or its element is missing."""
-    attributes = {} if element is None else element.attrib
-    return next((value for key, value in attributes.items() if key.endswith(f"}}{name}")), "")
+    if element is not None:
+        for key, value in element.items():
+            if key.endswith(f"}}{name}"):
+                return value
+    return ""
 
 
 def outermost(element: Element, *tags: str) -> Iterator[Element]:

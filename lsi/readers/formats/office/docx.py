@@ -1,53 +1,70 @@
-"""Word documents, with their tables, text boxes and notes."""
+"""Word documents. A note, comment or text box follows the paragraph that it belongs to."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable
 from xml.etree.ElementTree import Element
 
-from lsi.readers.formats.outline import Outline
-from lsi.readers.formats.package import Package, attribute, outermost, properties
-from lsi.readers.source import Item, Source
+from lsi.readers.formats.office.draft import Draft
+from lsi.readers.formats.office.ooxml import Notes, Part, is_superscript
+from lsi.readers.formats.package import Package, attribute, outermost
 
-_MARKS = {"tab": " ", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
 # Word stores these names in English, whatever language it shows them in.
-_HEADING_STYLE = re.compile(r"title|heading ?\d", re.IGNORECASE)
-_BODY_LEVEL = "9"
+_HEADING_STYLE = re.compile(r"title|heading ?([1-9])", re.IGNORECASE)
+# Outline levels count from 0, and this one means body text.
+_BODY_LEVEL = 9
 
 
-def read(source: Source) -> Iterator[Item]:
-    package = Package(source.data())
+def add_content(package: Package, draft: Draft, add_chunk: Callable[[bytes], None]) -> None:
+    """`add_chunk` reads a file of another format that Word shows as part of the document."""
     main = package.main_part()
-    heading_styles = {
-        attribute(style, "styleId")
-        for name in package.related(main, "styles").values()
-        for style in package.xml(name).iter("style")
-        if _HEADING_STYLE.fullmatch(attribute(style.find("name"), "val")) or _is_outlined(style)
-    }
-    outline = Outline()
-    notes = [
-        *package.related(main, "footnotes").values(),
-        *package.related(main, "endnotes").values(),
-    ]
-    for name in (main, *notes):
-        for paragraph in outermost(package.xml(name), "p"):
-            style = attribute(paragraph.find("pPr/pStyle"), "val")
-            is_heading = style in heading_styles or _is_outlined(paragraph)
-            (outline.heading if is_heading else outline.paragraph)(paragraph_text(paragraph))
-    yield outline.document(*properties(package.optional_xml("docProps/core.xml")))
+    styles: dict[str, Element] = {}
+    for name in package.related(main, "styles").values():
+        with draft.part(name):
+            styles = {attribute(s, "styleId"): s for s in package.xml(name).iterfind("style")}
+    raised = {id for id, style in styles.items() if any(map(is_superscript, style.findall("rPr")))}
 
+    notes: Notes = {}
+    for kind in ("comment", "footnote", "endnote"):
+        for name in package.related(main, f"{kind}s").values():
+            with draft.part(name):
+                part = Part(package, name, draft, notes, raised)
+                for note in part.root:
+                    notes[f"{kind}Reference", attribute(note, "id")] = part.lines(note)
 
-def paragraph_text(paragraph: Element) -> str:
-    """The text of a Word or PowerPoint paragraph, with tracked changes accepted."""
-    pieces = []
-    for element in outermost(paragraph, "t", "p", "pPr", "moveFrom", *_MARKS):
-        if element.tag == "t":
-            pieces.append(element.text or "")
-        elif element.tag == "p":  # In a text box.
-            pieces.append(f"\n{paragraph_text(element)}\n")
+    body = Part(package, main, draft, notes, raised)
+    for block in outermost(body.root, "p", "altChunk"):
+        if block.tag == "p":
+            text, *asides = body.texts(block)
+            draft.block(text, _level(block, styles))
+            for aside in asides:
+                draft.block(aside)
         else:
-            pieces.append(_MARKS.get(element.tag, ""))
-    return "".join(pieces)
+            with draft.part("an imported file"):
+                add_chunk(package.read(body.target(block)))
+
+    draft.page(0)  # What follows is under no heading.
+    for lines in notes.values():
+        draft.block("\n".join(lines))
+    for kind in ("header", "footer"):
+        for name in package.related(main, kind).values():
+            with draft.part(name):
+                part = Part(package, name, draft, notes, raised)
+                for line in part.lines(part.root):
+                    draft.margin(line)
 
 
-def _is_outlined(element: Element) -> bool:
-    return attribute(element.find("pPr/outlineLvl"), "val") not in ("", _BODY_LEVEL)
+def _level(paragraph: Element, styles: dict[str, Element]) -> int:
+    """A heading's level, which it may inherit from its style or from that style's ancestors."""
+    if (properties := paragraph.find("pPr")) is None:
+        return 0
+    element, parent = paragraph, attribute(properties.find("pStyle"), "val")
+    for _ in range(len(styles) + 1):  # Styles can be based on each other in a circle.
+        if level := attribute(element.find("pPr/outlineLvl"), "val"):
+            return int(level) + 1 if int(level) < _BODY_LEVEL else 0
+        if named := _HEADING_STYLE.fullmatch(attribute(element.find("name"), "val")):
+            return int(named[1] or 1)
+        if parent not in styles:
+            break
+        element = styles[parent]
+        parent = attribute(element.find("basedOn"), "val")
+    return 0

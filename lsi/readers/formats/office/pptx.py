@@ -1,36 +1,54 @@
-"""PowerPoint presentations. A slide is a page, and includes its speaker's notes."""
+"""PowerPoint presentations. A slide is a page, and includes its speaker's notes and comments."""
 
-from collections.abc import Iterator
 from xml.etree.ElementTree import Element
 
-from lsi.readers.formats.office.docx import paragraph_text
-from lsi.readers.formats.outline import Outline
-from lsi.readers.formats.package import Package, attribute, outermost, properties
-from lsi.readers.source import Item, Source
+from lsi.readers.formats.office.draft import Draft
+from lsi.readers.formats.office.ooxml import Part
+from lsi.readers.formats.package import Package, attribute, outermost
 
+_SHAPES = ("sp", "graphicFrame")
 _TITLES = ("title", "ctrTitle")
-_ON_EVERY_SLIDE = ("sldNum", "dt", "ftr", "hdr")
+_MARGINS = ("dt", "ftr", "hdr", "sldNum")
 
 
-def read(source: Source) -> Iterator[Item]:
-    package = Package(source.data())
+def add_content(package: Package, draft: Draft) -> None:
     main = package.main_part()
     slides = package.related(main, "slide")
-    outline = Outline()
+    templates: set[str] = set()
     for number, entry in enumerate(package.xml(main).iterfind("sldIdLst/sldId"), 1):
-        slide = slides[attribute(entry, "id")]
-        outline.page(number)
-        for name in (slide, *package.related(slide, "notesSlide").values()):
-            shapes = outermost(package.xml(name), "sp", "graphicFrame")
-            for shape in sorted(shapes, key=lambda shape: _role(shape) not in _TITLES):
-                paragraphs = map(paragraph_text, outermost(shape, "p"))
-                if _role(shape) in _TITLES:
-                    outline.heading(" ".join(paragraphs))
-                elif _role(shape) not in _ON_EVERY_SLIDE:
-                    outline.paragraph("\n".join(filter(None, paragraphs)))
-    yield outline.document(*properties(package.optional_xml("docProps/core.xml")))
+        draft.page(number)
+        with draft.part(f"slide {number}"):
+            slide = slides[attribute(entry, "id")]
+            for name in (slide, *package.related(slide, "notesSlide").values()):
+                _add_shapes(Part(package, name, draft), draft)
+            for name in package.related(slide, "comments").values():
+                part = Part(package, name, draft)
+                # Comments are plain text, or since 2018 paragraphs.
+                plain = [comment.text or "" for comment in part.root.iter("text")]
+                draft.block("\n".join(plain + part.lines(part.root)))
+            for layout in package.related(slide, "slideLayout").values():
+                for name in (layout, *package.related(layout, "slideMaster").values()):
+                    if name not in templates:
+                        templates.add(name)
+                        _add_template(Part(package, name, draft), draft)
+
+
+def _add_shapes(slide: Part, draft: Draft) -> None:
+    for shape in sorted(outermost(slide.root, *_SHAPES), key=lambda s: _role(s) not in _TITLES):
+        text = "\n".join(slide.lines(shape))
+        if _role(shape) in _MARGINS:
+            draft.margin(text)
+        else:
+            draft.block(text, level=int(_role(shape) in _TITLES))
+
+
+def _add_template(template: Part, draft: Draft) -> None:
+    """Add what a layout or master shows on its slides, which its placeholders are not."""
+    for shape in outermost(template.root, *_SHAPES):
+        if not _role(shape):
+            draft.margin("\n".join(template.lines(shape)))
 
 
 def _role(shape: Element) -> str:
     placeholder = shape.find("*/nvPr/ph")
-    return "" if placeholder is None else placeholder.get("type", "")
+    return "" if placeholder is None else placeholder.get("type", "obj")

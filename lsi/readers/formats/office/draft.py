@@ -1,0 +1,79 @@
+"""An outline that also takes what lies around the text: margins, properties and embedded files."""
+
+import codecs
+import re
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from xml.etree.ElementTree import ParseError
+from zipfile import BadZipFile
+
+from lsi.readers.formats.outline import Outline, one_line
+
+_RAISE, _LOWER = "\x0e", "\x0f"
+_SUPERSCRIPT = re.compile(rf"(?<!\w)(\w*){_RAISE}([^{_LOWER}]*){_LOWER}(?=(\w?))")
+# What stands before the raised ending of an ordinal or an abbreviation: 1st, XIXe, Mme.
+_ABBREVIATED = re.compile(r"\d+|[IVX]+|\w")
+# Word before 2007 keeps ruby in a field, as EQ \o\ad(\s\up 9(reading),base).
+_RUBY_FIELD = re.compile(r"\s*EQ\b.*?\\s\\(?:up|do) ?\d+\((.*?)\)[,;](.*)\)")
+
+
+class Draft(Outline):
+    """An Office document in the making."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.title = ""
+        self.author = ""
+        self.embedded: dict[str, bytes] = {}
+        self.damaged: list[str] = []
+        self._margins: set[str] = set()
+
+    def block(self, text: str, level: int = 0) -> None:
+        """Add a paragraph that may hold `superscript`s, or with a `level` a heading."""
+        if _RAISE in text:
+            text = _SUPERSCRIPT.sub(_set_apart, text.replace(_LOWER + _RAISE, ""))
+            text = text.replace(_RAISE, "").replace(_LOWER, "")
+        if level:
+            self.heading(text, level)
+        else:
+            self.paragraph(text)
+
+    def margin(self, text: str) -> None:
+        """Add a header, a footer or a master slide's text, unless it has been shown before."""
+        if (line := one_line(text)) not in self._margins and not line.isdigit():
+            self._margins.add(line)
+            self.block(text)
+
+    @contextmanager
+    def part(self, name: str) -> Iterator[None]:
+        """Read a part of a package, which costs only itself if it is missing or damaged."""
+        try:
+            yield
+        except (KeyError, ParseError, BadZipFile, zlib.error):
+            self.damaged.append(name)
+
+
+def superscript(text: str) -> str:
+    """Mark raised text, so that a note's number does not become part of the word before it."""
+    return f"{_RAISE}{text}{_LOWER}"
+
+
+def ruby_field(instruction: str) -> tuple[str, str]:
+    """The base text and the reading in a field's instruction, which are empty for other fields."""
+    match = _RUBY_FIELD.match(instruction)
+    return (match[2], match[1]) if match else ("", "")
+
+
+def code_page(number: int) -> str:
+    """The codec of a Windows code page, or "" if Python has none."""
+    with suppress(LookupError):
+        return codecs.lookup("mac-roman" if number == 10000 else f"cp{number}").name
+    return ""
+
+
+def _set_apart(match: re.Match[str]) -> str:
+    word, raised, following = match.groups()
+    is_ending = raised.isalpha() and _ABBREVIATED.fullmatch(word)
+    before = " " if word and raised[:1].isalnum() and not is_ending else ""
+    return word + before + raised + (" " if following else "")

@@ -1,0 +1,235 @@
+"""Rich Text Format 1.9. A note, comment or text box follows the paragraph that it belongs to."""
+
+import re
+from copy import copy
+from dataclasses import dataclass, field
+
+from lsi.readers.formats.office.draft import Draft, code_page, ruby_field, superscript
+
+_TOKEN = re.compile(
+    rb"\\([a-zA-Z]+)(-?\d{1,10})? ?"  # A control word and its number.
+    rb"|((?:[^\\{}\r\n]++|\\'[0-9a-fA-F]{2}|\\[\\{}])++)"  # Text.
+    rb"|\\(.)|([{}])",
+    re.DOTALL,
+)
+_ESCAPE = re.compile(rb"\\'(..)|\\(.)")
+_HEADING_STYLE = re.compile(r"title|heading ([1-9])", re.IGNORECASE)
+_BODY_LEVEL = 9
+
+
+def _words(words: str) -> set[bytes]:
+    return set(words.encode().split())
+
+
+_CHARACTERS = {
+    **dict.fromkeys(_words("tab emspace enspace qmspace ~ pmartabql pmartabqc pmartabqr"), " "),
+    **dict.fromkeys(_words("pindtabql pindtabqc pindtabqr"), " "),
+    **{b"line": "\n", b"_": "-", b"emdash": "—", b"endash": "–", b"bullet": "•"},
+    **{b"lquote": "‘", b"rquote": "’", b"ldblquote": "“", b"rdblquote": "”"},
+    **{b"zwj": "\u200d", b"zwnj": "\u200c", b"chftn": superscript("")},
+}
+_PARAGRAPH_ENDS = _words("par sect page column cell nestcell row") | {b"\n", b"\r"}
+# A destination says where a group's text goes. Those that start with \* are skipped if unknown.
+_DESTINATIONS = {
+    **dict.fromkeys(_words("footnote annotation shptxt dptxbxtext"), "aside"),
+    **dict.fromkeys(_words("header headerl headerr headerf"), "margin"),
+    **dict.fromkeys(_words("footer footerl footerr footerf"), "margin"),
+    **dict.fromkeys(_words("fonttbl info upr shpinst do"), "holder"),
+    **{word: word.decode() for word in _words("title author fldinst stylesheet")},
+}
+_SKIPPED = _words(
+    "colortbl pict sp shprslt listtext pntext xe tc nonesttables nonshppict mmathPict"
+)
+_CODE_PAGES = {b"mac": 10000, b"pc": 437, b"pca": 850}
+# The code pages of \fcharset. ANSI (0) and the default (1) are the document's own.
+_CHARSETS = {
+    **{77: 10000, 78: 932, 79: 949, 80: 936, 81: 950, 128: 932, 129: 949, 130: 1361, 134: 936},
+    **{136: 950, 161: 1253, 162: 1254, 163: 1258, 177: 1255, 178: 1256, 186: 1257, 204: 1251},
+    **{222: 874, 238: 1250, 254: 437, 255: 850},
+}
+
+
+@dataclass
+class _Story:
+    """Where text goes: the body, or a note, header, field instruction or property."""
+
+    kind: str
+    pieces: list[str] = field(default_factory=list)
+    asides: list[str] = field(default_factory=list)
+
+    def take(self) -> list[str]:
+        """Return the paragraph so far and what belongs to it, and start another."""
+        # Characters beyond 16 bits come as two halves.
+        line = "".join(self.pieces).encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+        texts, self.pieces, self.asides = [line, *self.asides], [], []
+        return texts
+
+
+@dataclass(slots=True)
+class _Group:
+    """The state that braces save and restore."""
+
+    story: _Story
+    # The nearest story that is shown, which the boxes and fields inside this group belong to.
+    host: _Story
+    font: int | None = None
+    fallback_length: int = 1
+    style: int = 0
+    level: int = 0
+    is_raised: bool = False
+    is_deleted: bool = False
+
+
+def add_content(data: bytes, draft: Draft) -> None:
+    _Parser(draft).parse(data)
+
+
+class _Parser:
+    def __init__(self, draft: Draft) -> None:
+        self._draft = draft
+        body = _Story("body")
+        self._groups = [_Group(body, body)]
+        self._encoding = "cp1252"
+        self._default_font = 0
+        self._font_encodings: dict[int | None, str] = {}
+        self._style_levels: dict[int, int] = {}
+        self._margins: list[str] = []
+        # Bytes not yet decoded, since a character's may be parted by a line end.
+        self._bytes = bytearray()
+        # After \u come some bytes for programs that do not know Unicode.
+        self._fallback = 0
+
+    def parse(self, data: bytes) -> None:
+        position, skipped_depth, is_optional = data.find(b"{"), 0, False
+        while token := _TOKEN.search(data, position):
+            word, number, text, symbol, brace = token.groups()
+            position = token.end()
+            if word == b"bin":
+                position += max(int(number or 0), 0)
+            elif skipped_depth and not brace:
+                pass
+            elif skipped_depth > 1 or (skipped_depth and brace == b"{"):
+                skipped_depth += 1 if brace == b"{" else -1
+            elif text:
+                raw = _ESCAPE.sub(lambda m: m[2] or bytes([int(m[1], 16)]), text)
+                self._bytes += raw[self._fallback :]
+                self._fallback = max(self._fallback - len(raw), 0)
+            elif brace:
+                skipped_depth = 0
+                self._open() if brace == b"{" else self._close()
+                if len(self._groups) == 1:
+                    break
+            elif word in _SKIPPED or (is_optional and word not in _DESTINATIONS and word != b"ud"):
+                skipped_depth = 1
+            else:
+                self._control(word or symbol, int(number) if number else None)
+            is_optional = symbol == b"*"
+        else:
+            self._draft.damaged.append("the end")
+        while len(self._groups) > 1:
+            self._close()
+        self._end_paragraph()
+        self._draft.page(0)  # What follows is under no heading.
+        for margin in self._margins:
+            self._draft.margin(margin)
+
+    def _open(self) -> None:
+        self._decode()
+        self._groups.append(copy(self._groups[-1]))
+
+    def _close(self) -> None:
+        self._decode()
+        if self._groups[-1].story.kind == "stylesheet":
+            self._define_style(self._groups[-1])
+        story, outer = self._groups.pop().story, self._groups[-1]
+        if story is outer.story or story is outer.host or outer.is_deleted:
+            return
+        text, *asides = story.take()
+        match story.kind:
+            case "aside":
+                outer.host.asides += [text, *asides]
+                outer.host.pieces.append(superscript(""))
+            case "margin":
+                self._margins += [*text.split("\n"), *asides]
+            case "fldinst":
+                base, reading = ruby_field(text)
+                outer.story.pieces.append(base)
+                outer.host.asides.append(reading)
+            case "title":
+                self._draft.title = text
+            case "author":
+                self._draft.author = text
+
+    def _control(self, word: bytes, number: int | None) -> None:
+        self._decode()
+        group = self._groups[-1]
+        if word in _CHARACTERS:
+            self._write(_CHARACTERS[word])
+        elif word in _PARAGRAPH_ENDS:
+            self._end_paragraph()
+        elif word in _DESTINATIONS:
+            group.story = _Story(_DESTINATIONS[word])
+            if group.story.kind in ("aside", "margin"):
+                group.host, group.is_raised = group.story, False
+        elif word == b"ud":  # Of the two halves of \upr, the one in Unicode.
+            group.story = group.host
+        elif word == b"u" and number is not None:
+            self._write(chr(number & 0xFFFF))
+            self._fallback = group.fallback_length
+        elif word in _CODE_PAGES:
+            self._encoding = code_page(_CODE_PAGES[word]) or self._encoding
+        else:
+            self._format(group, word, number)
+
+    def _format(self, group: _Group, word: bytes, number: int | None) -> None:
+        match word, number:
+            case b"plain", _:
+                group.font, group.is_raised, group.is_deleted = None, False, False
+            case b"pard", _:
+                group.style = group.level = 0
+            case b"super" | b"sub" | b"nosupersub", _:
+                group.is_raised = word == b"super" and number != 0
+            case b"deleted", _:
+                group.is_deleted = number != 0
+            case b"f", int():
+                group.font = number
+            case b"s", int():
+                group.style = number
+            case b"outlinelevel", int() if 0 <= number < _BODY_LEVEL:
+                group.level = number + 1
+            case b"uc", int():
+                group.fallback_length = max(number, 0)
+            case b"deff", int():
+                self._default_font = number
+            case b"ansicpg", int():
+                self._encoding = code_page(number) or self._encoding
+            case b"fcharset", int() if number in _CHARSETS:
+                self._font_encodings[group.font] = code_page(_CHARSETS[number]) or self._encoding
+            case b"cpg", int():
+                self._font_encodings[group.font] = code_page(number) or self._encoding
+
+    def _decode(self) -> None:
+        self._fallback = 0
+        if self._bytes:
+            font = self._groups[-1].font
+            encoding = self._font_encodings.get(self._default_font if font is None else font)
+            self._write(self._bytes.decode(encoding or self._encoding, "replace"))
+            self._bytes.clear()
+
+    def _write(self, text: str) -> None:
+        if not (group := self._groups[-1]).is_deleted:
+            group.story.pieces.append(superscript(text) if group.is_raised else text)
+
+    def _end_paragraph(self) -> None:
+        group = self._groups[-1]
+        if group.story.kind != "body":
+            group.story.pieces.append("\n")
+            return
+        text, *asides = group.story.take()
+        self._draft.block(text, group.level or self._style_levels.get(group.style, 0))
+        for aside in asides:
+            self._draft.block(aside)
+
+    def _define_style(self, group: _Group) -> None:
+        if named := _HEADING_STYLE.fullmatch(group.story.take()[0].strip("; ")):
+            self._style_levels[group.style] = int(named[1] or 1)
