@@ -15,7 +15,9 @@ app = typer.Typer()
 
 @app.command("eval")
 def evaluate(
-    folder: Annotated[Path, Argument(help="Queries, qrels and a corpus, as in BEIR or TREC.")],
+    folder: Annotated[
+        Path, Argument(help="Files and queries with their answers, or the layout of BEIR or TREC.")
+    ],
     mode: Annotated[
         str | None, Option(metavar="hybrid|latent|lexical", help="One ranker. Default: all.")
     ] = None,
@@ -56,7 +58,11 @@ def evaluate(
         print_json(result.to_dict())
         return
     names = list(next(iter(result.modes.values())))
-    rows = [[mode, *(f"{v:.3f}" for v in found.values())] for mode, found in result.modes.items()]
+    rows = [
+        [f"{mode} {kind}".strip(), *(f"{value:.3f}" for value in found.values())]
+        for kind, modes in (result.kinds or {"": result.modes}).items()
+        for mode, found in modes.items()
+    ]
     print_table([f"{result.queries:,} judged", *names], rows)
     if result.sweep:
         print("\nnDCG@10 by dimensions")

@@ -1,6 +1,8 @@
 """Run judged queries through the rankers."""
 
 import os
+import shutil
+import tarfile
 from contextlib import ExitStack, closing
 from dataclasses import replace
 from pathlib import Path
@@ -30,17 +32,19 @@ _SWEEP = 2, 4, 8, 16, 32, 64, 128, 256, 512, 1024, 2048
 
 
 class Evaluation(NamedTuple):
-    """The mean of each measure for each mode, and in `sweep` for each number of dimensions."""
+    """The mean of each measure for each mode, also by number of dimensions and by kind of query."""
 
     queries: int
     modes: ByMode
     sweep: dict[int, ByMode]
+    kinds: dict[str, ByMode]
 
     def to_dict(self) -> dict[str, Any]:
         """Return what `--json` shows. The first mode's measures also stand at the top."""
         mode, first = next(iter(self.modes.items()))
         sweep = [{"dims": dims, **by[mode], "modes": by} for dims, by in self.sweep.items()]
-        return {"queries": self.queries, "mode": mode, **first, "modes": self.modes, "sweep": sweep}
+        by_part = {"modes": self.modes, "sweep": sweep, "kinds": self.kinds}
+        return {"queries": self.queries, "mode": mode, **first, **by_part}
 
 
 def evaluate(
@@ -60,17 +64,20 @@ def evaluate(
         Options(DEPTH, name, scaling if ranker.takes_scaling else 1)
         for name, ranker in RANKERS.items()
     ]  # fmt: skip
-    request = replace(Request.of(judged.corpus, None, options), root=os.fspath(folder))
     with ExitStack() as stack:
         draft = stack.enter_context(new_file(run, force)) if run else None
-        if index and request.settings:
+        if index and Request.of([], None, options).settings:
             raise UsageError("An index is judged as it was built. Drop --index to build another.")
         if not index:
             if not judged.corpus:
                 raise SourceError(f"{folder} has no corpus.jsonl. Add one, or give --index.")
-            index = Path(stack.enter_context(TemporaryDirectory()), "lsi.db")
-            update(index, request, progress)
+            scratch = Path(stack.enter_context(TemporaryDirectory()))
+            index, root, corpus = scratch / "lsi.db", Path(folder), judged.corpus
+            if corpus[0].match("files.tar*"):
+                root, corpus = scratch, [_unpacked(corpus[0], scratch / "files")]
+            update(index, replace(Request.of(corpus, None, options), root=str(root)), progress)
         snapshot = stack.enter_context(stack.enter_context(closing(Reader(Path(index)))).snapshot())
+        judged = judged.matched_to(snapshot.documents.ids.all())
         if {id for grades in judged.grades.values() for id in grades}.isdisjoint(
             snapshot.documents.ids.all()
         ):
@@ -80,15 +87,26 @@ def evaluate(
         ranks = [*(dims for dims in _SWEEP if sweep and dims < most), most]
         progress.phase("Searching", len(ranks) * len(rankers))
         results: dict[int, ByMode] = {}
+        kinds: dict[str, ByMode] = {kind: {} for kind in judged.kinds}
         for dims in ranks:
             collection = Collection(truncated(snapshot, dims) if dims < most else snapshot)
             for ranker in rankers:
                 answers = answer(collection, judged, ranker)
                 results.setdefault(dims, {})[ranker.mode] = mean_measures(answers, judged)
+                for kind, queries in judged.kinds.items():
+                    kinds[kind][ranker.mode] = mean_measures(answers, judged.only(queries))
                 if draft and dims == most and ranker is rankers[0]:
                     draft.write_text(_trec(answers, ranker.mode), "utf-8")
                 progress.advance()
-    return Evaluation(len(judged.queries), results[most], results if sweep else {})
+    return Evaluation(len(judged.queries), results[most], results if sweep else {}, kinds)
+
+
+def _unpacked(archive: Path, folder: Path) -> Path:
+    try:
+        shutil.unpack_archive(archive, folder, filter="data")
+    except (OSError, tarfile.TarError) as error:
+        raise SourceError(f"Cannot unpack {archive}: {error}. Unpack it to files/.") from error
+    return folder
 
 
 def answer(collection: Collection, judged: Judged, options: Options) -> Run:

@@ -1,12 +1,14 @@
-"""A folder of queries, judgments and documents, laid out as in BEIR or TREC."""
+"""A folder of queries, judgments and documents: as in BEIR or TREC, or files and their answers."""
 
 import os
 import re
 import sys
+from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
 from lsi.errors import SourceError
+from lsi.options import several
 from lsi.readers.records.jsonl import parse
 from lsi.readers.source import Unreadable, encoding_of
 
@@ -16,18 +18,42 @@ _TOPIC = re.compile(r"<num>\s*(?:Number:)?\s*([^<\s]+).*?<title>\s*([^<]*)", re.
 
 
 class Judged(NamedTuple):
-    """The queries that have a relevant document, their grades, and the paths to index."""
+    """The queries that have a relevant document, their grades, and the paths to index.
+
+    `kinds` lists the queries of each kind, if they name one.
+    """
 
     queries: dict[str, str]
     grades: dict[str, dict[str, int]]
     corpus: list[Path]
+    kinds: Mapping[str, list[str]] = {}
+
+    def only(self, queries: list[str]) -> "Judged":
+        return self._replace(queries={id: self.queries[id] for id in queries})
+
+    def matched_to(self, ids: Collection[str]) -> "Judged":
+        """Let a judged path stand for the shortest id that ends with it, as `notes/a.md` does."""
+        missing = {id for grades in self.grades.values() for id in grades}.difference(ids)
+        matches: dict[str, list[str]] = {}
+        for id in ids if missing else ():
+            for slash in re.finditer("/", id):
+                if (tail := id[slash.end() :]) in missing:
+                    matches.setdefault(tail, []).append(id)
+        names = {tail: min(found, key=len) for tail, found in matches.items()}
+        grades = {
+            query: {names.get(id, id): grade for id, grade in grades.items()}
+            for query, grades in self.grades.items()
+        }
+        return self._replace(grades=grades)
 
 
 def read_folder(folder: Path) -> Judged:
-    qrels, topics = (
-        _find(folder, _QRELS, "qrels/test.tsv"),
-        _find(folder, _QUERIES, "queries.jsonl"),
-    )
+    folders = [path for path in folder.glob("[!.]*/") if path.name not in ("qrels", "index")]
+    corpus = sorted(folder.glob("corpus*")) or sorted(folders) or sorted(folder.glob("files.*"))
+    if (listed := folder / "queries.jsonl").is_file() and '"answers"' in _text(listed):
+        return _read_answers(listed, corpus)
+    qrels = _find(folder, _QRELS, "qrels/test.tsv")
+    topics = _find(folder, _QUERIES, "queries.jsonl")
     grades = read_qrels(qrels)
     queries = {
         id: text
@@ -38,8 +64,22 @@ def read_folder(folder: Path) -> Judged:
         raise SourceError(
             f"No query in {topics} has a relevant document in {qrels}. Check the ids."
         )
-    folders = [path for path in folder.glob("[!.]*/") if path.name not in ("qrels", "index")]
-    return Judged(queries, grades, sorted(folder.glob("corpus*")) or sorted(folders))
+    return Judged(queries, grades, corpus)
+
+
+def _read_answers(path: Path, corpus: list[Path]) -> Judged:
+    """Read JSON Lines of a query's `text`, the paths of its `answers`, and perhaps a `kind`."""
+    queries, grades, kinds = read_queries(path), {}, dict[str, list[str]]()
+    lines = filter(str.strip, _text(path).split("\n"))
+    for id, record in zip(queries, (parse(line.encode()) for line in lines), strict=True):
+        if not (answers := several(record.get("answers"))):
+            raise SourceError(
+                f"{path}: the query {queries[id]!r} has no answers. List their paths."
+            )
+        grades[id] = dict.fromkeys(answers, 1)
+        if "kind" in record:
+            kinds.setdefault(str(record["kind"]), []).append(id)
+    return Judged(queries, grades, corpus, kinds)
 
 
 def read_queries(path: Path) -> dict[str, str]:

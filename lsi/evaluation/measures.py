@@ -16,6 +16,7 @@ def measure(scores: Mapping[str, float], grades: Mapping[str, int]) -> dict[str,
         "ndcg@10": _discounted(gains[:10]) / _discounted(ideal[:10]),
         "map": sum(found / rank for found, rank in enumerate(ranks, 1)) / len(ideal),
         "mrr": 1 / ranks[0] if ranks else 0,
+        "mrr@10": 1 / ranks[0] if ranks and ranks[0] <= 10 else 0,
         "p@10": sum(rank <= 10 for rank in ranks) / 10,
         "recall@100": sum(rank <= 100 for rank in ranks) / len(ideal),
     }

@@ -1,4 +1,5 @@
 import json
+import shutil
 from pathlib import Path
 
 import pytest
@@ -26,7 +27,9 @@ ids = st.integers(0, 150).map(str)
 def test_the_measures_are_those_of_trec_eval(scores, grades):
     judge = pytrec_eval.RelevanceEvaluator({"q": grades}, set(NAMES.values()))
     expected = judge.evaluate({"q": scores})["q"]
-    assert measure(scores, grades) == pytest.approx({a: expected[b] for a, b in NAMES.items()})
+    expected = {ours: expected[theirs] for ours, theirs in NAMES.items()}
+    expected["mrr@10"] = expected["mrr"] * (expected["mrr"] > 0.095)
+    assert measure(scores, grades) == pytest.approx(expected)
 
 
 def test_a_run_file_scores_the_same_in_trec_eval(run, project):
@@ -62,3 +65,28 @@ def test_quality_has_not_dropped(public_data, name, hybrid, latent):
     modes = lsi.evaluate(public_data / "judged" / name).modes
     assert modes["hybrid"]["ndcg@10"] >= hybrid
     assert modes["latent"]["ndcg@10"] >= latent
+
+
+@pytest.mark.parametrize("packed", [False, True])
+def test_a_folder_of_files_is_judged_by_the_paths_of_its_answers(run, write, packed):
+    queries = [
+        {"text": "zebra", "answers": ["zoo/a.md"], "kind": "word"},
+        {"text": "zebra", "answers": ["b.md", "missing.md"], "kind": "word"},
+        {"text": "what is a kiln", "answers": ["zoo/a.md"], "kind": "question"},
+    ]
+    write(
+        {
+            "mine/files/zoo/a.md": "zebra zebra",
+            "mine/files/b.md": "a zebra beside a kiln, some pots and glaze",
+            "mine/queries.jsonl": "\n".join(map(json.dumps, queries)),
+        }
+    )
+    if packed:
+        shutil.make_archive("mine/files", "xztar", "mine", "files")
+        shutil.rmtree("mine/files")
+    result = run("eval", "mine", "--mode", "lexical", "--json").json
+    assert result["mrr@10"] == (1 + 1 / 2 + 0) / 3
+    assert {kind: by["lexical"]["mrr@10"] for kind, by in result["kinds"].items()} == {
+        "word": 0.75,
+        "question": 0,
+    }
