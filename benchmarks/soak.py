@@ -21,7 +21,7 @@ import lsi
 FILES, CHANGED = 40, 2
 # The clock starts once the writer has loaded, since a kill before that proves nothing.
 WRITER = """
-import lsi.cli, lsi.index, lsi.sync.update, lsi.build.building, lsi.build.folding
+import lsi.cli, lsi.index, lsi.sync.update, lsi.build.indexer, lsi.build.erasure
 import lsi.parallel.workers, lsi.vectors.fitting
 print(flush=True)
 lsi.cli.main()

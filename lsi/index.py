@@ -11,7 +11,7 @@ from lsi.hits.search import search
 from lsi.options import FilterOptions, Filters, Options, SearchOptions, Texts, several
 from lsi.query.terms import close_spellings, parse
 from lsi.store.collection import Collection
-from lsi.store.reading import Reader, locate
+from lsi.store.reader import Reader, locate
 
 # A search from the terminal should load nothing that it does not use.
 if TYPE_CHECKING:
@@ -245,7 +245,7 @@ class Index:
 
     def check(self) -> list[str]:
         """Verify the file, and list what is wrong with it."""
-        from lsi.store.checking import problems
+        from lsi.store.integrity import problems
 
         self.close()  # what is cached might hide damage
         with self._reader.snapshot() as snapshot:

@@ -1,8 +1,8 @@
 """Apply a change set to the index: fold a small one in, and refit for a large one."""
 
 import os
-from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, ExitStack
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from functools import cache
 from itertools import chain
@@ -10,13 +10,11 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from lsi import text
 from lsi.build.changes import ChangeSet, Outcome
 from lsi.build.memory import Budget, parse_size
 from lsi.document import Document
 from lsi.errors import SourceError
 from lsi.parallel.spilling import Allowance
-from lsi.parallel.supervision import rarely_collected
 from lsi.parallel.threads import Processors, Threads, threads
 from lsi.progress import Progress
 from lsi.settings import Settings
@@ -27,6 +25,7 @@ from lsi.text.batches import Batch, batches
 
 if TYPE_CHECKING:
     from lsi.parallel.workers import Workers
+    from lsi.store.writer import Writer
 
 # Refit when the passages added and removed since the fit pass this share of those fitted.
 # Lower keeps the space truer to the collection; higher makes the slow run rarer.
@@ -59,54 +58,55 @@ class Target:
         """If anything fails, the index stays as it was."""
         old, arriving, outcome = self.old, batches(changes.arriving), cache(changes.outcome)
         held: list[Batch] = []
-        is_current = old and self.settings == old.settings and old.meta["analyser"] == text.VERSION
-        if old and is_current and not rebuild and _can_fold(old, arriving, held, outcome):
-            return Applied(False, self._fold(old, held, outcome()))
-        self._refit(chain(held, arriving), outcome, changes.source_bytes)
-        return Applied(True, True)
+        folds = old and old.is_current and self.settings == old.settings and not rebuild
+        if old and folds and _can_fold(old, arriving, held, outcome):
+            is_idle = not (held or len(outcome().gone) or outcome().moved)
+            if is_idle and (outcome().catalog, outcome().root) == (old.catalog(), old.meta["root"]):
+                return Applied(refitted=False, written=False)
+            self.progress.phase("Updating")
+            with transactions.changed_index(self.path) as writer:
+                self._update(writer, held, outcome())
+            return Applied(refitted=False, written=True)
 
-    def _fold(self, old: Snapshot, held: list[Batch], outcome: Outcome) -> bool:
-        """Apply a small change in place. Say whether there was any."""
-        is_idle = not (held or len(outcome.gone) or outcome.moved)
-        if is_idle and outcome.catalog == old.catalog() and outcome.root == old.meta["root"]:
-            return False
-        from lsi.build.folding import fold
+        with transactions.new_index(self.path) as writer:
+            everything = chain(held, arriving, batches(_survivors(old, outcome)))
+            self._add(writer, everything, None, changes.source_bytes)
+            if not old and not writer.length("tokens"):
+                raise _nothing_to_index(outcome().catalog)
+            _record(writer, outcome())
+            self.progress.phase("Saving")
+        return Applied(refitted=True, written=True)
 
-        self.progress.phase("Updating")
-        with transactions.changed_index(self.path) as writer:
-            moved = sorted(outcome.moved)
-            writer.overwrite("files", np.array(moved, int), [outcome.moved[n].file for n in moved])
-            writer.overwrite("rows", np.array(moved, int), [outcome.moved[n].row for n in moved])
-            fold(held, outcome.gone, writer)
-            writer.set_catalog(outcome.catalog)
-            writer.set_meta(root=outcome.root)
+    def _update(self, writer: "Writer", arriving: list[Batch], outcome: Outcome) -> None:
+        from lsi.build.erasure import erase
+
+        moved = np.array(sorted(outcome.moved), int)
+        origins = np.array([outcome.moved[number] for number in moved.tolist()]).reshape(-1, 2)
+        writer.overwrite("files", moved, origins[:, 0])
+        writer.overwrite("rows", moved, origins[:, 1])
+        if arriving:  # before erasing, so that the words which an edit keeps keep their rows of U
+            self._add(writer, arriving, writer.snapshot(), 0)
         if len(outcome.gone):
-            transactions.scrub(self.path, self.progress.note)
-        return True
+            erase(writer, outcome.gone)
+        _record(writer, outcome)
 
-    def _refit(self, arriving: Iterator[Batch], outcome: Callable[[], Outcome], size: int) -> None:
-        from lsi.build.building import Build
+    def _add(self, writer: "Writer", new: Iterable[Batch], old: Snapshot | None, size: int) -> None:
+        from lsi.build.indexer import Indexer
 
         budget = Budget(parse_size(self.memory))
         budget.check_reading(0, 0)
-        with ExitStack() as stack:
-            stack.enter_context(rarely_collected())
-            pool = stack.enter_context(threads(self.processors.count))
-            workers = stack.enter_context(self._workers(pool, budget))
+        with (
+            threads(self.processors.count) as pool,
+            self._workers(pool, budget, not old) as workers,
+        ):
             if size > _LARGE_SOURCES:
                 workers.start()
-            writer = stack.enter_context(transactions.new_index(self.path))
-            Build(self.settings, writer, workers, pool, budget, self.progress).run(
-                chain(arriving, batches(_survivors(self.old, outcome)))
-            )
-            if not self.old and not len(writer.column("tokens")):
-                raise _nothing_to_index(outcome().catalog)
-            writer.set_catalog(outcome().catalog)
-            writer.set_meta(root=outcome().root)
-            self.progress.phase("Saving")
+            Indexer(self.settings, writer, workers, pool, budget, self.progress).add(new, old)
 
-    def _workers(self, pool: Threads, budget: Budget) -> AbstractContextManager["Workers"]:
-        if self.cluster is not None:
+    def _workers(
+        self, pool: Threads, budget: Budget, fits: bool
+    ) -> AbstractContextManager["Workers"]:
+        if self.cluster is not None and fits:
             from lsi.parallel.cluster import cluster_workers
 
             return cluster_workers(self.cluster, pool.jobs)
@@ -115,6 +115,11 @@ class Target:
         others = min(pool.jobs - 1, budget.processes)
         allowance = Allowance(budget.quarter, os.path.dirname(self.path))
         return local_workers(others, self.processors, pool, allowance)
+
+
+def _record(writer: "Writer", outcome: Outcome) -> None:
+    writer.set_catalog(outcome.catalog)
+    writer.set_meta(root=outcome.root)
 
 
 def _can_fold(
@@ -127,7 +132,8 @@ def _can_fold(
         added += len(batch.texts)
         if old.drift(added) > MOST_DRIFT:
             return False
-    return old.drift(added + int(old.documents.sizes[outcome().gone].sum())) <= MOST_DRIFT
+    firsts, gone = old.documents.first_passages, outcome().gone
+    return old.drift(added + int((firsts[gone + 1] - firsts[gone]).sum())) <= MOST_DRIFT
 
 
 def _survivors(

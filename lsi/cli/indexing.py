@@ -78,7 +78,7 @@ def index(
       lsi index
     """
     from lsi.readers import read_text
-    from lsi.store.reading import locate
+    from lsi.store.reader import locate
 
     def add(opened: "Index", progress: "Progress") -> "Changes":
         return opened.add(
@@ -113,7 +113,7 @@ def remove(
     """
     if not ids and not source:
         raise UsageError("Nothing to remove. Give ids, or --source PATH.")
-    from lsi.store.reading import locate
+    from lsi.store.reader import locate
 
     _write(locate(index), lambda i, progress: i.remove(ids, source=source, progress=progress), json)
 

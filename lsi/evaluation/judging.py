@@ -21,7 +21,7 @@ from lsi.progress import Progress
 from lsi.query.terms import parse
 from lsi.rank import RANKERS
 from lsi.store.collection import Collection
-from lsi.store.reading import Reader
+from lsi.store.reader import Reader
 from lsi.sync.requests import BuildOptions, Request
 from lsi.sync.update import update
 

@@ -1,3 +1,3 @@
-"""The SQLite file, described in docs/format.md. Only `writing` imports sqlite-utils."""
+"""The SQLite file, described in docs/format.md. Only `writer` imports sqlite-utils."""
 
-FORMAT = 1
+FORMAT = 2

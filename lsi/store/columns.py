@@ -1,53 +1,24 @@
 """Arrays that live in the file as chunks, and are read only as far as they are needed."""
 
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import cached_property
 from itertools import count
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
-from xxhash import xxh3_64_intdigest
 
-from lsi.linalg.arrays import Array, Ragged, offsets_of, ranges
+from lsi.linalg.arrays import Array, Ragged, offsets_of, places_in, ranges
+from lsi.store.chunks import Shape, checksum
+from lsi.store.schema import layouts
 
-# An update rewrites whole chunks, and a scan pays a little for each.
-CHUNK_BYTES = 2**18
-# Fetching one slice takes as long as reading this many bytes in bulk. A column is loaded once its
-# slices have cost as much as loading it, which is never more than twice the best choice.
+# The cost of fetching one slice, in bytes of a bulk read. A column is loaded whole once its slices
+# have cost as much as that, which is never more than twice the best choice in hindsight.
 _SLICE_COST = 2**16
-# A larger column stays on disk however often it is sliced.
+# A column of more bytes than this stays on disk, however often it is sliced.
 _MOST_LOADED = 2**28
-# So few runs of rows are quicker to copy one by one than to number.
+# Up to this many runs of rows are copied one by one, which is quicker than listing their rows.
 _FEW_RUNS = 16
-
-
-class Shape(NamedTuple):
-    """A column's NumPy type, entries in a row (None for a flat array) and number of rows."""
-
-    dtype: str
-    width: int | None
-    length: int
-
-    @property
-    def row(self) -> tuple[int, ...]:
-        return () if self.width is None else (self.width,)
-
-    @property
-    def row_bytes(self) -> int:
-        return np.dtype(self.dtype).itemsize * (self.width or 1)
-
-    @property
-    def chunk_rows(self) -> int:
-        return CHUNK_BYTES // self.row_bytes
-
-    def parse(self, data: bytes | bytearray) -> Array:
-        return np.frombuffer(data, self.dtype).reshape(-1, *self.row)
-
-
-def checksum(data: Any) -> int:
-    """Hash a chunk into SQLite's signed integer."""
-    return xxh3_64_intdigest(data) >> 1
 
 
 class Column:
@@ -59,6 +30,7 @@ class Column:
         self.shape = shape
         self._loaded: Array | None = None
         self._verified: set[int] = set()
+        self._last: tuple[int, Array] | None = None
         size = shape.length * shape.row_bytes
         self._credit = size if size <= _MOST_LOADED else float("inf")
 
@@ -70,7 +42,7 @@ class Column:
             return self._loaded[rows]
         if isinstance(rows, slice):
             start, stop, _ = rows.indices(len(self))
-            return self.gather(np.array([start]), np.array([stop - start]))
+            return self.gather(np.array([start]), np.array([max(stop - start, 0)]))
         if np.ndim(rows) == 0:
             return self[rows : rows + 1][0]
         return self.take(rows)
@@ -85,9 +57,11 @@ class Column:
         """Concatenate some runs of rows, in a new array."""
         if self._loaded is None:
             self._credit -= len(starts) * _SLICE_COST
-            if self._credit > 0:
-                slices = map(self._slice, starts.tolist(), sizes.tolist())
-                return self.shape.parse(bytearray().join(slices))
+            if self._credit > 0 or not len(starts):
+                order = starts.argsort().tolist()  # so that each chunk is decoded once
+                slices = {run: self._slice(int(starts[run]), int(sizes[run])) for run in order}
+                data = bytearray().join(slices[run] for run in range(len(order)))
+                return np.frombuffer(data, self.shape.dtype).reshape(sizes.sum(), *self.shape.row)
         loaded = self.all()
         if len(starts) > _FEW_RUNS or not len(starts):
             return loaded.take(ranges(starts, sizes), axis=0)
@@ -115,19 +89,21 @@ class Column:
         if not isinstance(data, bytes) or checksum(data) != expected:
             raise sqlite3.DatabaseError(f"chunk {number} of {self.name} fails its checksum")
         self._verified.add(number)
-        return self.shape.parse(data)
+        return self.shape.decode(data)
 
     def _slice(self, start: int, size: int) -> bytes:
-        row_bytes, parts = self.shape.row_bytes, list[Any]()
+        row_bytes, chunk_rows, parts = self.shape.row_bytes, self.shape.chunk_rows, list[Any]()
         while size > 0:
-            number, row = divmod(start, self.shape.chunk_rows)
-            rows = min(size, self.shape.chunk_rows - row)
-            if number in self._verified:
+            number, row = divmod(start, chunk_rows)
+            rows = min(size, chunk_rows - row)
+            if number in self._verified and not self.shape.packed:
                 rowid = self._rowids[number]
                 with self._connection.blobopen("chunks", "data", rowid, readonly=True) as blob:
                     parts.append(blob[row * row_bytes : (row + rows) * row_bytes])
             else:
-                parts.append(self.chunk(number)[row : row + rows].tobytes())
+                if not self._last or self._last[0] != number:
+                    self._last = number, self.chunk(number)
+                parts.append(self._last[1][row : row + rows].tobytes())
             start, size = start + rows, size - rows
         return b"".join(parts)
 
@@ -138,6 +114,17 @@ class Column:
         if len(rowids) != -(-len(self) // self.shape.chunk_rows):
             raise sqlite3.DatabaseError(f"{self.name} has the wrong number of chunks")
         return rowids
+
+
+class MemoryColumn(Column):
+    """A column that is not in the file."""
+
+    def __init__(self, rows: Array) -> None:
+        self.shape = Shape(rows.dtype.str, rows.shape[1] if rows.ndim > 1 else None, len(rows))
+        self._loaded = rows
+
+    def chunks(self) -> Iterator[Array]:
+        yield self.all()
 
 
 class RaggedColumn:
@@ -151,8 +138,8 @@ class RaggedColumn:
         return len(self.offsets) - 1
 
     def take(self, rows: Array) -> Ragged:
-        starts = self.offsets[rows]
-        sizes = self.offsets[rows + 1] - starts
+        starts, stops = self.offsets.take(np.concatenate([rows, rows + 1])).reshape(2, -1)
+        sizes = stops - starts
         return Ragged(self.values.gather(starts, sizes), offsets_of(sizes))
 
     def between(self, start: int, stop: int) -> Ragged:
@@ -163,29 +150,44 @@ class RaggedColumn:
 class Strings(RaggedColumn):
     """UTF-8 strings, each ended by a NUL. An erased one is all spaces."""
 
-    # Searching the bytes this often takes as long as building a dictionary.
-    _SEARCHES = 100
+    # Building a dictionary of the strings takes as long as this many searches of their bytes.
+    _SEARCHES_PER_DICTIONARY = 100
+
+    def __init__(self, values: Column, offsets: Column) -> None:
+        super().__init__(values, offsets)
+        self._searches = 0
 
     def __getitem__(self, row: int) -> str:
         start, stop = self.offsets[row : row + 2].tolist()
-        return str(self.values[start : stop - 1], "utf-8", "replace")
+        return str(self.values[start : max(stop - 1, start)], "utf-8", "replace")
 
     def at(self, rows: Array) -> list[str]:
-        return _split(self.take(rows).values)
+        return _split(self.take(rows).values) or [""] * len(rows)
 
     def part(self, start: int, stop: int) -> list[str]:
-        return _split(self.between(start, stop).values)
+        return _split(self.between(start, stop).values) or [""] * (stop - start)
 
     def all(self) -> list[str]:
         return self._strings
 
     def find(self, text: str) -> int | None:
         """Return the row of a string that the column holds at most once."""
-        self._SEARCHES -= 1
-        if self._SEARCHES < 0:
+        self._searches += 1
+        if self._searches > self._SEARCHES_PER_DICTIONARY:
             return self._rows.get(text)
         place = self._bytes.find(b"\0%b\0" % text.encode(errors="replace"))
         return None if place < 0 or "\0" in text else self._bytes.count(b"\0", 0, place)
+
+    def find_all(self, texts: list[str]) -> Array:
+        """Return the row of each text, or -1. Only rows that start like a text are decoded."""
+        if not (texts and len(self)):
+            return np.full(len(texts), -1)
+        wanted = np.sort(_fingerprints("\0".join(["", *texts, ""]).encode()))
+        stored = _fingerprints(self._bytes)
+        rows = np.isin(stored >> 12, wanted >> 12, kind="table").nonzero()[0]
+        rows = rows[places_in(wanted, stored[rows])[1]]
+        found = dict(zip(self.at(rows), rows.tolist(), strict=True))
+        return np.array([found.get(text, -1) for text in texts])
 
     @cached_property
     def _bytes(self) -> bytes:
@@ -193,7 +195,7 @@ class Strings(RaggedColumn):
 
     @cached_property
     def _strings(self) -> list[str]:
-        return self._bytes.decode().split("\0")[1:-1]
+        return self._bytes.decode().split("\0")[1:-1] or [""] * len(self)
 
     @cached_property
     def _rows(self) -> dict[str, int]:
@@ -202,3 +204,36 @@ class Strings(RaggedColumn):
 
 def _split(strings: Array) -> list[str]:
     return strings.tobytes().decode().split("\0")[:-1]
+
+
+def _fingerprints(strings: bytes) -> Array:
+    """Hash the length and the first eight bytes of each string between two NULs, to 32 bits."""
+    data = np.frombuffer(strings + bytes(8), np.uint8)
+    ends = (data[:-8] == 0).nonzero()[0]
+    sizes = np.diff(ends).view(np.uint64)
+    heads = np.ndarray((len(strings),), "<u8", data, 1, (1,))[ends[:-1]]
+    heads <<= 64 - 8 * np.minimum(sizes, 8)
+    heads ^= heads >> 32
+    keys: Array = ((heads + sizes) * np.uint64(0x9E3779B97F4A7C15) >> 32).astype(np.uint32)
+    return keys
+
+
+class Columns(dict[str, Column]):
+    """Every array of the schema, by name. One that the file lacks is read as zeros."""
+
+    def __init__(self, connection: sqlite3.Connection, shapes: Mapping[str, Shape]) -> None:
+        super().__init__({name: Column(connection, name, shape) for name, shape in shapes.items()})
+        self.missing = {name: layout for name, layout in layouts() if name not in shapes}
+        for name, (dtype, _, unit, divides) in self.missing.items():
+            rows = (len(self[unit.value]) if unit else 0) + bool(divides)
+            self[name] = MemoryColumn(np.zeros(rows, dtype or "u1"))
+
+    def ragged(self, name: str) -> RaggedColumn:
+        return RaggedColumn(self[name], self[f"{name}.offsets"])
+
+    def strings(self, name: str) -> Strings:
+        return Strings(self[name], self[f"{name}.offsets"])
+
+
+def read_shapes(connection: sqlite3.Connection) -> dict[str, Shape]:
+    return {name: Shape(*shape) for name, *shape in connection.execute("SELECT * FROM arrays")}

@@ -8,7 +8,7 @@ from itertools import starmap
 from pathlib import Path
 
 from lsi.document import Document, Section
-from lsi.store.reading import connect
+from lsi.store.reader import connect
 from lsi.store.transactions import create_private, side_path
 
 

@@ -8,16 +8,21 @@ from itertools import pairwise, starmap
 
 import numpy as np
 
+from lsi import text
 from lsi.document import Document, Section
+from lsi.linalg.arrays import Sparse
 from lsi.settings import Settings
+from lsi.store import FORMAT
 from lsi.store.catalog import Catalog, KnownFile, Skip, Source, read_meta, read_rows
-from lsi.store.columns import Column, Shape
-from lsi.store.postings import ADDED, FITTED, Level, Postings
+from lsi.store.columns import Columns, read_shapes
+from lsi.store.postings import Level, Postings
 from lsi.store.roots import Root, file_id
+from lsi.store.schema import COLUMNS, levels
 from lsi.store.views import Documents, Passages, Vectors, Vocabulary
+from lsi.text.counting import count_terms
 from lsi.vectors.space import Space, Weigher
 
-_DOCUMENTS_AT_ONCE = 4096
+_DOCUMENTS_AT_ONCE, _PASSAGES_AT_ONCE = 4096, 8192
 
 
 class Snapshot:
@@ -31,10 +36,15 @@ class Snapshot:
         self.path = path
         self.meta = read_meta(connection)
         self.settings = Settings(**self.meta["settings"])
-        self.columns = columns = {
-            name: Column(connection, name, Shape(*shape))
-            for name, *shape in connection.execute("SELECT * FROM arrays")
-        }
+        self.columns = columns = Columns(connection, read_shapes(connection))
+        # The passages from here on have no stored postings.
+        self.inverted_passages: int = self.meta.get("inverted_passages", len(columns["starts"]))
+        (format,) = connection.execute("PRAGMA user_version").fetchone()
+        # A writer migrates any other file, by a refit from its stored text.
+        self.is_current = (
+            format == FORMAT and self.meta["analyser"] == text.VERSION and not columns.missing
+        )
+        self._postings: dict[str, Postings] = {}
         self._files: dict[int, KnownFile] = {}
 
         self.documents = Documents(columns)
@@ -52,10 +62,29 @@ class Snapshot:
 
     @cached_property
     def postings(self) -> Postings:
-        return Postings([self.level(FITTED), self.level(ADDED)], len(self.vocabulary.stems))
+        return self.postings_of("tokens")
 
-    def level(self, name: str) -> Level:
-        return Level(*(self.columns[f"{name}.{part}"] for part in Level._fields))
+    def postings_of(self, name: str) -> Postings:
+        """Return the inverted index of a column of words."""
+        if name not in self._postings:
+            found = [Level.stored(self.columns, level) for level in levels(COLUMNS[name].postings)]
+            first = self.inverted_passages
+            for counts in self.live_counts(name, first):
+                found.append(Level.inverted(counts, first))
+                first += len(counts.offsets) - 1
+            self._postings[name] = Postings(found, len(self.vocabulary.stems))
+        return self._postings[name]
+
+    def live_counts(self, name: str, first: int) -> Iterator[Sparse]:
+        """Count the terms of a column of words from passage `first` on. Erased rows are empty."""
+        column, documents = self.columns.ragged(name), self.documents
+        for start in range(first, len(column), _PASSAGES_AT_ONCE):
+            stop = min(start + _PASSAGES_AT_ONCE, len(column))
+            counts = count_terms(column.between(start, stop), self.vocabulary.word_terms.all())
+            owners = (
+                documents.first_passages.all().searchsorted(np.arange(start, stop), "right") - 1
+            )
+            yield counts.where(documents.alive.all()[owners].repeat(counts.rows.sizes))
 
     @cached_property
     def sources(self) -> list[Source]:

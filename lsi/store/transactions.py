@@ -11,15 +11,14 @@ from typing import TYPE_CHECKING
 from filelock import FileLock, Timeout
 
 from lsi.errors import IndexFileError
-from lsi.store.reading import DEFAULT_PATH, connect
+from lsi.store.chunks import PAGE_BYTES
+from lsi.store.reader import DEFAULT_PATH, connect
 
 if TYPE_CHECKING:
-    from lsi.store.writing import Writer
+    from lsi.store.writer import Writer
 
 _PRIVATE = 0o600
 _PATIENCE_SECONDS = 3600
-# Larger pages write and scan a little faster, but every table takes at least one.
-_PAGE_BYTES = 16384
 
 
 def side_path(index: str, purpose: str) -> str:
@@ -110,7 +109,7 @@ def _draft_of(index: str) -> Iterator[str]:
 @contextmanager
 def new_index(index: str) -> Iterator["Writer"]:
     """Build a whole file aside, and swap it in."""
-    from lsi.store.writing import Writer
+    from lsi.store.writer import Writer
 
     with (
         _write_errors(index),
@@ -119,7 +118,7 @@ def new_index(index: str) -> Iterator["Writer"]:
     ):
         connection.executescript(
             "PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; PRAGMA secure_delete = ON;"
-            f"PRAGMA page_size = {_PAGE_BYTES}; PRAGMA auto_vacuum = FULL; BEGIN"
+            f"PRAGMA page_size = {PAGE_BYTES}; PRAGMA auto_vacuum = FULL; BEGIN"
         )
         writer = Writer(connection)
         yield writer
@@ -130,26 +129,16 @@ def new_index(index: str) -> Iterator["Writer"]:
 @contextmanager
 def changed_index(index: str) -> Iterator["Writer"]:
     """Change the file in one transaction. Readers wait only while it commits."""
-    from lsi.store.writing import Writer
+    from lsi.store.writer import Writer
 
     with _write_errors(index), closing(connect(index, "rw")) as connection:
         connection.executescript(
-            "PRAGMA secure_delete = ON; PRAGMA cache_spill = 16384; BEGIN IMMEDIATE"
+            "PRAGMA secure_delete = ON; PRAGMA cache_spill = 65536; BEGIN IMMEDIATE"
         )
         writer = Writer(connection)
         yield writer
         writer.finish()
         connection.commit()
-
-
-def scrub(index: str, note: Callable[[str], object]) -> None:
-    """Rewrite the file. When SQLite moves a row between pages it may leave a copy of the row's
-    start in the unused part of one, which `secure_delete` never reaches."""
-    try:
-        with _draft_of(index) as draft, closing(connect(index, "ro")) as connection:
-            connection.execute("VACUUM INTO ?", [draft])
-    except (OSError, sqlite3.OperationalError) as error:
-        note(f"Traces of removed text may remain ({error}). To clear them: lsi index --rebuild")
 
 
 @contextmanager

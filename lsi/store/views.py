@@ -1,29 +1,22 @@
 """A snapshot's columns, grouped by what they have a row for."""
 
-from collections.abc import Mapping
 from functools import cached_property
 from typing import NamedTuple, Self
 
 import numpy as np
 
 from lsi.linalg.arrays import Array, Ragged, Sparse
-from lsi.store.columns import Column, RaggedColumn, Strings
+from lsi.store.columns import Column, Columns
 from lsi.text.counting import count
 from lsi.vectors.quantization import from_planes
-
-Columns = Mapping[str, Column]
-
-
-def _strings(columns: Columns, name: str) -> Strings:
-    return Strings(columns[name], columns[f"{name}.offsets"])
 
 
 class Documents:
     """One row for each document, removed ones too."""
 
     def __init__(self, columns: Columns) -> None:
-        self.ids, self.titles = _strings(columns, "ids"), _strings(columns, "titles")
-        self.fields, self.sections = _strings(columns, "fields"), _strings(columns, "sections")
+        self.ids, self.titles = columns.strings("ids"), columns.strings("titles")
+        self.fields, self.sections = columns.strings("fields"), columns.strings("sections")
         self.files, self.rows, self.alive = columns["files"], columns["rows"], columns["alive"]
         self.first_passages = columns["first_passages"]
         self.has_long = len(columns["starts"]) != len(self.alive)
@@ -51,7 +44,7 @@ class Vocabulary:
     """One row for each word, and one for each term."""
 
     def __init__(self, columns: Columns) -> None:
-        self.words, self.stems = _strings(columns, "words"), _strings(columns, "stems")
+        self.words, self.stems = columns.strings("words"), columns.strings("stems")
         self.word_terms, self.word_uses = columns["word_terms"], columns["word_uses"]
         self.is_stop = columns["is_stop"]
 
@@ -60,9 +53,9 @@ class Passages:
     """One row for each passage."""
 
     def __init__(self, columns: Columns, vocabulary: Vocabulary) -> None:
-        self.texts = _strings(columns, "texts")
+        self.texts = columns.strings("texts")
         self.starts, self.lines = columns["starts"], columns["lines"]
-        self.tokens = RaggedColumn(columns["tokens"], columns["tokens.offsets"])
+        self.tokens = columns.ragged("tokens")
         self.title_lengths, self.lengths = columns["title_lengths"], columns["lengths"]
         self._word_terms = vocabulary.word_terms
 

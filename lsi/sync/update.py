@@ -17,7 +17,7 @@ from lsi.settings import Settings
 from lsi.store import transactions
 from lsi.store.catalog import Catalog
 from lsi.store.extracts import Extracts
-from lsi.store.reading import Reader
+from lsi.store.reader import Reader
 from lsi.store.roots import Root
 from lsi.store.snapshot import Snapshot
 from lsi.sync.intake import Intake

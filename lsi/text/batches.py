@@ -16,44 +16,25 @@ from lsi.text.tokens import tokenize
 # A batch becomes a shard. Larger ones repeat less work on common words; smaller ones share out
 # more evenly. The size never depends on the number of workers, so neither do the results.
 _BATCH_CHARACTERS = 5_000_000
-_DOCUMENT_CHARACTERS = 100
+_PASSAGE_CHARACTERS = 100
 
 
 @dataclass
 class Batch:
-    """Documents, each with its file's number and its count of passages; then the passages."""
+    """Passages, and the documents that begin among them. The last may go on in the next batch."""
 
+    # For each document: its file's number and its count of passages.
     documents: list[Document] = field(default_factory=list)
     files: list[int] = field(default_factory=list)
     sizes: list[int] = field(default_factory=list)
+    # For each passage: its document, its text, and its first character and line there.
+    owners: list[Document] = field(default_factory=list)
     texts: list[bytes] = field(default_factory=list)
     starts: list[int] = field(default_factory=list)
     lines: list[int] = field(default_factory=list)
     # What is searched: for each passage a title, empty after a document's first, and a body.
     pieces: list[bytes] = field(default_factory=list)
     is_full: bool = False
-
-    def add(self, document: Document, file: int) -> None:
-        self.documents.append(document)
-        self.files.append(file)
-        text, title = document.text, document.title
-        if len(text) <= SHORT and not document.sections:
-            body = text.encode()
-            self.sizes.append(1)
-            self.texts.append(body)
-            self.starts.append(0)
-            self.lines.append(0)
-            self.pieces.extend((title.encode(), body))
-            return
-        starts = passage_starts(document)
-        self.sizes.append(len(starts))
-        self.starts.extend(starts)
-        self.lines.extend(first_lines(document, starts))
-        holds_title = bool(document.sections) and document.sections[0].heading == title
-        for start, end in zip(starts, [*starts[1:], len(text)], strict=True):
-            body, heading = text[start:end].encode(), b"" if start else title.encode()
-            self.texts.append(body)
-            self.pieces.extend((heading, body.replace(heading, b"", 1) if holds_title else body))
 
 
 @dataclass(frozen=True)
@@ -72,18 +53,39 @@ class Analysis:
     votes: Array
 
 
-def batches(documents: Iterable[tuple[Document, int]]) -> Iterator[Batch]:
-    """Group documents, each paired with the number of its file."""
+def batches(documents: Iterable[tuple[Document, int]], whole: bool = False) -> Iterator[Batch]:
+    """Group documents, each paired with its file's number. With `whole`, none spans batches."""
     batch, size = Batch(), 0
     for document, file in documents:
-        batch.add(document, file)
-        size += len(document.text) + _DOCUMENT_CHARACTERS
-        if size >= _BATCH_CHARACTERS:
-            batch.is_full = True
-            yield batch
-            batch, size = Batch(), 0
+        passages = _passages(document)
+        batch.documents.append(document)
+        batch.files.append(file)
+        batch.sizes.append(len(passages))
+        text, title = document.text, document.title.encode()
+        holds_title = bool(document.sections) and document.sections[0].heading == document.title
+        for start, end, line in passages:
+            body, heading = text[start:end].encode(), b"" if start else title
+            batch.owners.append(document)
+            batch.texts.append(body)
+            batch.starts.append(start)
+            batch.lines.append(line)
+            batch.pieces += heading, body.replace(heading, b"", 1) if holds_title else body
+            size += end - start + _PASSAGE_CHARACTERS
+            if size >= _BATCH_CHARACTERS and not (whole and end < len(text)):
+                batch.is_full = True
+                yield batch
+                batch, size = Batch(), 0
     if size:
         yield batch
+
+
+def _passages(document: Document) -> list[tuple[int, int, int]]:
+    """Return each passage's start, end and first line."""
+    if len(document.text) <= SHORT and not document.sections:
+        return [(0, len(document.text), 0)]
+    starts = passage_starts(document)
+    ends = [*starts[1:], len(document.text)]
+    return list(zip(starts, ends, first_lines(document, starts), strict=True))
 
 
 def analyse(pieces: list[bytes], language: str) -> Analysis:
@@ -105,3 +107,12 @@ def analyse(pieces: list[bytes], language: str) -> Analysis:
         languages[tally > votes] = candidate
         votes = np.maximum(votes, tally)
     return Analysis(words, keys, tokens, np.minimum(rows.sizes[::2], 255), uses, languages, votes)
+
+
+def analyse_names(names: list[bytes]) -> Analysis:
+    """Find the words of texts that are too short to show a language, and so have no vote."""
+    (words, rows), distinct = tokenize(names), Numbering()
+    tokens = rows._replace(values=distinct(words, keys_of(words)).take(rows.values))
+    uses = np.bincount(tokens.values, minlength=len(distinct))
+    languages, votes = np.full(len(uses), UNSURE, np.uint8), np.zeros_like(uses)
+    return Analysis(distinct.new, distinct.keys(), tokens, np.zeros(0), uses, languages, votes)

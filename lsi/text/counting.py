@@ -1,5 +1,7 @@
 """Rows of tokens to rows of counts."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from lsi.linalg.arrays import Array, Ragged, Sparse, run_starts
@@ -22,3 +24,9 @@ def count_terms(tokens: Ragged, word_terms: Array) -> Sparse:
     """Count rows of words by their terms, in the 16 bits that shards keep."""
     counts = count(tokens._replace(values=word_terms.take(tokens.values)))
     return counts._replace(values=counts.values.clip(max=2**16 - 1).astype(np.uint16))
+
+
+def sum_by_term(counts: Sparse, terms: int, function: Callable[[Array], Array] | None) -> Array:
+    """Add up a function of each term's counts. Without one, count the term's passages."""
+    weights = function(counts.values.astype(float)) if function else None
+    return np.bincount(counts.columns, weights, terms).astype(float if function else int)

@@ -12,6 +12,7 @@ from lsi.linalg.svd import Factors, Matrix, truncated_svd
 from lsi.parallel.shards import Shards
 from lsi.parallel.threads import Threads
 from lsi.settings import Settings
+from lsi.text.counting import sum_by_term
 from lsi.text.words import is_noise
 from lsi.vectors.space import Space, Weigher
 from lsi.vectors.weightings import WEIGHTINGS, Usage
@@ -37,12 +38,6 @@ class Fit:
     space: Space
     rule: str
     energy: float
-
-
-def sum_by_term(counts: Sparse, terms: int, function: Callable[[Array], Array] | None) -> Array:
-    """Add up a function of each term's counts. Without one, count the term's passages."""
-    weights = function(counts.values.astype(float)) if function else None
-    return np.bincount(counts.columns, weights, terms).astype(float if function else int)
 
 
 def fit(

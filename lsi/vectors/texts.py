@@ -11,9 +11,9 @@ from lsi.parallel.shards import MemoryShards
 from lsi.parallel.threads import threads
 from lsi.settings import Settings
 from lsi.text.batches import analyse, batches
-from lsi.text.counting import count_terms
+from lsi.text.counting import count_terms, sum_by_term
 from lsi.text.vocabulary import NewWords, Vocabulary
-from lsi.vectors.fitting import Terms, fit, sum_by_term
+from lsi.vectors.fitting import Terms, fit
 from lsi.vectors.space import Space
 from lsi.vectors.weightings import checked
 
@@ -54,7 +54,7 @@ class TextSpace:
 def _tokens(texts: list[str], vocabulary: Vocabulary, settings: Settings) -> list[Ragged]:
     documents = ((Document("", text.encode(errors="replace").decode()), 0) for text in texts)
     found = []
-    for batch in batches(documents):
+    for batch in batches(documents, whole=True):
         words, offsets = vocabulary.add(analyse(batch.pieces, settings.language))
         found.append(Ragged(words, offsets[np.cumsum([0, *batch.sizes])]))
     return found

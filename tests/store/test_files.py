@@ -32,7 +32,7 @@ def test_a_foreign_file_is_refused_and_untouched(run, write, command):
 def test_a_cut_off_or_newer_file_is_refused_with_that_reason(run, write, sample):
     write({"cut.db": Path(sample.path).read_bytes()[:200_000]})
     assert "cut off" in run("search", "car", "--index", "cut.db", status=1).err
-    execute(shutil.copy(sample.path, "new.db"), "PRAGMA user_version = 2")
+    execute(shutil.copy(sample.path, "new.db"), "PRAGMA user_version = 3")
     assert "newer version" in run("info", "--index", "new.db", status=1).err
 
 

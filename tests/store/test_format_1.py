@@ -29,7 +29,9 @@ def test_an_index_is_searched_updated_and_refitted(stored, name):
             assert index.search("word0 word5", mode="latent")[0].id == "d0"
             assert index.get("later").text == "a quokka"
             assert "notes/gone.txt" not in index
-            assert index.info().skipped == [("notes/empty.txt", "empty")]
+            assert [(s.path, s.reason) for s in index.info().skipped] == [
+                ("notes/empty.txt", "empty")
+            ]
             index.add([lsi.Document("new", "a wombat")], rebuild=step == "updated")
 
 

@@ -1,0 +1,60 @@
+"""Remove documents in place, and with them every word and term that only they used."""
+
+import numpy as np
+
+from lsi.linalg.arrays import Array, distinct, ranges
+from lsi.store.postings import ERASED, Level
+from lsi.store.schema import COLUMNS, WORDS, Unit, levels
+from lsi.store.writer import Writer
+
+
+def erase(writer: Writer, documents: Array) -> None:
+    """The documents are given in rising order. They keep their numbers until the next fit."""
+    old = writer.snapshot()
+    firsts = old.documents.first_passages[documents]
+    passages = ranges(firsts, old.documents.first_passages[documents + 1] - firsts)
+    word_terms, used = old.vocabulary.word_terms.all(), []
+    fitted, inverted = old.meta["fitted_passages"], old.inverted_passages
+    by_level = (
+        np.flatnonzero(passages < fitted),
+        np.flatnonzero((passages >= fitted) & (passages < inverted)),
+    )
+    for name in (name for name, spec in COLUMNS.items() if spec.kind is WORDS):
+        tokens = old.columns.ragged(name).take(passages)
+        used.append(tokens.values)
+        for level, places in zip(levels(COLUMNS[name].postings), by_level, strict=False):
+            if len(held := distinct(word_terms.take(tokens.take(places).values))):
+                _erase_postings(writer, level, Level.stored(old.columns, level), held, passages)
+
+    words, times = np.unique(np.concatenate(used), return_counts=True)
+    unused = words[writer.increment("word_uses", words, -times) == 0]
+    terms = _unused_terms(writer, distinct(word_terms[unused]), word_terms)
+    latent = old.columns["term_rows"][terms]
+    rows = {
+        Unit.DOCUMENT: documents,
+        Unit.PASSAGE: passages,
+        Unit.WORD: unused,
+        Unit.TERM: terms,
+        Unit.ROW: np.sort(latent[latent >= 0]),
+    }
+    for name, spec in COLUMNS.items():
+        writer.erase(name, rows[spec.unit])
+    writer.set_meta(removed_passages=old.meta["removed_passages"] + len(passages))
+
+
+def _unused_terms(writer: Writer, terms: Array, word_terms: Array) -> Array:
+    """Return those of some terms that no word in use belongs to."""
+    words = np.flatnonzero(np.isin(word_terms, terms, kind="table"))
+    return np.setdiff1d(terms, word_terms[words[writer.column("word_uses")[words] > 0]])
+
+
+def _erase_postings(writer: Writer, name: str, level: Level, terms: Array, gone: Array) -> None:
+    """Blank the entries that some terms have for some passages. Both are in rising order."""
+    places = []
+    for start, stop in zip(level.offsets[terms], level.offsets[terms + 1], strict=True):
+        holders = level.passages[start:stop]
+        near = np.flatnonzero((holders >= gone[0]) & (holders <= gone[-1]))
+        places.append(start + near[gone[gone.searchsorted(holders[near])] == holders[near]])
+    writer.overwrite(f"{name}.passages", np.concatenate(places), ERASED)
+    writer.append(f"{name}.erased", np.zeros(len(level.offsets) - 1 - len(level.erased)))
+    writer.increment(f"{name}.erased", terms, np.array(list(map(len, places))))

@@ -1,0 +1,74 @@
+"""How an array is cut into chunks, and what a chunk's bytes are."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+import zstandard
+from xxhash import xxh3_64_intdigest
+
+from lsi.linalg.arrays import Array
+
+# Smaller pages make an edit write less, and waste less on each chunk. Larger ones scan faster.
+PAGE_BYTES = 4096
+# Reading or changing one row costs a whole chunk, and a scan pays a little for each.
+# This size fills its overflow pages, each of which starts with four bytes of SQLite's own.
+CHUNK_BYTES = 32 * (PAGE_BYTES - 4)
+_END_BLOCK = zstandard.COMPRESSOBJ_FLUSH_BLOCK
+
+
+class Shape(NamedTuple):
+    """A row of the table of arrays. `width` is None for a flat array. The defaults are format 1."""
+
+    dtype: str
+    width: int | None
+    length: int
+    chunk_bytes: int = 2**18
+    packed: bool = False
+
+    @property
+    def row(self) -> tuple[int, ...]:
+        return () if self.width is None else (self.width,)
+
+    @property
+    def row_bytes(self) -> int:
+        return np.dtype(self.dtype).itemsize * (self.width or 1)
+
+    @property
+    def chunk_rows(self) -> int:
+        return self.chunk_bytes // self.row_bytes
+
+    def encode(self, rows: Array) -> bytes | memoryview:
+        """A packed chunk is a Zstandard frame of every value's first byte, then every second…"""
+        data = rows.reshape(-1).view(np.uint8)
+        if not self.packed:
+            return data.data
+        stream, parts = zstandard.ZstdCompressor(level=1).compressobj(len(data)), list[bytes]()
+        for plane in data.reshape(-1, rows.itemsize).T:
+            # A block for each plane, because each has statistics of its own.
+            parts += stream.compress(plane.tobytes()), stream.flush(_END_BLOCK)
+        return b"".join([*parts, stream.flush()])
+
+    def decode(self, data: Any) -> Array:
+        if self.packed:
+            data = zstandard.decompress(data)
+            if (size := np.dtype(self.dtype).itemsize) > 1:
+                planes = np.frombuffer(data, np.uint8).reshape(size, -1)
+                data = np.stack(list(planes), axis=1)
+        return np.frombuffer(data, self.dtype).reshape(-1, *self.row)
+
+
+def checksum(data: Any) -> int:
+    """Hash a chunk into SQLite's signed integer."""
+    return xxh3_64_intdigest(data) >> 1
+
+
+def padding(size: int, page: int) -> int:
+    """Count the zeros to store before a chunk, so that all of it lies in overflow pages.
+
+    SQLite keeps the start of a row in a b-tree page, and may leave copies of that behind when it
+    moves the row. Overflow pages are never copied, and `secure_delete` zeroes them when they are
+    freed. A row that fills whole overflow pages but for `least` bytes, or a few more, keeps just
+    that remainder in the b-tree: see "B-tree Pages" in SQLite's file format.
+    """
+    least = (page - 12) * 32 // 255 - 23
+    return least + -size % (page - 4)
