@@ -202,12 +202,20 @@ class Index:
             layout = maps.lay_out(selection, terms, color, count, query)
             plots.plot_map(layout, output, dims, compare_qr, query or "", force)
 
-    def map_points(self, most: int = 5000, **filters: Unpack[FilterOptions]) -> dict[str, Any]:
-        """Return a sample of the map's points and its groups' labels, to draw elsewhere."""
-        from lsi.explore.maps import map_points
+    def map_points(
+        self,
+        most: int = 5000,
+        *,
+        ids: Texts = None,
+        group: int | None = None,
+        **filters: Unpack[FilterOptions],
+    ) -> dict[str, Any]:
+        """Return points of the map that the page draws: a sample, some `ids`, or a `group`."""
+        from lsi.explore.embedding import map_points
 
         with self._selection(filters) as selection:
-            return map_points(selection, most)
+            finish = map_points(selection, most, None if ids is None else several(ids), group)
+        return finish()
 
     def export(
         self,

@@ -1,7 +1,7 @@
 """Documents or terms as points on a plane, in labelled groups."""
 
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -47,19 +47,6 @@ def lay_out(
     if of_terms:
         return _of_terms(selection, count, query)
     return _of_documents(selection, field, count, query)
-
-
-def map_points(selection: Selection, most: int) -> dict[str, Any]:
-    shown = selection.sample(most)
-    layout = _of_documents(shown, None, None, None)
-    spots, names = plane(layout, 2)(layout.vectors).tolist(), shown.named()
-    points = [
-        {**names[place]._asdict(), "x": spots[place][0], "y": spots[place][1], "group": group}
-        for group, (_, places) in enumerate(layout.groups)
-        for place in places.tolist()
-    ]
-    labels = [label for label, _ in layout.groups]
-    return {"documents": len(selection.documents), "groups": labels, "points": points}
 
 
 def _of_documents(
