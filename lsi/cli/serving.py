@@ -20,6 +20,9 @@ def serve(
     host: Annotated[
         str, Option(metavar="ADDRESS", help="Any but this machine's loopback needs a token.")
     ] = "127.0.0.1",
+    files: Annotated[
+        bool, Option("--files", help="Let the page open the files that were indexed.")
+    ] = False,
     index: IndexFile = None,
 ) -> None:
     """Serve a search page and a JSON API.
@@ -32,7 +35,11 @@ def serve(
     from lsi.web.server import serve
 
     with lsi.Index.open(index) as opened, suppress(KeyboardInterrupt):
-        serve(opened, host, port, lambda url: print(f"Serving {url} (Ctrl-C stops)", flush=True))
+        serve(opened, host, port, _announce, files)
+
+
+def _announce(address: str) -> None:
+    print(f"Serving {address} (Ctrl-C stops)", flush=True)
 
 
 @app.command(rich_help_panel="Serve")

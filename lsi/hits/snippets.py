@@ -22,7 +22,7 @@ class Snippet(NamedTuple):
 
 def snippet(text: str, spellings: Iterable[str], skip: int = 0) -> Snippet:
     """Cut out the stretch that holds the most of some words, after `skip` characters."""
-    every = _matches(text, spellings)
+    every = find_words(text, spellings)
     matches = [match for match in every if match[0] >= skip]
     if len(text) - skip <= LENGTH or not matches:
         start = skip
@@ -49,13 +49,16 @@ def snippet(text: str, spellings: Iterable[str], skip: int = 0) -> Snippet:
     return Snippet(shown, tuple(marks), (matches or every or [(skip, skip, "")])[0][0])
 
 
-def _matches(text: str, spellings: Iterable[str]) -> list[tuple[int, int, str]]:
+def find_words(
+    text: str, spellings: Iterable[str], most: int = _MOST_MATCHES
+) -> list[tuple[int, int, str]]:
+    """Return the start, stop and spelling of up to `most` occurrences of each word, in order."""
     lowered = text.replace("İ", "I").lower()  # the one letter that lower() makes longer
     matches = []
     for spelling in spellings:
         found: list[tuple[int, int, str]] = []
         start = lowered.find(spelling)
-        while start >= 0 and len(found) < _MOST_MATCHES:
+        while start >= 0 and len(found) < most:
             stop = start + len(spelling)
             stands_alone = not (
                 text[start - 1 : start].isalnum() or text[stop : stop + 1].isalnum()

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 import lsi
 from lsi import Index, UsageError
+from lsi.web.reader import read
 
 LONGEST_TEXT, MOST_HITS, MOST_REPEATS = 20_000, 1000, 50
 
@@ -16,7 +17,10 @@ class Parameter(NamedTuple):
 
 
 class Endpoint(NamedTuple):
-    """A slow one runs beside the others, on an index of its own. `own` redefines parameters."""
+    """A slow one runs beside the others, on an index of its own. `own` redefines parameters.
+
+    The answer of one that `offers_files` also says whether the server has `--files`.
+    """
 
     summary: str
     answer: Callable[..., dict[str, Any]]
@@ -24,6 +28,7 @@ class Endpoint(NamedTuple):
     optional: tuple[str, ...] = ()
     is_slow: bool = False
     own: Mapping[str, Parameter] = {}
+    offers_files: bool = False
 
     def parameter(self, name: str) -> Parameter:
         return self.own.get(name) or PARAMETERS[name]
@@ -53,6 +58,8 @@ PARAMETERS = {
     "distinct": Parameter("boolean", "List only the first of several copies."),
     "explain": Parameter("boolean", "Give the words behind each score."),
     "pages": Parameter("string", "Only these pages, as in 3-5."),
+    "passage": Parameter("integer", "The passage to open at, from 1."),
+    "at": Parameter("integer", "The offset in the text to open at."),
 }
 _FILTERS = "where", "path", "phrase", "without"
 _RANKING = "n", "mode", "scaling", "min_score", "passages", "distinct", "explain", *_FILTERS
@@ -90,6 +97,13 @@ ENDPOINTS = {
         "The fields that have few values, and how often each occurs.",
         lambda index: {"fields": index.facets()},
         is_slow=True,
+    ),
+    "read": Endpoint(
+        "For the page: a document, formatted, with a query's words marked.",
+        read,
+        ("id",),
+        ("q", "passage", "at"),
+        offers_files=True,
     ),
     "map": Endpoint("A sample of the documents as points.", Index.map_points, (), _FILTERS, True),
 }

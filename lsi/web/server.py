@@ -1,11 +1,11 @@
 """The application, and the socket that it listens on."""
 
+import asyncio
 import secrets
 import socket
 from collections.abc import Callable
 from functools import partial
 from ipaddress import ip_address
-from pathlib import Path
 from typing import Any
 
 import orjson
@@ -13,45 +13,70 @@ import uvicorn
 from starlette.applications import Starlette
 from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
-from starlette.responses import Response
-from starlette.routing import Mount, Route
-from starlette.staticfiles import StaticFiles
+from starlette.responses import PlainTextResponse, Response
+from starlette.routing import Route
 from starlette.types import ASGIApp
 
 from lsi import Index, IndexFileError, LsiError, NotFoundError, UsageError
 from lsi.web import api
+from lsi.web.assets import ASSETS, asset
 from lsi.web.guard import Guard
+from lsi.web.originals import original
 
 # A longer request is cut off unread. One below it is told which parameter is too long.
 _LONGEST_REQUEST = 2**22
 
 
-def application(index: Index, host: str = "localhost", token: str | None = None) -> ASGIApp:
-    aside = Index(index.path)
+def application(
+    index: Index, host: str = "localhost", token: str | None = None, files: bool = False
+) -> ASGIApp:
+    """With `files`, the files that documents were read from are served too."""
+    # Slow answers take turns, so that two who open the map do not both lay it out.
+    aside, one_at_a_time = Index(index.path), asyncio.Lock()
 
     async def answer(endpoint: api.Endpoint, request: Request) -> Response:
         given = request.query_params.multi_items()
         try:
             arguments = api.arguments(endpoint, [pair for pair in given if pair[0] != "token"])
             if endpoint.is_slow:
-                return _json(await run_in_threadpool(partial(endpoint.answer, aside, **arguments)))
-            # An index answers one query at a time, so a thread would only add its own cost.
-            return _json(endpoint.answer(index, **arguments))
+                async with one_at_a_time:
+                    found = await run_in_threadpool(partial(endpoint.answer, aside, **arguments))
+            else:
+                # An index answers one query at a time, so a thread would only add its own cost.
+                found = endpoint.answer(index, **arguments)
         except LsiError as error:
-            status = {NotFoundError: 404, IndexFileError: 503}.get(type(error), 400)
-            return _json({"error": str(error)}, status)
+            return _json({"error": str(error)}, _status(error))
+        return _json(found | {"serves_files": files} if endpoint.offers_files else found)
 
-    routes = [Route(f"/api/{name}", partial(answer, e)) for name, e in api.ENDPOINTS.items()]
-    described = Route("/openapi.json", lambda _: _json(api.openapi()))
-    page = Mount("/", StaticFiles(directory=Path(__file__).with_name("static"), html=True))
-    return Guard(Starlette(routes=[*routes, described, page]), host, token)
+    async def file(request: Request) -> Response:
+        try:
+            return original(index, request.query_params.get("id", ""))
+        except LsiError as error:
+            return PlainTextResponse(str(error), _status(error))
+
+    async def page(path: str, _: Request) -> Response:
+        return asset(path)
+
+    routes = [
+        *(Route(f"/api/{name}", partial(answer, e)) for name, e in api.ENDPOINTS.items()),
+        Route("/openapi.json", lambda _: _json(api.openapi())),
+        *(Route(path, partial(page, path)) for path in ASSETS),
+        *([Route("/file", file)] if files else []),
+    ]
+    return Guard(Starlette(routes=routes), host, token)
+
+
+def _status(error: LsiError) -> int:
+    return {NotFoundError: 404, IndexFileError: 503}.get(type(error), 400)
 
 
 def _json(value: Any, status: int = 200) -> Response:
     return Response(orjson.dumps(value), status, media_type="application/json")
 
 
-def serve(index: Index, host: str, port: int, announce: Callable[[str], object]) -> None:
+def serve(
+    index: Index, host: str, port: int, announce: Callable[[str], object], files: bool = False
+) -> None:
     """Serve until interrupted. `announce` gets the address, with the token if one is needed."""
     if not 0 <= port <= 65535:
         raise UsageError(f"--port {port} is out of range. Give 1 to 65535, or 0 for any free one.")
@@ -71,8 +96,8 @@ def serve(index: Index, host: str, port: int, announce: Callable[[str], object])
         shown = socket.gethostname() if ip_address(bound).is_unspecified else name
         announce(f"http://{shown}:{port}/" + (f"?token={token}" if token else ""))
         config = uvicorn.Config(
-            application(index, name, token), log_level="warning", access_log=False, lifespan="off",
-            ws="none", proxy_headers=False, server_header=False, http="h11",
+            application(index, name, token, files), log_level="warning", access_log=False,
+            lifespan="off", ws="none", proxy_headers=False, server_header=False, http="h11",
             h11_max_incomplete_event_size=_LONGEST_REQUEST,
         )  # fmt: skip
         uvicorn.Server(config).run([listener])

@@ -1,0 +1,45 @@
+"""`lsi serve --files`: the file that a document was read from."""
+
+import os
+
+from starlette.responses import FileResponse
+
+from lsi import Index, NotFoundError
+from lsi.hits.excerpts import number_of
+
+# A sandboxed page has an origin of its own, and runs no script.
+_SANDBOX = "sandbox; default-src 'none'; style-src 'unsafe-inline'; img-src data:"
+# A browser's PDF viewer cannot start in a sandbox, and keeps a PDF from the page's origin itself.
+_PDF_POLICY = "script-src 'none'; frame-ancestors 'none'"
+# What a browser may show. Any other file is a download, whatever the system takes it for.
+_SHOWN = {
+    ".pdf": "application/pdf",
+    **dict.fromkeys((".html", ".htm"), "text/html"),
+    **dict.fromkeys((".txt", ".text", ".log", ".md", ".markdown", ".rst", ".tex"), "text/plain"),
+    **dict.fromkeys((".jpg", ".jpeg"), "image/jpeg"),
+    ".png": "image/png",
+}
+
+
+def original(index: Index, id: str) -> FileResponse:
+    with index.collection() as collection:
+        snapshot = collection.snapshot
+        file = int(snapshot.documents.files[number_of(snapshot, id)])
+        if not file:
+            raise NotFoundError("This document was not read from a file.")
+        if any(removal.file == file for removal in snapshot.catalog().removed):
+            raise NotFoundError("This file also holds documents that were removed from the index.")
+        path = snapshot.root.path(snapshot.file(file).path)
+    # The index names files by their real paths, so any link on the way was put there later.
+    if os.path.realpath(path) != path or not os.path.isfile(path) or not os.access(path, os.R_OK):
+        raise NotFoundError("This file is no longer where it was indexed, or cannot be read.")
+    name = os.path.basename(path).encode(errors="replace").decode()
+    shown = _SHOWN.get(os.path.splitext(name)[1].lower())
+    headers = {
+        "content-security-policy": _PDF_POLICY if shown == "application/pdf" else _SANDBOX,
+        # A web page declares its own encoding, which a charset here would overrule.
+        "content-type": {"text/plain": "text/plain; charset=utf-8"}.get(shown or "", shown)
+        or "application/octet-stream",
+    }
+    disposition = "inline" if shown else "attachment"
+    return FileResponse(path, headers=headers, filename=name, content_disposition_type=disposition)

@@ -1,0 +1,79 @@
+import mimetypes
+import os
+
+import pytest
+from starlette.testclient import TestClient
+
+import lsi
+from lsi.web.server import application
+
+NOTES = {
+    "notes/plan.md": "# Plan\n\nMend the roof.",
+    "notes/deep/page.html": "<p>A gutter leaks.</p><script>document.title = 'run'</script>",
+    "notes/tool.js": "const ladder = 'tall';",
+    "notes/jobs.csv": "id,text\nJ-1,Paint the fence\nJ-2,Oil the gate\n",
+    "private/page.html": "not indexed",
+}
+
+
+@pytest.fixture
+def index(write, tmp_path, monkeypatch):
+    write(NOTES)
+    monkeypatch.chdir(tmp_path)
+    with lsi.Index.build("notes", "lsi.db") as index:
+        index.add([lsi.Document("private/page.html", "A record that is named like a file.")])
+        yield index
+
+
+@pytest.fixture
+def fetch(index):
+    client = TestClient(application(index, files=True), "http://localhost")
+    return lambda id: client.get("/file", params={"id": id})
+
+
+def test_without_the_flag_no_file_is_served(index):
+    client = TestClient(application(index), "http://localhost")
+    assert client.get("/file?id=notes/plan.md").status_code == 404
+    assert client.get("/api/read?id=notes/plan.md").json()["serves_files"] is False
+
+
+def test_an_indexed_file_is_served_so_that_it_can_run_no_script(fetch):
+    plan, page, script = map(fetch, list(NOTES)[:3])
+    assert plan.text == NOTES["notes/plan.md"]
+    assert plan.headers["content-type"] == "text/plain; charset=utf-8"
+    assert page.headers["content-security-policy"].startswith("sandbox; default-src 'none'")
+    assert script.headers["content-type"] == "application/octet-stream"
+    assert script.headers["content-disposition"].startswith("attachment")
+
+
+@pytest.mark.parametrize(
+    "id", ["lsi.db", "private/page.html", "notes/../private/page.html", "", "\0"]
+)
+def test_a_file_that_is_not_indexed_is_not_served(fetch, id):
+    assert fetch(id).status_code == 404
+
+
+@pytest.mark.parametrize(
+    ("link", "target"),
+    [("notes/deep/page.html", "private/page.html"), ("notes/deep", "private")],
+)
+def test_a_link_that_now_leads_elsewhere_is_not_followed(fetch, tmp_path, link, target):
+    os.rename(link, "moved")
+    os.symlink(tmp_path / target, link)
+    answer = fetch("notes/deep/page.html")
+    assert (answer.status_code, "not indexed" in answer.text) == (404, False)
+
+
+def test_a_file_that_holds_a_removed_record_is_not_served(index, fetch):
+    fence, gate = (index.search(word)[0].id for word in ("fence", "gate"))
+    assert fetch(gate).text == NOTES["notes/jobs.csv"]
+    index.remove(fence)
+    assert fetch(gate).status_code == 404
+
+
+def test_scripts_have_their_type_whatever_the_system_says(index, monkeypatch):
+    mimetypes.init()
+    monkeypatch.setitem(mimetypes.types_map, ".js", "text/plain")
+    assert mimetypes.guess_type("app.js")[0] == "text/plain"
+    answer = TestClient(application(index), "http://localhost").get("/app.js")
+    assert answer.headers["content-type"].startswith("text/javascript")
