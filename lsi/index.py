@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, Unpack
 
 from lsi.hits.results import Hits, Terms
-from lsi.hits.search import search
-from lsi.options import FilterOptions, Filters, Options, SearchOptions, Texts, several
-from lsi.query.terms import close_spellings, parse
+from lsi.hits.search import read, search
+from lsi.options import FilterOptions, Filters, Options, QueryOptions, SearchOptions, Texts, several
+from lsi.query.spelling import close_spellings
 from lsi.store.collection import Collection
 from lsi.store.reader import Reader, locate
 
@@ -90,19 +90,21 @@ class Index:
 
         return self._update(Request(remove=several(ids), remove_sources=several(source)), progress)
 
-    def search(self, query: str, n: int = 10, **options: Unpack[SearchOptions]) -> Hits:
+    def search(self, query: str, n: int = 10, **options: Unpack[QueryOptions]) -> Hits:
         """Rank the documents for a plain text."""
         return self.search_many([query], n, **options)[0]
 
     def search_many(
-        self, queries: Iterable[str], n: int = 10, **options: Unpack[SearchOptions]
+        self, queries: Iterable[str], n: int = 10, **options: Unpack[QueryOptions]
     ) -> list[Hits]:
         """Answer a batch of queries from one state of the index."""
         asked = Options.of(n, options)
         with self.collection() as collection:
-            parsed = [parse(collection, text) for text in queries]
+            parsed = [read(collection, text, asked) for text in queries]
             found = zip(search(collection, parsed, asked), parsed, strict=True)
-            return [Hits(hits, query.ignored, self._suggest) for hits, query in found]
+            return [
+                Hits(hits, query.ignored, self._suggest, query.corrected) for hits, query in found
+            ]
 
     def similar(
         self,

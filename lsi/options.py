@@ -41,6 +41,13 @@ class SearchOptions(FilterOptions, total=False):
     explain: bool
 
 
+class QueryOptions(SearchOptions, total=False):
+    """Those that only `lsi search` has."""
+
+    correct: bool
+    prefix: bool
+
+
 class Filters(NamedTuple):
     where: tuple[str, ...] = ()
     path: tuple[str, ...] = ()
@@ -72,7 +79,7 @@ def several(texts: Texts) -> tuple[str, ...]:
 @dataclass(frozen=True)
 class Options:
     """With `passages`, a document may be listed once for each passage. With `distinct`, a text
-    is listed once however many documents hold it."""
+    is listed once however many documents hold it. With `prefix`, the last word is unfinished."""
 
     n: int = 10
     mode: str = "hybrid"
@@ -81,6 +88,8 @@ class Options:
     passages: bool = False
     distinct: bool = False
     explain: bool = False
+    correct: bool = True
+    prefix: bool = False
     filters: Filters = Filters()  # noqa: RUF009 (a tuple)
 
     @classmethod

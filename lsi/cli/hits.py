@@ -31,6 +31,8 @@ def print_hits(answers: dict[str | None, "Hits"], format: str, whole_text: bool 
             firsts: dict[object, int] = {}
             for rank, hit in enumerate(hits, 1):
                 _print_hit(rank, hit, firsts.setdefault(hit.content, rank))
+        if hits.corrected:
+            note(f"Searched for {', '.join(f'{b} (not {a})' for a, b in hits.corrected.items())}.")
         note_ignored(hits)
         if not hits and format == "text":
             note("No hits.")

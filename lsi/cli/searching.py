@@ -53,6 +53,8 @@ def search(
     passages: Passages = False,
     distinct: Distinct = False,
     explain: Explain = False,
+    no_correct: Annotated[bool, Option("--no-correct", help="Leave unknown words alone.")] = False,
+    prefix: Annotated[bool, Option("--prefix", help="The last word is unfinished.")] = False,
     queries: Annotated[
         Path | None, Option(metavar="FILE", help="Answer a batch: one to a line, or JSON Lines.")
     ] = None,
@@ -84,7 +86,9 @@ def search(
         where=where, path=path, phrase=phrase, without=without, distinct=distinct,
     )  # fmt: skip
     with lsi.Index.open(index) as opened:
-        answers = opened.search_many(texts.values(), n, **options)
+        answers = opened.search_many(
+            texts.values(), n, correct=not no_correct, prefix=prefix, **options
+        )
         print_hits(dict(zip(texts, answers, strict=True)), format, passages)
 
 

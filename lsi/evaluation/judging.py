@@ -14,11 +14,10 @@ from lsi.errors import SourceError, UsageError
 from lsi.evaluation.judgments import Judged, read_folder
 from lsi.evaluation.measures import DEPTH, measure
 from lsi.evaluation.truncation import truncated
-from lsi.hits.search import rank
+from lsi.hits.search import rank, read
 from lsi.options import Options
 from lsi.outputs import new_file
 from lsi.progress import Progress
-from lsi.query.terms import parse
 from lsi.rank import RANKERS
 from lsi.store.collection import Collection
 from lsi.store.reader import Reader
@@ -111,7 +110,7 @@ def _unpacked(archive: Path, folder: Path) -> Path:
 
 def answer(collection: Collection, judged: Judged, options: Options) -> Run:
     snapshot, ids = collection.snapshot, collection.snapshot.documents.ids.all()
-    queries = [parse(collection, text) for text in judged.queries.values()]
+    queries = [read(collection, text, options) for text in judged.queries.values()]
     run = {}
     for id, (passages, scores) in zip(
         judged.queries, rank(collection, queries, options), strict=True

@@ -1,6 +1,6 @@
 """The lists that searches return."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property
 from typing import Any, Generic, TypeVar
 
@@ -33,10 +33,22 @@ class _Found(list[T], Generic[T]):
         return self._suggest(self.ignored) if self._suggest else {}
 
     def __getstate__(self) -> dict[str, Any]:
-        return {"ignored": self.ignored, "suggestions": self.suggestions}
+        return vars(self) | {"suggestions": self.suggestions, "_suggest": None}
 
 
 class Hits(_Found[Hit]):
+    """`corrected` maps each typed word that was not searched as it stands to what was."""
+
+    def __init__(
+        self,
+        items: Iterable[Hit] = (),
+        ignored: Iterable[str] = (),
+        suggest: Callable[[list[str]], dict[str, str]] | None = None,
+        corrected: Mapping[str, str] | None = None,
+    ) -> None:
+        super().__init__(items, ignored, suggest)
+        self.corrected = dict(corrected or {})
+
     def to_frame(self) -> Any:
         """Return a pandas DataFrame with a row for each hit."""
         from pandas import DataFrame
@@ -63,7 +75,8 @@ class Hits(_Found[Hit]):
     def to_dict(self, whole_text: bool = False) -> dict[str, Any]:
         """Return what `--json` shows."""
         hits = [hit.to_dict(whole_text) for hit in self]
-        return {"hits": hits, "ignored": self.ignored, "suggestions": self.suggestions}
+        unknown = {"ignored": self.ignored, "suggestions": self.suggestions}
+        return {"hits": hits, **unknown, "corrected": self.corrected}
 
 
 class Terms(_Found[Term]):

@@ -7,10 +7,16 @@ from lsi.document import Hit
 from lsi.hits.describe import hits, without_copies
 from lsi.options import Options
 from lsi.query.filters import allowed_passages
+from lsi.query.reading import interpret
 from lsi.query.terms import Query
 from lsi.rank import latent, ranker_for
 from lsi.rank.collector import Collector, Scored
 from lsi.store.collection import Collection
+
+
+def read(collection: Collection, text: str, options: Options) -> Query:
+    """Return the query that a search with these options makes of a text."""
+    return interpret(collection, text, options, ranker_for(options).expands)
 
 
 def rank(collection: Collection, queries: Sequence[Query], options: Options) -> Iterator[Scored]:
@@ -30,7 +36,7 @@ def _hits(collection: Collection, query: Query, ranked: Scored, options: Options
     ranker, cosines = ranker_for(options), ranked.scores
     if not ranker.takes_scaling:
         cosines = latent.cosines(collection, query.vector, ranked.passages)
-    found = hits(collection.snapshot, ranked, cosines, query.terms)
+    found = hits(collection.snapshot, ranked, cosines, query.marked)
     if options.explain:
         from lsi.rank.explain import explain
 

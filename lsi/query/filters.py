@@ -7,8 +7,8 @@ import numpy as np
 from lsi.errors import UsageError
 from lsi.linalg.arrays import Array
 from lsi.options import Filters
+from lsi.query.lexicon import look_up
 from lsi.query.phrases import with_phrase
-from lsi.query.terms import look_up
 from lsi.store.collection import Collection, cached
 from lsi.text.words import words
 

@@ -5,7 +5,7 @@ import re
 import numpy as np
 
 from lsi.linalg.arrays import Array, Ragged
-from lsi.query.terms import UNKNOWN
+from lsi.query.lexicon import UNKNOWN
 from lsi.store.collection import Collection
 
 _PASSAGES_AT_ONCE = 16_384

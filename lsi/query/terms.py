@@ -1,18 +1,19 @@
 """Plain text to terms and a folded-in vector."""
 
 from collections import Counter
+from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
 
 from lsi.errors import UsageError
-from lsi.linalg.arrays import Array, Sparse, unit
+from lsi.linalg.arrays import Array, Sparse, distinct, unit
 from lsi.options import LONGEST_QUERY
+from lsi.query.lexicon import UNKNOWN as UNKNOWN
+from lsi.query.lexicon import is_stop_word, look_up
 from lsi.store.collection import Collection
-from lsi.text import languages
 from lsi.text.words import words
 
-UNKNOWN = -1
 # The vector of a term without a row of U comes from this many of its passages at most.
 _PASSAGES_FOR_A_TERM = 200
 
@@ -36,7 +37,8 @@ class Query(NamedTuple):
 
     `sequence` has a term or UNKNOWN for each word, stop words too. `terms` are those searched, in
     rising order, with how often each was typed in `counts`. `trust` is 1 for a term that was typed
-    right and less for a correction. `vector` is q̂Σ at length 1. `ignored` are the unknown words.
+    right and less for a correction. `vector` is q̂Σ at length 1. `ignored` are the unknown words,
+    and `corrected` has what was searched in place of a typed one.
     """
 
     text: str
@@ -47,78 +49,128 @@ class Query(NamedTuple):
     ignored: list[str]
     trust: Array | float = 1.0
     variants: Variants = NO_VARIANTS
+    corrected: Mapping[str, str] = {}
+
+    @property
+    def marked(self) -> Array:
+        """The terms that count as a match, in rising order."""
+        others = self.variants.terms
+        return distinct(np.append(self.terms, others)) if len(others) else self.terms
+
+
+class Replacement(NamedTuple):
+    terms: tuple[int, ...]
+    trust: float = 1.0
+
+
+class Draft:
+    """A text's words while they are being read: each one's term, or what replaces it."""
+
+    def __init__(self, collection: Collection, text: str) -> None:
+        self.collection, self.text = collection, text
+        self.spellings = words(text)
+        self.terms = {word: term for word, (_, term) in look_up(collection, self.spellings).items()}
+        # A dict for its order. Nobody misses a stop word.
+        self.unknown = {
+            word: None
+            for word, term in self.terms.items()
+            if term == UNKNOWN and not is_stop_word(collection, word)
+        }
+        self.corrected: dict[str, str] = {}
+        self._replacements: dict[str, Replacement] = {}
+        self._variants: dict[str, dict[int, float]] = {}
+        self._is_stop = collection.snapshot.vocabulary.is_stop.all().item
+
+    def is_stop(self, word: str) -> bool:
+        term = self.terms[word]
+        return is_stop_word(self.collection, word) if term == UNKNOWN else self._is_stop(term)
+
+    def searched(self, word: str) -> tuple[int, ...]:
+        """Return the terms that stand in a word's place."""
+        replacement = self._replacements.get(word)
+        return replacement.terms if replacement else (self.terms[word],)
+
+    def context(self, word: str) -> list[int]:
+        """List the terms of the other words, but for stop words."""
+        terms = {term for other in self.terms if other != word for term in self.searched(other)}
+        return [term for term in terms if term != UNKNOWN and not self._is_stop(term)]
+
+    def replace(self, word: str, replacement: Replacement, shown: str = "") -> None:
+        self._replacements[word] = replacement
+        self.unknown.pop(word, None)
+        if shown and shown != word:
+            self.corrected[word] = shown
+
+    def add_variants(self, word: str, weights: Mapping[int, float]) -> None:
+        variants = self._variants.setdefault(word, {})
+        for term, weight in weights.items():
+            variants[term] = max(weight, variants.get(term, 0))
+
+    def query(self) -> Query:
+        collection = self.collection
+        sequence = [term for word in self.spellings for term in self.searched(word)]
+        tally = Counter(sequence)
+        tally.pop(UNKNOWN, None)
+        every = sorted(tally)
+        # Stop words count only in a query that has nothing else, such as "The Who".
+        kept = [term for term in every if not self._is_stop(term)]
+        kept = kept if kept or self.unknown else every
+        terms, counts = np.array([kept, [tally[term] for term in kept]], np.int32)
+        vector = fold_in(collection, Sparse(counts, terms, np.array([0, len(terms)])))[0]
+        if kept and not vector.any():
+            vector = unit(collection.idf(terms) @ unit(term_vectors(collection, terms)))
+        return Query(
+            self.text, np.array(sequence, np.int32), terms, counts, vector, list(self.unknown),
+            self._trust(kept), self._variants_of(kept), self.corrected,
+        )  # fmt: skip
+
+    def _trust(self, terms: list[int]) -> Array | float:
+        if not self._replacements:
+            return 1.0
+        trust = dict.fromkeys(terms, 0.0)
+        for word in self.terms:
+            replacement = self._replacements.get(word) or Replacement((self.terms[word],))
+            for term in trust.keys() & replacement.terms:
+                trust[term] = max(trust[term], replacement.trust)
+        return np.array(list(trust.values()), np.float32)
+
+    def _variants_of(self, terms: list[int]) -> Variants:
+        """A variant is never one of the query's own terms, and is listed once for each place."""
+        if not self._variants:
+            return NO_VARIANTS
+        places = {term: place for place, term in enumerate(terms)}
+        weights = {
+            (term, places[head]): weight
+            for word, variants in self._variants.items()
+            for head in self.searched(word)
+            if head in places
+            for term, weight in variants.items()
+            if term not in places and not self._is_stop(term)
+        }
+        if not weights:
+            return NO_VARIANTS
+        others, heads = zip(*weights, strict=True)
+        shares = np.array(list(weights.values()), np.float32)
+        return Variants(np.array(others, np.int32), np.array(heads), shares)
 
 
 def parse(collection: Collection, text: str, longest: float = LONGEST_QUERY) -> Query:
+    """Take a text word for word."""
+    check_length(text, longest)
+    return Draft(collection, text).query()
+
+
+def check_length(text: str, longest: float = LONGEST_QUERY) -> None:
     if len(text) > longest:
         raise UsageError(
             f"The query is longer than {longest:,} characters. "
             "To compare a whole text, use lsi similar --file."
         )
-    spellings = words(text)
-    found = look_up(collection, spellings)
-    sequence = [found[word][1] for word in spellings]
-    tally = Counter(sequence)
-    tally.pop(UNKNOWN, None)
-    terms, counts = np.array(sorted(tally.items()), np.int32).reshape(-1, 2).T
-    vector = fold_in(collection, Sparse(counts, terms, np.array([0, len(terms)])))[0]
-
-    ignored = unknown_words(collection, found)
-    is_content = ~collection.snapshot.vocabulary.is_stop.all().take(terms)
-    # Stop words count only in a query that has nothing else, such as "The Who".
-    if ignored or is_content.any():
-        terms, counts = terms[is_content], counts[is_content]
-    if len(terms) and not vector.any():
-        vector = unit(collection.idf(terms) @ unit(term_vectors(collection, terms)))
-    return Query(text, np.array(sequence, np.int32), terms, counts, vector, ignored)
 
 
 def fold_in(collection: Collection, counts: Sparse) -> Array:
     """Return q̂Σ for each row of counts, at length 1."""
     return unit(collection.snapshot.space.fold_in(counts).vectors)
-
-
-def look_up(collection: Collection, spellings: list[str]) -> dict[str, tuple[int, int]]:
-    """Find the number of each word, and of its term. Either may be UNKNOWN."""
-    snapshot = collection.snapshot
-    found = {}
-    for spelling in dict.fromkeys(spellings):
-        word = snapshot.vocabulary.words.find(spelling)
-        term = _by_stem(collection, spelling) if word is None else None
-        if word is None and term is None:
-            word = collection.accented_words.get(languages.fold(spelling))
-        if word is not None:
-            term = int(snapshot.vocabulary.word_terms.all()[word])
-        found[spelling] = UNKNOWN if word is None else word, UNKNOWN if term is None else term
-    return found
-
-
-def unknown_words(collection: Collection, found: dict[str, tuple[int, int]]) -> list[str]:
-    """List the words that the index lacks, but for stop words, which nobody misses."""
-    missing = [word for word, (_, term) in found.items() if term == UNKNOWN]
-    own = collection.snapshot.settings.stop_words
-    language = _languages(collection)[0]
-    return [w for w in missing if w not in own and w not in languages.stop_words(language)]
-
-
-def _languages(collection: Collection) -> list[str]:
-    """List the index's main languages, commonest first."""
-    spoken: dict[str, int] = collection.snapshot.meta["languages"]
-    main = [name for name, uses in spoken.items() if 200 * uses >= sum(spoken.values())]
-    chosen = collection.snapshot.settings.language
-    return [*main, languages.ENGLISH] if chosen == "auto" else [chosen]
-
-
-def _by_stem(collection: Collection, spelling: str) -> int | None:
-    snapshot = collection.snapshot
-    for language in _languages(collection):
-        own, version = snapshot.settings.stop_words, snapshot.meta["analyser"]
-        [stem] = languages.stems([spelling], language, own, version)
-        if (term := snapshot.vocabulary.stems.find(stem)) is not None or stem[
-            0
-        ] == languages.STOP_MARK:
-            return term
-    return None
 
 
 def term_vectors(collection: Collection, terms: Array) -> Array:
@@ -133,20 +185,3 @@ def term_vectors(collection: Collection, terms: Array) -> Array:
         weights = np.log1p(counts, dtype=np.float32) * snapshot.vectors.lengths[passages]
         vectors[place] = weights @ snapshot.vectors.units(passages) / space.singular_values
     return vectors
-
-
-def close_spellings(collection: Collection, unknown: list[str]) -> dict[str, str]:
-    """For each unknown word, find the commonest of the nearest known ones, if any is near."""
-    from rapidfuzz.distance import OSA
-    from rapidfuzz.process import extract
-
-    known, uses = (
-        collection.snapshot.vocabulary.words.all(),
-        collection.snapshot.vocabulary.word_uses.all(),
-    )
-    found = {}
-    for word in [word for word in unknown if len(word) > 3][:10]:
-        edits = 1 if len(word) < 8 else 2
-        if near := extract(word, known, scorer=OSA.distance, score_cutoff=edits, limit=None):
-            found[word] = min(near, key=lambda match: (match[1], -int(uses[match[2]])))[0]
-    return found

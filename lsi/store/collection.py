@@ -9,7 +9,6 @@ import numpy as np
 
 from lsi.linalg.arrays import Array, Ragged, Sparse, offsets_of, ranges, run_starts
 from lsi.store.snapshot import Snapshot
-from lsi.text.languages import fold
 from lsi.vectors.scan import Scanner
 
 P = ParamSpec("P")
@@ -85,12 +84,6 @@ class Collection:
 
     def spelling(self, term: int) -> str:
         return self.snapshot.vocabulary.words[self.commonest_words[term]]
-
-    @cached_property
-    def accented_words(self) -> dict[str, int]:
-        """The words that have accents, by their spelling without."""
-        words = self.snapshot.vocabulary.words.all()
-        return {fold(word): place for place, word in enumerate(words) if not word.isascii()}
 
 
 Derivation = Callable[Concatenate[Collection, P], R]

@@ -58,7 +58,7 @@ def test_nonsense_gets_no_hit(index, query, mode):
 
 
 def test_an_unknown_word_gets_a_close_spelling(index):
-    assert index.search("telescpoe xyzzy").suggestions == {"telescpoe": "telescope"}
+    assert index.search("telescpoe xyzzy", correct=False).suggestions == {"telescpoe": "telescope"}
 
 
 @pytest.mark.parametrize(

@@ -119,6 +119,6 @@ def test_two_planes_hold_twelve_bits(seed, dims):
 
 
 def test_hits_can_be_pickled_and_framed(sample):
-    hits = sample.search("engine enginee")
+    hits = sample.search("engine enginee", correct=False)
     assert pickle.loads(pickle.dumps(hits)).suggestions == {"enginee": "engine"}
     assert hits.to_frame()["id"].tolist() == [hit.id for hit in hits]

@@ -1,0 +1,150 @@
+"""What else a query's words may mean: corrections, completions, compounds and joined spellings."""
+
+import re
+from itertools import pairwise
+
+from lsi.query import compounds, spelling
+from lsi.query.spelling import Guess
+from lsi.query.terms import UNKNOWN, Draft, Replacement
+from lsi.store.collection import Collection
+from lsi.text.words import words
+
+# What a guessed word counts for, beside 1 for one that was typed right.
+_TRUST = 0.8
+# What one use of a variant counts for, beside 1 for the word itself.
+_COMPOUND, _PART, _JOINED, _RUN_TOGETHER, _OTHER_COMPLETION = 0.5, 0.25, 1.0, 0.5, 0.5
+# Another correction stays as a variant if its odds against the best are at least these.
+_LEAST_ODDS = 0.2
+# A word of this many letters is seldom near another by chance.
+_SURE = 8
+# A pasted page may have hundreds of unknown words, and enough known ones.
+_MOST_GUESSED = 12
+# The commonest words that `word*` stands for.
+_MOST_WILD = 256
+
+_JOINTED = re.compile(r"(?<![\w.-])\w++(?:[-.‐]\w++)+")
+_CODE = re.compile(r"(?<!\S)[^\s\d]*+\d\S*")
+
+
+def join_spellings(draft: Draft) -> None:
+    """Let `wi-fi`, `vue.js` and `data center` meet `wifi`, `vuejs` and `datacenter`."""
+    vocabulary = draft.collection.snapshot.vocabulary
+    find, term_of = vocabulary.words.find, vocabulary.word_terms.all().item
+    if "-" in draft.text or "." in draft.text or not draft.text.isascii():
+        for typed in dict.fromkeys(_JOINTED.findall(draft.text.lower())):
+            # Without its joints, 1.2.3 would be 123 and 12.3 as well.
+            joined = "".join(re.split(r"(?<!\d)[-.‐]|[-.‐](?!\d)", typed))
+            if joined != typed and (word := find(joined)) is not None:
+                _join(draft, typed, joined, term_of(word), _JOINED)
+    for first, second in pairwise(draft.spellings[: 2 * _MOST_GUESSED]):
+        word = find(first + second)
+        if word is not None and second.isalpha() and first.isalpha() and not draft.is_stop(first):
+            _join(draft, f"{first} {second}", first + second, term_of(word), _RUN_TOGETHER)
+
+
+def _join(draft: Draft, typed: str, joined: str, term: int, weight: float) -> None:
+    if draft.collection.snapshot.vocabulary.is_stop.all()[term]:
+        return
+    parts = [part for part in words(typed) if part in draft.terms]
+    for part in parts:
+        draft.add_variants(part, {term: weight})
+    if unknown := [part for part in parts if part in draft.unknown]:
+        draft.corrected[typed] = joined
+        for part in unknown:
+            draft.replace(part, Replacement((term,) if part == unknown[0] else ()))
+
+
+def add_compounds(draft: Draft) -> None:
+    """Give each known word the compounds that it is a part of, and its own parts."""
+    collection = draft.collection
+    if not compounds.has_compounds(collection):
+        return
+    known = [w for w, term in draft.terms.items() if term != UNKNOWN and not draft.is_stop(w)]
+    for word in known[: 2 * _MOST_GUESSED]:
+        stem = collection.snapshot.vocabulary.stems[draft.terms[word]]
+        draft.add_variants(word, dict.fromkeys(compounds.containing(collection, stem), _COMPOUND))
+        if len(word) >= 8 and word.isalpha():
+            parts = compounds.split(collection, word)
+            draft.add_variants(word, dict.fromkeys(parts.values(), _PART))
+
+
+def complete(draft: Draft, word: str, every: bool) -> None:
+    """Read a word as a beginning: of `every` word that starts so, or of the likely ones."""
+    collection, context = draft.collection, draft.context(word)
+    most = [_MOST_WILD] if every else []
+    guesses = spelling.completions(collection, word, *most)
+    weight = 1.0 if every else _OTHER_COMPLETION
+    is_stop = draft.is_stop(word)
+    if word not in draft.unknown and not is_stop:
+        draft.add_variants(word, {guess.term: weight for guess in guesses})
+        return
+    guesses = spelling.likeliest_first(collection, guesses, context)
+    # "her" may be the start of "heroku", but the end of "The Who" is not that of "whole".
+    if guesses and (every or not is_stop or len(draft.spellings) == 1 or guesses[0].support > 0.99):
+        _adopt(draft, word, guesses[0], 1.0)
+        draft.add_variants(word, {guess.term: weight for guess in guesses})
+
+
+def correct(draft: Draft) -> None:
+    """Guess at the unknown words, but for numbers and codes."""
+    if not draft.unknown:
+        return
+    codes = {word for code in _CODE.findall(draft.text) for word in words(code)}
+    unknown = [word for word in draft.unknown if word not in codes and _is_wordlike(word)]
+    unknown = sorted(unknown, key=len, reverse=True)[:_MOST_GUESSED]
+    guesses = {word: _guesses(draft.collection, word) for word in unknown}
+    # The longest is the surest, and is then context for the others.
+    for word in unknown:
+        is_among_strangers = any(not guesses[other] for other in unknown if other != word)
+        _correct(draft, word, guesses[word], is_among_strangers)
+    for whole in [word for word in draft.unknown if word not in codes and "_" in word]:
+        mended = "_".join(draft.corrected.get(part, part) for part in whole.split("_"))
+        if (number := draft.collection.snapshot.vocabulary.words.find(mended)) is not None:
+            term = draft.collection.snapshot.vocabulary.word_terms.all().item(number)
+            for part in whole.split("_"):
+                draft.corrected.pop(part, None)
+            draft.replace(whole, Replacement((term,), _TRUST), mended)
+
+
+def _is_wordlike(word: str) -> bool:
+    return re.search(r"[-._+#]", word) is None
+
+
+def _guesses(collection: Collection, word: str) -> list[Guess]:
+    guesses = spelling.corrections(collection, word)
+    if len(word) >= spelling.SHORTEST_BEGINNING:
+        guesses += spelling.completions(collection, word)
+    return guesses
+
+
+def _correct(draft: Draft, word: str, guesses: list[Guess], is_among_strangers: bool) -> None:
+    collection, context = draft.collection, draft.context(word)
+    guesses = spelling.likeliest_first(collection, guesses, context)
+    # A short word lies near some known one by chance. Beside words that the index knows nothing
+    # like, as in "flu shot", it needs a passage that holds it with the rest of the query.
+    is_beginning = len(word) <= spelling.SHORTEST_BEGINNING
+    if (is_among_strangers and not context and len(word) < _SURE) or (is_beginning and context):
+        guesses = [guess for guess in guesses if guess.support]
+    wholes = []
+    if not guesses or compounds.has_compounds(collection):
+        stems = compounds.stems_of(collection, word)
+        wholes = [term for stem in stems for term in compounds.containing(collection, stem)]
+
+    if guesses:
+        best = guesses[0]
+        _adopt(draft, word, best, _TRUST)
+        for guess in guesses[1:]:
+            if guess.is_completion and best.is_completion:
+                draft.add_variants(word, {guess.term: _OTHER_COMPLETION})
+            elif guess.odds(best) >= _LEAST_ODDS:
+                draft.add_variants(word, {guess.term: guess.odds(best)})
+    elif wholes:
+        draft.replace(word, Replacement((wholes[0],), _TRUST), collection.spelling(wholes[0]))
+    elif parts := compounds.split(collection, word):
+        draft.replace(word, Replacement(tuple(parts.values()), _TRUST), " ".join(parts))
+    draft.add_variants(word, dict.fromkeys(wholes, _COMPOUND))
+
+
+def _adopt(draft: Draft, word: str, guess: Guess, trust: float) -> None:
+    meant = draft.collection.snapshot.vocabulary.words[guess.word]
+    draft.replace(word, Replacement((guess.term,), trust), meant)

@@ -1,0 +1,132 @@
+"""The index's words by their spelling: exact, near, or by their beginning.
+
+Nothing is stored for this. A correction keeps its first letter, so a search needs only the words
+that share one, and those are picked out of the vocabulary's bytes when first asked for.
+"""
+
+from bisect import bisect_left
+from functools import cached_property
+
+import numpy as np
+
+from lsi.linalg.arrays import Array, run_starts
+from lsi.store.collection import Collection, cached
+from lsi.text import languages
+
+UNKNOWN = -1
+
+
+class Shelf:
+    """The words with one initial, without their accents and in order, with their `numbers`."""
+
+    def __init__(self, spellings: list[str], numbers: Array) -> None:
+        folded = languages.fold("\0".join(spellings)).split("\0")
+        order = sorted(range(len(spellings)), key=folded.__getitem__)
+        self.spellings = [folded[place] for place in order]
+        self.numbers = numbers[order]
+
+    def find(self, spelling: str) -> int | None:
+        place = bisect_left(self.spellings, spelling)
+        return self.numbers.item(place) if self.spellings[place : place + 1] == [spelling] else None
+
+    def completions(self, beginning: str) -> Array:
+        """Return the numbers of the words that start so."""
+        start = bisect_left(self.spellings, beginning)
+        return self.numbers[start : bisect_left(self.spellings, beginning + "\U0010ffff", start)]
+
+    def near(self, spelling: str, edits: int) -> list[tuple[int, str, int]]:
+        """List each word within some edits, with its spelling and its distance.
+
+        An edit adds, drops or replaces a letter, or swaps two neighbours.
+        """
+        from rapidfuzz.distance import OSA
+        from rapidfuzz.process import extract
+
+        lengths, spellings, numbers = self._by_length
+        start, stop = lengths.searchsorted([len(spelling) - edits, len(spelling) + edits + 1])
+        found = extract(
+            spelling, spellings[start:stop], scorer=OSA.distance, score_cutoff=edits, limit=None
+        )
+        return [(numbers.item(start + place), word, int(cost)) for word, cost, place in found]
+
+    @cached_property
+    def _by_length(self) -> tuple[Array, list[str], Array]:
+        lengths = np.fromiter(map(len, self.spellings), np.uint16, len(self.spellings))
+        order = lengths.argsort(kind="stable")
+        spellings = [self.spellings[place] for place in order.tolist()]
+        return lengths[order].astype(int), spellings, self.numbers[order]
+
+
+def shelf_for(collection: Collection, folded: str) -> Shelf:
+    """Return the words that start with the same letter as one that has lost its accents."""
+    return _shelf(collection, ord(folded[:1] or " "))
+
+
+@cached(128)
+def _shelf(collection: Collection, initial: int) -> Shelf:
+    numbers = np.flatnonzero(_initials(collection) == initial)
+    return Shelf(collection.snapshot.vocabulary.words.at(numbers), numbers)
+
+
+@cached(1)
+def _initials(collection: Collection) -> Array:
+    """Return the code point of each word's first letter, without its accent."""
+    words = collection.snapshot.vocabulary.words
+    data, starts = words.values.all(), words.offsets.all()[:-1]
+    initials = data.take(starts).astype(np.int32)
+    # Outside ASCII, two or three bytes tell the letter. One word of each letter is decoded.
+    others = np.flatnonzero(initials > 127)
+    first, second, third = (data.take(starts[others] + i).astype(np.int32) for i in range(3))
+    keys = first << 16 | second << 8 | third * (first >= 0xE0)
+    order = keys.argsort()
+    firsts = run_starts(keys[order])
+    letters = [ord(languages.fold(word)[:1] or " ") for word in words.at(others[order[firsts]])]
+    initials[others[order]] = np.repeat(letters, np.diff(firsts, append=len(order)))
+    return initials
+
+
+def look_up(collection: Collection, spellings: list[str]) -> dict[str, tuple[int, int]]:
+    """Find the number of each word, and of its term. Either may be UNKNOWN."""
+    vocabulary = collection.snapshot.vocabulary
+    find, term_of = vocabulary.words.find, vocabulary.word_terms.all().item
+    found = {}
+    for spelling in dict.fromkeys(spellings):
+        word = find(spelling)
+        term = term_by_stem(collection, spelling) if word is None else None
+        if word is None and term is None:
+            folded = languages.fold(spelling)
+            word = shelf_for(collection, folded).find(folded)
+        if word is not None:
+            term = term_of(word)
+        found[spelling] = UNKNOWN if word is None else word, UNKNOWN if term is None else term
+    return found
+
+
+def term_by_stem(collection: Collection, spelling: str) -> int | None:
+    for language in main_languages(collection):
+        stem = stem_of(collection, spelling, language)
+        term = collection.snapshot.vocabulary.stems.find(stem)
+        if term is not None or stem[0] == languages.STOP_MARK:
+            return term
+    return None
+
+
+def stem_of(collection: Collection, spelling: str, language: str) -> str:
+    """Stem a word by the rules that the index was built with."""
+    own, analyser = collection.snapshot.settings.stop_words, collection.snapshot.meta["analyser"]
+    return languages.stems([spelling], language, own, analyser)[0]
+
+
+def is_stop_word(collection: Collection, spelling: str) -> bool:
+    """Judge a word by the lists alone, so that the index need not hold it."""
+    listed = languages.stop_words(main_languages(collection)[0])
+    return spelling in listed or spelling in collection.snapshot.settings.stop_words
+
+
+@cached(1)
+def main_languages(collection: Collection) -> list[str]:
+    """List the index's main languages, commonest first."""
+    spoken: dict[str, int] = collection.snapshot.meta["languages"]
+    main = [name for name, uses in spoken.items() if 200 * uses >= sum(spoken.values())]
+    chosen = collection.snapshot.settings.language
+    return list(dict.fromkeys([*main, languages.ENGLISH])) if chosen == "auto" else [chosen]

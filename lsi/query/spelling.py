@@ -1,0 +1,111 @@
+"""The known words that an unknown or unfinished one may stand for.
+
+A noisy channel model (Kernighan, Church and Gale 1990): a guess is likely if the slip is, if the
+word is common, and if it occurs together with the rest of the query.
+"""
+
+from math import exp, log
+from typing import NamedTuple
+
+import numpy as np
+
+from lsi.linalg.arrays import Array, largest
+from lsi.query.lexicon import shelf_for
+from lsi.store.collection import Collection
+from lsi.text.languages import fold
+
+# The fewest letters for a completion, for one edit and for two. Shorter words have many neighbours.
+SHORTEST_BEGINNING, _ONE_EDIT, _TWO_EDITS = 3, 5, 9
+# Costs, in nats. A replaced letter costs extra, since it most often makes another real word.
+_EDIT, _REPLACEMENT, _COMPLETION = 5.0, 1.5, 5.5
+# The gain, in nats, for sharing a passage with all the other words of the query.
+_CONTEXT = 6.0
+# The commonest completions that are weighed. More reach rarer words, and take longer.
+_COMPLETIONS = 16
+# The rarest words of the query that serve as context.
+_CONTEXT_TERMS = 12
+
+
+class Guess(NamedTuple):
+    """A term, in the spelling of `word`. `likelihood` is a logarithm, and `support` the largest
+    share of the query's other words that one passage holds with it."""
+
+    term: int
+    word: int
+    likelihood: float
+    is_completion: bool
+    support: float = 0.0
+
+    def odds(self, other: "Guess") -> float:
+        return exp(self.likelihood - other.likelihood)
+
+
+def corrections(collection: Collection, spelling: str) -> list[Guess]:
+    """Guess at a slip of the fingers."""
+    folded = fold(spelling)
+    if len(folded) < _ONE_EDIT:
+        return []
+    vocabulary = collection.snapshot.vocabulary
+    terms, uses = vocabulary.word_terms.all(), vocabulary.word_uses.all()
+    found, most = [], 1 if len(folded) < _TWO_EDITS else 2
+    for word, known, edits in shelf_for(collection, folded).near(folded, most):
+        if not any(map(str.isdigit, known)):
+            is_replaced = len(known) == len(folded) and sorted(known) != sorted(folded)
+            cost = _EDIT * edits + _REPLACEMENT * is_replaced
+            found.append(Guess(terms.item(word), word, log(uses.item(word) + 1) - cost, False))
+    return found
+
+
+def completions(collection: Collection, beginning: str, most: int = _COMPLETIONS) -> list[Guess]:
+    """List the commonest words that start so, but for stop words."""
+    vocabulary, folded = collection.snapshot.vocabulary, fold(beginning)
+    words = shelf_for(collection, folded).completions(folded)
+    words = words[~vocabulary.is_stop.all().take(vocabulary.word_terms.all().take(words))]
+    uses = vocabulary.word_uses.all().take(words).astype(float)
+    chosen = largest(uses, most)
+    words, likelihoods = words[chosen], np.log1p(uses[chosen]) - _COMPLETION
+    rows = vocabulary.word_terms.all().take(words).tolist(), words.tolist(), likelihoods.tolist()
+    return [Guess(*row, True) for row in zip(*rows, strict=True)]
+
+
+def likeliest_first(
+    collection: Collection, guesses: list[Guess], context: list[int]
+) -> list[Guess]:
+    """Keep each term's best guess, and weigh it by the query's other terms."""
+    by_term = {guess.term: guess for guess in sorted(guesses, key=lambda g: g.likelihood)}
+    guesses = list(by_term.values())
+    if context and guesses:
+        support = _support(collection, np.array(list(by_term)), np.array(context)).tolist()
+        guesses = [
+            Guess(term, word, likelihood + _CONTEXT * share, is_completion, share)
+            for (term, word, likelihood, is_completion, _), share in zip(
+                guesses, support, strict=True
+            )
+        ]
+    return sorted(guesses, key=lambda guess: -guess.likelihood)
+
+
+def _support(collection: Collection, terms: Array, context: Array) -> Array:
+    """For each term, find the largest share of the context's idf in a passage that holds it."""
+    postings = collection.snapshot.postings
+    context = context[largest(collection.idf(context), _CONTEXT_TERMS)]
+    weights = collection.idf(context)
+    places, passages, _ = postings.of(context)
+    held = np.zeros(collection.size, np.float32)
+    np.add.at(held, passages, (weights / weights.sum()).take(places))
+    places, passages, _ = postings.of(terms)
+    best = np.zeros(len(terms), np.float32)
+    np.maximum.at(best, places, held.take(passages))
+    return best
+
+
+def close_spellings(collection: Collection, unknown: list[str]) -> dict[str, str]:
+    """Suggest a word for each of the first few. A suggestion may be bolder than a correction."""
+    vocabulary, found = collection.snapshot.vocabulary, {}
+    for spelling in [word for word in unknown if len(word) > 3][:10]:
+        folded = fold(spelling)
+        if near := shelf_for(collection, folded).near(folded, 1 if len(folded) < 8 else 2):
+            uses = vocabulary.word_uses.all().item
+            word, _, _ = min(near, key=lambda match: (match[2], -uses(match[0])))
+            found[spelling] = vocabulary.words[word]
+    return found
