@@ -157,7 +157,7 @@ class Hit:
     @property
     def content(self) -> tuple[str, str, float]:
         """What copies have in common. The cosine tells apart documents that share one passage."""
-        return self.title, self.text, round(self.cosine, 3)
+        return "" if self.id == self.path else self.title, self.text, round(self.cosine, 3)
 
     def pieces(self) -> list[tuple[str, bool]]:
         """Cut the snippet at its marks, and say of each piece whether it matched."""

@@ -100,6 +100,8 @@ class Indexer:
         analyser = partial(_analyse, language=self.settings.language)
         for analyses in self.workers.map(analyser, texts()):
             self.writer.append("title_lengths", analyses["tokens"].title_lengths)
+            breaks = {f"{name}.breaks": analysis.breaks for name, analysis in analyses.items()}
+            self._append({name: rows for name, rows in breaks.items() if name in COLUMNS})
             yield {name: vocabulary.add(analysis) for name, analysis in analyses.items()}
             self.budget.check_reading(self.writer.length("alive"), len(vocabulary))
             if will_fit:

@@ -64,7 +64,7 @@ class _Neighbours:
     def __init__(self, selection: Selection, options: Options) -> None:
         collection, vectors = selection.collection, selection.vectors()
         self._ranker, self._options, self._ids = ranker_for(options), options, selection.ids()
-        self._titles = collection.snapshot.documents.titles.at(selection.documents)
+        self._titles = collection.snapshot.documents.shown_titles(selection.documents)
         self._id_order = np.argsort(sorted(range(len(self._ids)), key=self._ids.__getitem__))
         if options.scaling != 1:
             vectors = unit(collection.snapshot.space.rescale(vectors, options.scaling))

@@ -74,11 +74,8 @@ class Selection(NamedTuple):
         return self.collection.snapshot.passages.terms(distinct((starts[:, None] + steps).ravel()))
 
     def named(self) -> tuple[Named, ...]:
-        ids, titles = (
-            self.collection.snapshot.documents.ids,
-            self.collection.snapshot.documents.titles,
-        )
-        return tuple(Named(ids[number], titles[number]) for number in self.documents.tolist())
+        stored = self.collection.snapshot.documents
+        return tuple(map(Named, stored.ids.at(self.documents), stored.shown_titles(self.documents)))
 
     def ids(self) -> tuple[str, ...]:
         return tuple(

@@ -74,7 +74,7 @@ def hits(snapshot: Snapshot, ranked: Scored, cosines: Array, terms: Array) -> li
         snapshot.documents.ids.at(documents),
         ranked.scores.tolist(),
         cosines.tolist(),
-        snapshot.documents.titles.at(documents),
+        snapshot.documents.shown_titles(documents),
         files,
         snapshot.documents.rows[documents].tolist(),
         (passages - snapshot.documents.first_passages[documents] + 1).tolist(),

@@ -30,15 +30,22 @@ class Collection:
         """How many passages hold each term."""
         return self.snapshot.postings.frequencies()
 
+    @cached_property
+    def label_frequencies(self) -> Array:
+        """How many passages have each term in a label."""
+        return self.snapshot.label_postings.frequencies()
+
     def idf(self, terms: Array) -> Array:
-        """BM25's, in the form that is never negative."""
+        """BM25's, in the form that is never negative. Labels count if no text has the term."""
         return self._idfs.take(terms)
 
     @cached_property
     def _idfs(self) -> Array:
-        idfs: Array = np.log(
-            np.float32(self.live_passages + 1) / (self.frequencies.astype(np.float32) + 0.5)
-        )
+        return self.idf_of(np.where(self.frequencies, self.frequencies, self.label_frequencies))
+
+    def idf_of(self, frequencies: Array) -> Array:
+        size = np.float32(self.live_passages + 1)
+        idfs: Array = np.log(size / (frequencies.astype(np.float32) + 0.5))
         return idfs
 
     @cached_property

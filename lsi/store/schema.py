@@ -31,6 +31,8 @@ class Kind(NamedTuple):
 STRINGS = Kind("|u1", is_ragged=True)
 # Word numbers. The function that makes such a column gives texts, which the build tokenizes.
 WORDS = Kind("<i4", is_ragged=True)
+# Where the lines of the column of words called NAME start. Kept if there is a NAME.breaks.
+BREAKS = Kind("<u4", is_ragged=True)
 # Rows whose type and width are those of the first that are written.
 MATRIX = Kind("")
 BOOL, UINT8, UINT16, INT32, UINT32, UINT64, FLOAT32 = map(
@@ -72,6 +74,9 @@ COLUMNS = {
     "starts": Spec(PASSAGE, INT32),
     "lines": Spec(PASSAGE, INT32),
     "tokens": Spec(PASSAGE, WORDS, postings="postings"),
+    "tokens.breaks": Spec(PASSAGE, BREAKS),
+    "labels": Spec(PASSAGE, WORDS, "lsi.text.labels:labels", postings="label_postings"),
+    "labels.breaks": Spec(PASSAGE, BREAKS),
     "title_lengths": Spec(PASSAGE, UINT8),
     "lengths": Spec(PASSAGE, UINT16, packed=False),
     "vectors.coarse": Spec(PASSAGE, MATRIX, packed=False),

@@ -64,6 +64,10 @@ class Snapshot:
     def postings(self) -> Postings:
         return self.postings_of("tokens")
 
+    @property
+    def label_postings(self) -> Postings:
+        return self.postings_of("labels")
+
     def postings_of(self, name: str) -> Postings:
         """Return the inverted index of a column of words."""
         if name not in self._postings:

@@ -8,6 +8,7 @@ import numpy as np
 from lsi.linalg.arrays import Array, Ragged, Sparse
 from lsi.store.columns import Column, Columns
 from lsi.text.counting import count
+from lsi.text.labels import name_of
 from lsi.vectors.quantization import from_planes
 
 
@@ -28,6 +29,15 @@ class Documents:
     def sizes(self) -> Array:
         """How many passages each document has."""
         return np.diff(self.first_passages.all())
+
+    def shown_titles(self, documents: Array) -> list[str]:
+        """Return the titles. A file that has none is titled by its name."""
+        titles = self.titles.at(documents)
+        if all(titles):
+            return titles
+        is_file = ((self.files[documents] > 0) & (self.rows[documents] == 0)).tolist()
+        parts = zip(titles, self.ids.at(documents), is_file, strict=True)
+        return [title or (name_of(id) if named else "") for title, id, named in parts]
 
     def passages_of(self, document: int) -> range:
         return range(*self.first_passages[document : document + 2].tolist())
@@ -55,7 +65,8 @@ class Passages:
     def __init__(self, columns: Columns, vocabulary: Vocabulary) -> None:
         self.texts = columns.strings("texts")
         self.starts, self.lines = columns["starts"], columns["lines"]
-        self.tokens = columns.ragged("tokens")
+        self.tokens, self.breaks = columns.ragged("tokens"), columns.ragged("tokens.breaks")
+        self.labels, self.label_breaks = columns.ragged("labels"), columns.ragged("labels.breaks")
         self.title_lengths, self.lengths = columns["title_lengths"], columns["lengths"]
         self._word_terms = vocabulary.word_terms
 

@@ -41,12 +41,14 @@ class Batch:
 class Analysis:
     """The words of a batch: each passage as a row of places in `words`, its title's first.
 
+    `breaks` are where its lines or labels start: a place in the row, times 16, plus a `Kind`.
     Each word has the language that uses it most, with that number of uses as its `votes`.
     """
 
     words: list[str]
     keys: Array
     tokens: Ragged
+    breaks: Ragged
     title_lengths: Array
     uses: Array
     languages: Array
@@ -90,7 +92,7 @@ def _passages(document: Document) -> list[tuple[int, int, int]]:
 
 def analyse(pieces: list[bytes], language: str) -> Analysis:
     """Find the words of a batch's pieces, and their languages unless `language` names one."""
-    (words, rows), distinct = tokenize(pieces), Numbering()
+    (words, rows, breaks), distinct = tokenize(pieces), Numbering()
     tokens = Ragged(distinct(words, keys_of(words)).take(rows.values), rows.offsets[::2].copy())
     words, keys = distinct.new, distinct.keys()
     if language == "auto":
@@ -106,13 +108,21 @@ def analyse(pieces: list[bytes], language: str) -> Analysis:
         )
         languages[tally > votes] = candidate
         votes = np.maximum(votes, tally)
-    return Analysis(words, keys, tokens, np.minimum(rows.sizes[::2], 255), uses, languages, votes)
+    breaks = _within_rows(Ragged(breaks.values & ~15, breaks.offsets[::2]), tokens)
+    titles = np.minimum(rows.sizes[::2], 255)
+    return Analysis(words, keys, tokens, breaks, titles, uses, languages, votes)
 
 
 def analyse_names(names: list[bytes]) -> Analysis:
     """Find the words of texts that are too short to show a language, and so have no vote."""
-    (words, rows), distinct = tokenize(names), Numbering()
+    (words, rows, breaks), distinct = tokenize(names), Numbering()
     tokens = rows._replace(values=distinct(words, keys_of(words)).take(rows.values))
     uses = np.bincount(tokens.values, minlength=len(distinct))
     languages, votes = np.full(len(uses), UNSURE, np.uint8), np.zeros_like(uses)
-    return Analysis(distinct.new, distinct.keys(), tokens, np.zeros(0), uses, languages, votes)
+    keys, breaks = distinct.keys(), _within_rows(breaks, tokens)
+    return Analysis(distinct.new, keys, tokens, breaks, np.zeros(0), uses, languages, votes)
+
+
+def _within_rows(breaks: Ragged, tokens: Ragged) -> Ragged:
+    """Count each break's place from the start of its own row."""
+    return breaks._replace(values=breaks.values - (tokens.offsets[:-1] << 4).repeat(breaks.sizes))

@@ -9,7 +9,10 @@ import numpy as np
 from lsi.linalg.arrays import Array, Ragged, offsets_of, ranges
 from lsi.text.words import chunk_words, spaced
 
-_SPACE = ord(" ")
+_SPACE, _TAB, _NEWLINE = b" \t\n"
+# A longer line than this was probably wrapped, unless it ends like a sentence or a statement.
+_WRAPPED_BYTES = 55
+_ENDS_A_LINE = np.array([byte in b".:;?!)}{" for byte in range(256)])
 _FIRST_BYTES = np.array([2 ** (8 * count) - 1 for count in range(9)], np.uint64)
 _MIXERS = np.uint64(0x9E3779B97F4A7C15), np.uint64(0xC2B2AE3D27D4EB4F)
 _IS_PLAIN = np.array([byte in b"abcdefghijklmnopqrstuvwxyz0123456789 " for byte in range(256)])
@@ -21,16 +24,21 @@ _chunk_words = lru_cache(2**15)(chunk_words)
 
 
 class Tokens(NamedTuple):
-    """Each text as a row of places in `words`. A word may be listed more than once."""
+    """Each text as a row of places in `words`. A word may be listed more than once.
+
+    `breaks` has a row for each text too: where a line or a label starts, as a place in
+    `rows.values`, times 16, plus the control character that started it.
+    """
 
     words: list[str]
     rows: Ragged
+    breaks: Ragged
 
 
 def tokenize(texts: list[bytes]) -> Tokens:
     """Give the same result as `words` on each UTF-8 text."""
-    joined = spaced(b" ".join([b"", *texts, b" " * _COMPARED_BYTES]))
-    data = np.frombuffer(joined, np.uint8)
+    joined = b" ".join([b"", *texts, b" " * _COMPARED_BYTES])
+    raw, data = np.frombuffer(joined, np.uint8), np.frombuffer(spaced(joined), np.uint8)
     solid = data != _SPACE
     edges = (solid[1:] != solid[:-1]).nonzero()[0]
     starts = edges[::2] + 1
@@ -41,7 +49,20 @@ def tokenize(texts: list[bytes]) -> Tokens:
     words, by_chunk = _analyse(data, starts[examples], sizes[examples])
     tokens = by_chunk.take(numbers)
     text_starts = offsets_of(np.fromiter(map(len, texts), np.int64, len(texts)) + 1)
-    return Tokens(words, Ragged(tokens.values, tokens.offsets[starts.searchsorted(text_starts)]))
+    rows = Ragged(tokens.values, tokens.offsets[starts.searchsorted(text_starts)])
+    breaks = _breaks(raw)
+    places = tokens.offsets[starts.searchsorted(breaks)]
+    has_words = np.diff(places, append=len(tokens.values)) > 0
+    breaks, places = breaks[has_words], places[has_words]
+    return Tokens(words, rows, Ragged(places << 4 | raw[breaks], breaks.searchsorted(text_starts)))
+
+
+def _breaks(text: Array) -> Array:
+    """Find the control characters that start a label or a line, unless a paragraph only wraps."""
+    places = ((text <= _NEWLINE) & (text != _TAB)).nonzero()[0]
+    is_wrap = (text[places] == _NEWLINE) & (np.diff(places, prepend=0) > _WRAPPED_BYTES)
+    found: Array = places[~is_wrap | _ENDS_A_LINE[text[places - 1]]]
+    return found
 
 
 def _number_chunks(data: Array, starts: Array, sizes: Array) -> tuple[Array, Array]:

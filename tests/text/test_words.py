@@ -40,7 +40,7 @@ def test_words(text, expected):
 @settings(max_examples=300)
 @given(st.lists(texts, max_size=6))
 def test_the_bulk_tokeniser_gives_each_text_its_words(texts):
-    spellings, (numbers, offsets) = tokenize([text.encode() for text in texts])
+    spellings, (numbers, offsets), _ = tokenize([text.encode() for text in texts])
     found = [[spellings[n] for n in numbers[a:b]] for a, b in pairwise(offsets)]
     assert found == list(map(words, texts))
 

@@ -1,0 +1,143 @@
+"""Labels: the short texts that name or describe a passage, apart from its own words.
+
+They can be found and they count in the ranking, but they are no rows of A and no part of plain
+BM25. A passage's labels are one text, in which a control character starts each and gives its kind.
+"""
+
+import re
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator
+from enum import IntEnum
+from functools import lru_cache
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from lsi.document import Document, Section
+
+if TYPE_CHECKING:
+    from lsi.text.batches import Batch
+
+
+class Kind(IntEnum):
+    """What a segment of a passage's words is. A line of the text itself is the only non-label."""
+
+    LINE = 0
+    NAME = 1  # of the file; also an alias, or a record's id
+    FOLDER = 2
+    TITLE = 3
+    TAG = 4
+    DESCRIPTION = 5
+    HEADING = 6
+    PARENT = 7  # a heading further up
+    JOINED = 8  # `wifi`, for a passage that says `Wi-Fi`
+
+
+_FIELDS = {
+    **dict.fromkeys(["alias", "aliases"], Kind.NAME),
+    **dict.fromkeys(["tag", "tags", "keywords", "categories", "labels", "attachments"], Kind.TAG),
+    **dict.fromkeys(["description", "summary", "subtitle", "abstract"], Kind.DESCRIPTION),
+}
+_MOST_CHARACTERS, _MOST_VALUES, _MOST_FOLDERS = 500, 50, 4
+_CONTROLS = dict.fromkeys(range(32), " ")
+_SUFFIX = re.compile(r"(?<=.)\.[A-Za-z]\w{0,7}(?:\.(?:gz|bz2|xz))?$")
+# Numbers, hashes and Message-IDs would swell the vocabulary. A search looks them up whole.
+_OPAQUE_ID = re.compile(r"[\W\d_]*|[\da-fA-F~-]{12,}|.*@.*")
+
+# The longest half of a hyphenated word that is joined, in bytes.
+_HALF = 14
+_IS_LETTER = np.array([byte > 127 or chr(byte).isalpha() for byte in range(256)])
+_IS_ALNUM = _IS_LETTER | np.array([chr(byte).isdigit() for byte in range(256)])
+_IS_JOINT = np.array([byte in b"-." for byte in range(256)])
+
+
+def name_of(path: str) -> str:
+    """Return a file's or an attachment's name, without folders or suffix."""
+    return _SUFFIX.sub("", path.rpartition("/")[2].rpartition(" › ")[2])
+
+
+def labels(batch: "Batch") -> list[bytes]:
+    """Return the labels of each passage."""
+    found, last, shared, outline = [], None, b"", None
+    for document, start, text, joined in zip(
+        batch.owners, batch.starts, batch.texts, _joined(batch.pieces), strict=True
+    ):
+        if document is not last:
+            last, shared = document, _encoded(_names(document)) if _has_names(document) else b""
+            outline = _Outline(document.sections) if document.sections else None
+        own = _encoded([(Kind.TITLE, document.title)]) if start else b""
+        if outline:
+            own += _encoded(outline.headings(start, start + len(text.decode()), document.title))
+        found.append(shared + own + joined)
+    return found
+
+
+def _encoded(pairs: "Iterator[tuple[Kind, str]] | list[tuple[Kind, str]]") -> bytes:
+    texts = (chr(kind) + text[:_MOST_CHARACTERS].translate(_CONTROLS) for kind, text in pairs)
+    return "".join(texts).encode()
+
+
+def _has_names(document: Document) -> bool:
+    return bool(_labelling(tuple(document.fields))) or not _OPAQUE_ID.fullmatch(document.id)
+
+
+@lru_cache(256)
+def _labelling(fields: tuple[str, ...]) -> list[tuple[str, Kind]]:
+    return [(name, _FIELDS[name.lower()]) for name in fields if name.lower() in _FIELDS]
+
+
+def _names(document: Document) -> Iterator[tuple[Kind, str]]:
+    """Yield the labels that all of a document's passages share."""
+    if not _OPAQUE_ID.fullmatch(document.id):
+        *folders, file = document.id.replace(" › ", "/").split("/")
+        yield from ((Kind.FOLDER, folder) for folder in folders[-_MOST_FOLDERS:])
+        spaced = re.sub(r"_|\.(?!\d)", " ", name_of(file))
+        yield from ((Kind.NAME, name) for name in dict.fromkeys([spaced, file]))
+    for field, kind in _labelling(tuple(document.fields)):
+        values = document.fields[field]
+        if isinstance(values, str):
+            values = [values] if kind is Kind.DESCRIPTION else values.split(",")
+        if isinstance(values, list):
+            yield from ((kind, str(value)) for value in values[:_MOST_VALUES] if value)
+
+
+class _Outline:
+    """The chain of headings above each section of a document."""
+
+    def __init__(self, sections: tuple[Section, ...]) -> None:
+        self._starts = [section.start for section in sections]
+        self._chains: list[tuple[Section, ...]] = []
+        chain: tuple[Section, ...] = ()
+        for section in sections:
+            chain = (*(above for above in chain if above.level < section.level), section)
+            self._chains.append(chain)
+
+    def headings(self, start: int, end: int, title: str) -> list[tuple[Kind, str]]:
+        """List the headings that a stretch of the text is under, and those above them."""
+        first = max(bisect_right(self._starts, start) - 1, 0)
+        chains = self._chains[first : bisect_left(self._starts, end)][:_MOST_VALUES]
+        kinds = {above.heading: Kind.PARENT for chain in chains for above in chain}
+        kinds |= {chain[-1].heading: Kind.HEADING for chain in chains}
+        return [(kind, text) for text, kind in kinds.items() if text not in ("", title)]
+
+
+def _joined(pieces: list[bytes]) -> list[bytes]:
+    """For each title and body, write its two-part words (`Wi-Fi`, `Vue.js`) as one, in a label."""
+    margin = b" " * (_HALF + 2)
+    data = np.frombuffer(b" ".join([margin, *pieces, margin]), np.uint8)
+    joints = (data - np.uint8(ord("-")) < 2).nonzero()[0]
+    joints = joints[_IS_LETTER[data[joints - 1]] & _IS_ALNUM[data[joints + 1]]]
+    edges, is_two_parts = [], np.ones(len(joints), bool)
+    for step in -1, 1:
+        length = _IS_ALNUM[data[joints[:, None] + step * np.arange(1, _HALF + 2)]].argmin(axis=1)
+        edge = joints + step * (length + 1)
+        is_two_parts &= (length > 0) & ~(_IS_JOINT[data[edge]] & _IS_ALNUM[data[edge + step]])
+        is_two_parts &= (data[edge] != ord("_")) & (data[edge] != ord("/"))
+        edges.append(edge)
+    ends = np.fromiter(map(len, pieces), int, len(pieces)).cumsum() + np.arange(len(pieces))
+    passages = (ends[1::2] + len(margin) + 1).searchsorted(joints)
+    found, text, mark = [b""] * (len(pieces) // 2), data.data, bytes([Kind.JOINED])
+    columns = (array[is_two_parts].tolist() for array in (passages, edges[0] + 1, joints, edges[1]))
+    for passage, start, joint, stop in zip(*columns, strict=True):
+        found[passage] += (mark + text[start:joint] + text[joint + 1 : stop]).lower()
+    return found
