@@ -24,7 +24,7 @@ def add_columns(monkeypatch):
         for name, spec in {
             "sizes": Spec(PASSAGE, INT32, f"{__name__}:sizes"),
             "labels": Spec(PASSAGE, STRINGS, f"{__name__}:labels", packed=False),
-            "label_words": Spec(PASSAGE, WORDS, f"{__name__}:labels", postings="label_postings"),
+            "label_words": Spec(PASSAGE, WORDS, f"{__name__}:labels", postings="trial_postings"),
         }.items():
             monkeypatch.setitem(schema.COLUMNS, name, spec)
 
