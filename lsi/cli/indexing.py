@@ -53,6 +53,9 @@ def index(
     exclude: Annotated[list[str] | None, _reading("No such files.", metavar="GLOB")] = None,
     table: Annotated[str | None, _reading("A database's table.", metavar="NAME")] = None,
     query: Annotated[str | None, _reading("A query of a database.", metavar="SQL")] = None,
+    encoding: Annotated[
+        str | None, _reading("How text is encoded. Default: auto.", metavar="NAME")
+    ] = None,
     replace: Annotated[
         list[str] | None, _running("Drop an older export as this one comes.", metavar="SOURCE")
     ] = None,
@@ -86,7 +89,8 @@ def index(
             weighting=weighting, dims=parse_dims(dims), gap=gap, language=language,
             normalize=normalize, stop_words=read_text(stop_words).split() if stop_words else None,
             id=id, title=title, text=text, lines=lines, include=include, exclude=exclude,
-            table=table, query=query, replace=replace, keep_both=keep_both, rebuild=rebuild,
+            table=table, query=query, encoding=encoding,
+            replace=replace, keep_both=keep_both, rebuild=rebuild,
             strict=strict, jobs=jobs, memory=memory, cluster=cluster, progress=progress,
         )  # fmt: skip
 

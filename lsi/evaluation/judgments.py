@@ -9,8 +9,9 @@ from typing import NamedTuple
 
 from lsi.errors import SourceError
 from lsi.options import several
+from lsi.readers.decode import NotText, to_text
 from lsi.readers.records.jsonl import parse
-from lsi.readers.source import Unreadable, encoding_of
+from lsi.readers.source import Unreadable
 
 _QRELS = "qrels/test.*", "qrels/dev.*", "qrels/*", "*qrels*"
 _QUERIES = "queries*", "topics*"
@@ -131,6 +132,6 @@ def _find(folder: Path, patterns: tuple[str, ...], example: str) -> Path:
 def _text(path: Path) -> str:
     data = sys.stdin.buffer.read() if os.fspath(path) == "-" else path.read_bytes()
     try:
-        return data.decode(encoding_of(data)).replace("\r\n", "\n")
-    except (Unreadable, UnicodeDecodeError):
+        return to_text(data).replace("\r\n", "\n")
+    except NotText:
         raise SourceError(f"{path} is not text. Save it as UTF-8.") from None

@@ -132,7 +132,7 @@ def location(path: str, row: int, place: Place) -> str:
     gap = ", " if part else " "
     if where and line:
         where += f":{line}"
-    elif row and not part:
+    elif row:
         where += f" row {row}"
     if page:
         where += f"{gap}page {page}"

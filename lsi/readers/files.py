@@ -1,60 +1,69 @@
 """Run the right reader on each file, so that a bad file costs only itself."""
 
 import errno
+import operator
 import os
 import sys
-from collections.abc import Generator, Iterable, Iterator, Sequence
-from contextlib import closing
-from importlib import import_module
-from itertools import chain
-from typing import BinaryIO
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack, closing
+from functools import cached_property, partial
+from itertools import compress
+from typing import TYPE_CHECKING, BinaryIO
 
 from lsi.document import Cause, Document, Skipped
 from lsi.errors import SourceError
 from lsi.parallel.threads import Processors
-from lsi.readers import registry, secrets
-from lsi.readers.packing import open_unpacked, rewindable
-from lsi.readers.source import NO_PATH, Empty, File, Item, LeftOut, ReadOptions, Source, Unreadable
+from lsi.readers import registry
+from lsi.readers.members import Container, Found, read_source
+from lsi.readers.packing import one_way, open_unpacked
+from lsi.readers.source import (
+    NO_PATH,
+    Budget,
+    File,
+    Item,
+    ReadOptions,
+    Source,
+    Unreadable,
+    describe,
+)
 from lsi.readers.values import content_id
+
+if TYPE_CHECKING:
+    from lsi.readers.workers import Workers
 
 
 def read_files(
     files: Sequence[File], options: ReadOptions, processors: Processors, *, named: bool
 ) -> Iterator[tuple[File, Iterable[Item]]]:
     """Pair each file, in order, with what it holds."""
-    isolated = list(map(registry.is_isolated, files))
-    tasks = [
-        (file.path, options, named) for file, apart in zip(files, isolated, strict=True) if apart
-    ]
-    with closing(_read_in_workers(tasks, processors)) as results:
+    isolated = [registry.is_isolated(file.path) for file in files]
+    with _Isolation(processors) as isolation:
+        results = isolation.read(list(compress(files, isolated)), options, named)
         for file, apart in zip(files, isolated, strict=True):
-            yield file, next(results) if apart else read_file(file.path, options, named)
+            budget = Budget.of_file(file.size)
+            found = next(results) if apart else _read_path(file.path, options, named, budget)
+            yield file, Container(file.path, options, budget, isolation.start).expand(found)
 
 
 def read_file(path: str, options: ReadOptions, named: bool) -> Iterator[Item]:
-    """Read one file in this process."""
-    try:
-        with open_unpacked(path) as stream:
-            source = Source(path, stream, options, named)
-            head = source.head()
-            if not named and (secret := secrets.recognise(path, head)):
-                raise LeftOut(f"{secret}: name it to index it")
-            items = _read(source, registry.format_by_name(path) or registry.format_by_content(head))
-            yield from items if named else _without_secrets(items, source)
-    except Exception as error:  # Parsers raise all kinds of things at damaged files.
-        yield _failure(path, error, named)
+    """Read one file, and all that is inside it, in this process."""
+    budget = Budget.of_file(os.path.getsize(path) if os.path.isfile(path) else 0)
+    found = _read_path(path, options, named, budget)
+    return Container(path, options, budget, start=partial).expand(found)
 
 
 def read_stream(stream: BinaryIO, options: ReadOptions) -> Iterator[Item]:
-    """Read JSON Lines, JSON, CSV or plain text from a stream. Every document gets an id."""
+    """Read JSON Lines, JSON, CSV, a mailbox or text from a stream. Every document gets an id."""
     from lsi.readers.sniffing import format_of_stream
 
-    source = Source(NO_PATH, rewindable(stream), options, named=True)
+    source = Source(NO_PATH, one_way(stream), options, named=True)
     try:
-        for item in _read(source, format_of_stream(source)):
-            if isinstance(item, Document) and not item.id:
-                item.id = content_id(item.title, item.text)
-            yield item
+        with _Isolation(Processors()) as isolation:
+            found = read_source(source, format_of_stream(source))
+            for item in Container(NO_PATH, options, source.budget, isolation.start).expand(found):
+                if isinstance(item, Document) and not item.id:
+                    item.id = content_id(item.title, item.text)
+                yield item
     except Exception as error:
         yield _failure(source.path, error, named=True)
 
@@ -80,17 +89,6 @@ def read_text(path: str | os.PathLike[str]) -> str:
     return "\n\n".join(filter(None, parts))
 
 
-def describe(error: Exception) -> str:
-    """Put a reader's failure in words for the user."""
-    if isinstance(error, Unreadable | SourceError):
-        return str(error)
-    if isinstance(error, UnicodeDecodeError):
-        return "binary data, or text in mixed encodings: save it as UTF-8"
-    if isinstance(error, OSError) and error.strerror:
-        return error.strerror
-    return f"damaged, or not what its name says ({str(error) or type(error).__name__})"
-
-
 def _failure(path: str, error: Exception, named: bool) -> Skipped:
     """Options that do not fit stop the run only if they were meant for this very file."""
     if named and isinstance(error, SourceError):
@@ -102,37 +100,40 @@ def _failure(path: str, error: Exception, named: bool) -> Skipped:
     return Skipped(path, describe(error), cause)
 
 
-def _without_secrets(items: Iterable[Item], source: Source) -> Iterator[Item]:
-    for item in items:
-        if not isinstance(item, Document) or not (secret := secrets.in_document(item)):
-            yield item
-        elif item.row:
-            yield source.bad_row(item.row, f"{secret}: name the file to index it")
-        else:
-            raise LeftOut(f"{secret}: name it to index it")
+def _read_path(path: str, options: ReadOptions, named: bool, budget: Budget) -> Found:
+    try:
+        with open_unpacked(path, budget) as stream:
+            yield from read_source(Source(path, stream, options, named, budget=budget))
+    except Exception as error:  # Parsers raise all kinds of things at damaged files.
+        yield _failure(path, error, named)
 
 
-def _read(source: Source, found: registry.Format) -> Iterator[Item]:
-    items: Iterator[Item] = import_module(f"lsi.readers.{found.module}").read(source)
-    first = next(items, None)
-    if first is None:
-        raise Empty("empty")
-    return chain([first], items)
+def _read_whole(file: File, options: ReadOptions, named: bool) -> Found:
+    return list(_read_path(file.path, options, named, Budget.of_file(file.size)))
 
 
-def _read_whole(path: str, options: ReadOptions, named: bool) -> list[Item]:
-    return list(read_file(path, options, named))
+class _Isolation(ExitStack):
+    """The workers that files and their members share. Many runs need none, and import none."""
+
+    def __init__(self, processors: Processors) -> None:
+        super().__init__()
+        self._processors = processors
+
+    @cached_property
+    def _workers(self) -> "Workers":
+        from lsi.readers.workers import Workers
+
+        return self.enter_context(closing(Workers(operator.call, self._processors)))
+
+    def read(self, files: list[File], options: ReadOptions, named: bool) -> Iterator[Found]:
+        results = self._workers.map((_read_whole, file, options, named) for file in files)
+        for file, result in zip(files, results, strict=True):
+            yield _or_loss(file.path, result)
+
+    def start(self, read: Callable[[Source], Found], source: Source) -> Callable[[], Found]:
+        path, future = source.path, self._workers.submit((read, source))
+        return lambda: _or_loss(path, self._processors.wait_for(future))
 
 
-def _read_in_workers(
-    tasks: list[tuple[str, ReadOptions, bool]], processors: Processors
-) -> Generator[list[Item], None, None]:
-    from lsi.readers.workers import map_isolated
-
-    with closing(map_isolated(_read_whole, tasks, processors)) as results:
-        for (path, _, _), result in zip(tasks, results, strict=True):
-            yield (
-                [Skipped(path, str(result), result.cause)]
-                if isinstance(result, Unreadable)
-                else result
-            )
+def _or_loss(path: str, result: Found | Unreadable) -> Found:
+    return [Skipped(path, str(result), result.cause)] if isinstance(result, Unreadable) else result

@@ -7,6 +7,12 @@ WHOLE_BYTES = 256 * MB
 # Packed text shrinks 3 to 50 times. A file that unpacks to more than WHOLE_BYTES, and to this many
 # times its own size, is a bomb.
 PACKING_RATIO = 200
+# The same floor for an archive within an archive, which is how a bomb hides.
+INNER_BYTES = 16 * MB
+# What each member of an archive counts for beyond its size, so that empty ones add up too.
+MEMBER_BYTES = 4096
+# Mails and archives within each other.
+CONTAINER_NESTING = 8
 # Levels of lists and objects in a record or in front matter.
 NESTING = 64
 # Values in front matter, where a few YAML aliases can stand for billions.

@@ -1,4 +1,4 @@
-"""Open files that may be packed with gzip, bzip2 or xz, and streams that cannot rewind."""
+"""Unpack gzip, bzip2 and xz on the fly, within a budget."""
 
 import io
 import os
@@ -8,67 +8,82 @@ from importlib import import_module
 from typing import Any, BinaryIO
 
 from lsi.readers import limits
-from lsi.readers.source import HEAD_BYTES, Empty, Unreadable
+from lsi.readers.source import HEAD_BYTES, Budget, Empty, too_large
 
 PACKERS = {".gz": "gzip", ".bz2": "bz2", ".xz": "lzma"}
+PACKED_TARS = {".tgz": "gzip", ".tbz2": "bz2", ".txz": "lzma"}
 BUFFER_BYTES = 1 << 16
+# zipfile unpacks all the LZMA that a read brings in, which may grow 7,000 times.
+_STEP_BYTES = 1 << 13
 
 
-class Rewindable(io.RawIOBase):
-    """A one-way stream that keeps its head, so as to rewind, and gives at most `most` bytes."""
+class _Metered(io.RawIOBase):
+    """A stream that fills each read, and charges a budget for each byte that it first reaches."""
 
-    def __init__(self, stream: BinaryIO, most: float = float("inf")) -> None:
-        self._stream = stream
-        self._most = most
-        self._head = bytearray()
-        self._position = 0
+    def __init__(self, stream: BinaryIO, budget: Budget | None, can_seek: bool) -> None:
+        self._stream, self._budget, self._can_seek = stream, budget, can_seek
+        self._position = self._furthest = 0
 
     def readable(self) -> bool:
         return True
 
     def seekable(self) -> bool:
-        return True
+        return self._can_seek
 
     def tell(self) -> int:
         return self._position
 
     def seek(self, offset: int, whence: int = os.SEEK_SET) -> int:
-        if offset or whence != os.SEEK_SET or self._position > len(self._head):
-            raise Unreadable("this format cannot be read from a packed file or a pipe")
-        self._position = 0
-        return 0
+        if whence != os.SEEK_SET:
+            raise io.UnsupportedOperation
+        self._reach(offset)
+        return self._stream.seek(offset)
 
     def readinto(self, buffer: Any) -> int:
-        block: bytes | bytearray = self._head[self._position : self._position + len(buffer)]
-        if not block:
-            block = self._stream.read(len(buffer))
-            if self._position < HEAD_BYTES + BUFFER_BYTES:
-                self._head += block
-        self._position += len(block)
-        if self._position > self._most:
-            raise Unreadable(f"unpacks to more than {limits.PACKING_RATIO} times its size")
-        buffer[: len(block)] = block
-        return len(block)
+        filled = 0
+        while block := self._stream.read(min(len(buffer) - filled, _STEP_BYTES)):
+            self._reach(self._position + len(block))
+            buffer[filled : filled + len(block)] = block
+            filled += len(block)
+        return filled
+
+    def _reach(self, position: int) -> None:
+        if self._budget and position > self._furthest:
+            self._budget.spend(position - self._furthest)
+            self._furthest = position
+        self._position = position
 
 
-def rewindable(stream: BinaryIO, most: float = float("inf")) -> BinaryIO:
-    return io.BufferedReader(Rewindable(stream, most), BUFFER_BYTES)
+class _Bounded(io.BufferedReader):
+    """Refuses a huge read, such as tarfile makes for a header of any size that it is told."""
+
+    def read(self, size: int | None = -1, /) -> bytes:
+        if size and size > limits.WHOLE_BYTES + HEAD_BYTES:
+            raise too_large("a header")
+        return super().read(size)
 
 
-def most_unpacked(packed_size: int) -> int:
-    """The most bytes that a file of this size may unpack to."""
-    return max(limits.WHOLE_BYTES, packed_size * limits.PACKING_RATIO)
+def one_way(stream: BinaryIO, budget: Budget | None = None) -> BinaryIO:
+    """Wrap a stream that cannot rewind, or not cheaply, so that its head can be peeked at."""
+    return _Bounded(_Metered(stream, budget, can_seek=False), HEAD_BYTES)
+
+
+def unpacked(name: str, stream: BinaryIO, budget: Budget) -> BinaryIO:
+    """Unpack a stream if its name says that it is packed."""
+    suffix = name[name.rfind(".") :].lower()
+    packer = PACKERS.get(suffix) or PACKED_TARS.get(suffix)
+    if packer is None:
+        return stream
+    metered = _Metered(import_module(packer).open(stream), budget, stream.seekable())
+    return _Bounded(metered, BUFFER_BYTES if stream.seekable() else HEAD_BYTES)
 
 
 @contextmanager
-def open_unpacked(path: str) -> Iterator[BinaryIO]:
-    """Open a file, and unpack it on the fly if its name says that it is packed."""
-    packer = PACKERS.get(path[path.rfind(".") :].lower())
-    with io.BufferedReader(io.FileIO(path), BUFFER_BYTES) as file:
+def open_unpacked(path: str, budget: Budget | None = None) -> Iterator[BinaryIO]:
+    """Open a file, and unpack it if its name says that it is packed."""
+    with _Bounded(io.FileIO(path), BUFFER_BYTES) as file:
         if not file.peek(1):
             raise Empty("empty")
-        if packer is None:
-            yield file if file.seekable() else rewindable(file)
-        else:
-            with import_module(packer).open(file) as unpacked:
-                yield rewindable(unpacked, most_unpacked(os.path.getsize(path)))
+        stream = file if file.seekable() else one_way(file)
+        with unpacked(path, stream, budget or Budget.of_file(os.path.getsize(path))) as plain:
+            yield plain

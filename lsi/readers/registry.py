@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple, TypeVar
 
 from lsi.readers.packing import PACKERS
-from lsi.readers.source import File
+from lsi.readers.source import File, ReadOptions
 
 T = TypeVar("T")
 
@@ -17,8 +17,8 @@ class Format(NamedTuple):
 
 
 TEXT = Format("formats.plain")
-MAIL = Format("formats.mail", isolated=True)
-MAILBOX = Format("formats.mbox")
+MAIL = Format("formats.mail.message", isolated=True)
+MAILBOX = Format("formats.mail.mbox")
 OFFICE = Format("formats.office.detect", isolated=True, slow=True)
 JSON = Format("records.json")
 JSON_LINES = Format("records.jsonl")
@@ -42,7 +42,8 @@ FORMATS = _by_suffix(
         "epub": Format("formats.epub", isolated=True, slow=True),
         "xlsx xlsm xls ods": Format("records.spreadsheet", isolated=True, slow=True),
         "ipynb": Format("formats.notebook"),
-        "eml": MAIL,
+        "eml emlx mht mhtml": MAIL,
+        "zip tar tgz tbz2 txz": Format("formats.archives"),
         "mbox mbx": MAILBOX,
         "csv tsv tab psv": CSV,
         "json": JSON,
@@ -57,19 +58,22 @@ UNREAD = _by_suffix(
     {
         "png jpg jpeg gif bmp ico icns tif tiff webp heic avif svg psd eps pgm xpm": "an image",
         "mp3 wav flac ogg m4a aac mp4 mov avi mkv webm": "sound or video",
-        "zip tar tgz 7z rar zst jar whl deb rpm dmg iso": "an archive: unpack it first",
+        "7z rar zst jar whl deb rpm dmg iso": "an archive: unpack it first",
         "exe dll so dylib a o lib obj class pyc pyd wasm bin mo": "a binary file",
         "npy npz pkl pickle h5 hdf5 mat pt onnx safetensors": "binary data",
         "ttf otf woff woff2 eot pfb afm": "a font",
         "pages msg ps": "a format that is not read: save it as DOCX, PPTX or PDF",
-        "map lock min.js min.css": "a generated file",
+        "msf map lock min.js min.css": "a generated file",
         "pem key p12 pfx kdbx env": "may hold secrets: name it to index it",
         "sqlite sqlite3 db": "a database: name it to index a table",
     }
 )
 
 _MAILDIR_MESSAGE = re.compile(r"[/\\](?:cur|new)[/\\]\d{9,}[._][^/\\]+$")
-MAILBOX_SEPARATOR = re.compile(rb"From \S.* \w{3} +\d\d? +\d\d?:\d\d")
+# A line with a sender and a time, or Thunderbird's bare one, and then the mail's first header.
+MAILBOX_SEPARATOR = re.compile(
+    rb"From(?: [^\n]*\d\d:\d\d[^\n]*| \S*@\S*[^\n]*| -|) *\r?\n>?(?:[!-9;-~]+:|From )"
+)
 
 
 def suffix_of(name: str) -> str:
@@ -97,9 +101,14 @@ def format_by_content(head: bytes) -> Format:
     return MAILBOX if MAILBOX_SEPARATOR.match(head) else TEXT
 
 
-def is_isolated(file: File) -> bool:
+def why_unread(name: str, options: ReadOptions) -> str:
+    """Say why a file that nobody named is left unopened, if it is."""
+    return UNREAD.get(suffix_of(name), "")
+
+
+def is_isolated(path: str) -> bool:
     """Whether this file is parsed in a worker process."""
-    return (format_by_name(file.path) or TEXT).isolated
+    return (format_by_name(path) or TEXT).isolated
 
 
 def is_slow(file: File) -> bool:

@@ -1,21 +1,22 @@
 """What a reader is given, and what it gives back."""
 
-import codecs
 import io
 import os
-from collections.abc import Iterator
-from contextlib import suppress
-from dataclasses import dataclass
-from functools import partial
-from typing import BinaryIO, NamedTuple
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import Any, BinaryIO, NamedTuple, Self, cast
 
 from lsi.document import Cause, Document, Skipped
+from lsi.errors import SourceError, UsageError
 from lsi.readers import limits
+from lsi.readers.decode import NO_CHARSET, Decoder, NotText, codec_for
 
 # The start of a stream that tells its encoding and its format.
 HEAD_BYTES = limits.MB
 # The path of standard input and of Python objects.
 NO_PATH = "-"
+# Stands between a container and what it holds, in ids and locations.
+PART_MARK = " › "
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,13 @@ class ReadOptions:
     exclude: tuple[str, ...] = ()
     table: str = ""
     query: str = ""
+    encoding: str = ""
+
+    def __post_init__(self) -> None:
+        if self.encoding.lower() not in NO_CHARSET and not codec_for(self.encoding):
+            raise UsageError(
+                f"Cannot use the encoding {self.encoding}. Try utf-8, windows-1252 or auto."
+            )
 
 
 class File(NamedTuple):
@@ -45,6 +53,26 @@ class Note(NamedTuple):
 
     text: str
     routine: bool = False
+
+
+class Member(NamedTuple):
+    """A file inside another. A reader yields it, and it is then read as any file is.
+
+    `owner` and `owner_id` name the mail that it belongs to, in a file of many. `charset` is the
+    one that it is declared to have, and `fields` go to each of its documents.
+    """
+
+    name: str
+    size: int
+    open: Callable[[], BinaryIO]
+    owner: str = ""
+    owner_id: str = ""
+    charset: str = ""
+    fields: Mapping[str, Any] | None = None
+
+    @property
+    def place(self) -> str:
+        return self.owner + self.name
 
 
 Item = Document | Skipped | Note
@@ -82,6 +110,39 @@ def too_large(what: str) -> Unreadable:
     return Unreadable(f"{what} is larger than the limit of {limits.WHOLE_BYTES // limits.MB} MB")
 
 
+def describe(error: Exception) -> str:
+    """Put a reader's failure in words for the user."""
+    if isinstance(error, Unreadable | SourceError | NotText):
+        return str(error)
+    if isinstance(error, io.UnsupportedOperation):
+        return "this format cannot be read from a packed file or a pipe"
+    if isinstance(error, OSError) and error.strerror:
+        return error.strerror
+    return f"damaged, or not what its name says ({str(error) or type(error).__name__})"
+
+
+@dataclass
+class Budget:
+    """The bytes that a file may still unpack to. A member draws on its container's too."""
+
+    left: int
+    container: "Budget | None" = None
+
+    @classmethod
+    def of_file(cls, size: int) -> Self:
+        return cls(max(limits.WHOLE_BYTES, size * limits.PACKING_RATIO))
+
+    def for_member(self, size: int) -> "Budget":
+        return Budget(max(limits.INNER_BYTES, size * limits.PACKING_RATIO), self)
+
+    def spend(self, size: int) -> None:
+        if size > self.left:
+            raise Unreadable(f"unpacks to more than {limits.PACKING_RATIO} times its size")
+        if self.container:
+            self.container.spend(size)
+        self.left -= size
+
+
 @dataclass(frozen=True, slots=True)
 class Source:
     """An open, unpacked file. It is `named` if the user asked for it, and not for its folder."""
@@ -90,6 +151,9 @@ class Source:
     stream: BinaryIO
     options: ReadOptions
     named: bool
+    charset: str = ""
+    budget: Budget = field(default_factory=lambda: Budget.of_file(0))
+    _decoders: list[Decoder] = field(default_factory=list, init=False)
 
     @property
     def label(self) -> str:
@@ -98,14 +162,15 @@ class Source:
 
     def head(self) -> bytes:
         """Look at the first bytes without using them up."""
+        if not self.stream.seekable():
+            return cast(io.BufferedReader, self.stream).peek(HEAD_BYTES)
         head = self.stream.read(HEAD_BYTES)
         self.stream.seek(0)
         return head
 
     def head_text(self) -> str:
         """Look at the first characters without using them up."""
-        head = self.head()
-        return head.decode(encoding_of(head), errors="ignore")
+        return Decoder(self.charset, self.options.encoding).decode(self.head(), final=False)
 
     def data(self) -> bytes:
         """Read the whole file."""
@@ -117,17 +182,42 @@ class Source:
         return b"".join(blocks)
 
     def text(self) -> str:
-        """Read the whole file as text, with any kind of line end as a line feed."""
-        data = self.data()
-        return data.decode(encoding_of(data)).replace("\r\n", "\n").replace("\r", "\n")
+        """Read the whole file as text."""
+        return self.decode(self.data())
+
+    def decode(self, data: bytes, declared: str = "") -> str:
+        """Turn bytes of this file into text, with any kind of line end as a line feed."""
+        text = self._decoder(declared).decode(data)
+        return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
     def lines(self) -> Iterator[str]:
         """Stream the file's lines as text, with any kind of line end as a line feed."""
-        with io.TextIOWrapper(self.stream, encoding_of(self.head())) as text:
-            for line in iter(partial(text.readline, limits.WHOLE_BYTES), ""):
-                if len(line) == limits.WHOLE_BYTES:
-                    raise too_large("a line")
-                yield line
+        decoder, line_ends = self._decoder(), io.IncrementalNewlineDecoder(None, translate=True)
+        unfinished: list[str] = []
+        while block := self.stream.read(HEAD_BYTES):
+            whole, end, rest = line_ends.decode(decoder.decode(block, final=False)).rpartition("\n")
+            if end:
+                yield from io.StringIO("".join([*unfinished, whole, end]))
+                unfinished = []
+            unfinished.append(rest)
+            if sum(map(len, unfinished)) > limits.WHOLE_BYTES:
+                raise too_large("a line")
+        unfinished.append(line_ends.decode(decoder.decode(b""), final=True))
+        yield from io.StringIO("".join(unfinished))
+
+    def _decoder(self, declared: str = "") -> Decoder:
+        self._decoders.append(Decoder(self.charset or declared, self.options.encoding))
+        return self._decoders[-1]
+
+    def remarks(self, part: str = "the text") -> Iterator[Item]:
+        """Report, once, what is uncertain about the text that has been decoded."""
+        for decoder in self._decoders:
+            if decoder.doubt:
+                yield self.bad_part(part, f"{decoder.doubt}: name its encoding with --encoding")
+            elif decoder.is_guess:
+                guess = f"{self.label} seems to be in {decoder.encoding}. If not, give --encoding."
+                yield Note(guess, routine=True)
+        self._decoders.clear()
 
     def bad_part(self, part: str, reason: object) -> Skipped:
         """Report a part that gives no text, such as `pages 2-5`, in a file that is read on."""
@@ -135,23 +225,3 @@ class Source:
 
     def bad_row(self, row: int, reason: object) -> Skipped:
         return self.bad_part(f"row {row}", reason)
-
-
-def encoding_of(data: bytes) -> str:
-    """Name the encoding of a text that starts with `data`."""
-    if _is_plain_utf8(data):
-        return "utf-8"  # Nearly every file, which is spared the cost of loading the detector.
-    import chardet
-
-    encoding = chardet.detect(data, max_bytes=len(data), prefer_superset=True)["encoding"]
-    if encoding is None:
-        raise Unreadable("binary data, not text")
-    return encoding
-
-
-def _is_plain_utf8(data: bytes) -> bool:
-    with suppress(UnicodeDecodeError):
-        if not data.isascii():
-            codecs.utf_8_decode(data)  # Unlike `decode`, lets a head end within a character.
-        return b"\0" not in data and not data.startswith(codecs.BOM_UTF8)
-    return False

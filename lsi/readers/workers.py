@@ -8,13 +8,13 @@ for a failure is never in doubt.
 import signal
 import time
 from collections import deque
-from collections.abc import Callable, Generator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from multiprocessing.connection import Connection
 from queue import LifoQueue
 from threading import Event
-from typing import Any, TypeVar
+from typing import Any
 
 import psutil
 from loky.backend import get_context
@@ -23,50 +23,54 @@ from lsi.parallel.threads import Processors
 from lsi.readers import limits
 from lsi.readers.source import Unreadable
 
-T = TypeVar("T")
-
 # Results that may wait for each worker. More would ride out a slower file, and hold more memory.
 READ_AHEAD = 16
 WATCH_SECONDS = 0.05
 
 
-def map_isolated(
-    function: Callable[..., T], tasks: Sequence[tuple[Any, ...]], processors: Processors
-) -> Generator[T | Unreadable, None, None]:
-    """Yield `function(*task)` for each task in order, or why its worker was lost."""
-    stopping = Event()
-    workers = [_Worker(function, stopping) for _ in range(processors.count)]
-    idle: LifoQueue[_Worker] = LifoQueue()
-    for worker in workers:
-        idle.put(worker)
+class Workers:
+    """Runs `function(*task)` in other processes. A lost worker's result is why it was lost."""
 
-    def run(task: tuple[Any, ...]) -> Any:
-        worker = idle.get()
+    def __init__(self, function: Callable[..., Any], processors: Processors) -> None:
+        self._processors = processors
+        self._stopping = Event()
+        self._workers = [_Worker(function, self._stopping) for _ in range(processors.count)]
+        self._idle: LifoQueue[_Worker] = LifoQueue()
+        for worker in self._workers:
+            self._idle.put(worker)
+        self._threads = ThreadPoolExecutor(processors.count)
+
+    def submit(self, task: tuple[Any, ...]) -> Future[Any]:
+        return self._threads.submit(self._run, task)
+
+    def map(self, tasks: Iterable[tuple[Any, ...]]) -> Iterator[Any]:
+        """Yield each task's result, in order."""
+        pending: deque[Future[Any]] = deque()
+        for task in tasks:
+            pending.append(self.submit(task))
+            if len(pending) >= READ_AHEAD * len(self._workers):
+                yield self._processors.wait_for(pending.popleft())
+        while pending:
+            yield self._processors.wait_for(pending.popleft())
+
+    def close(self) -> None:
+        self._stopping.set()
+        self._processors.spare.release()  # for the threads that wait for one to see that we stop
+        self._threads.shutdown(cancel_futures=True)
+        self._processors.spare.acquire()
+        for worker in self._workers:
+            worker.stop()
+
+    def _run(self, task: tuple[Any, ...]) -> Any:
+        worker = self._idle.get()
         try:
-            with processors.spare:
-                return None if stopping.is_set() else worker.call(task)
+            with self._processors.spare:
+                return None if self._stopping.is_set() else worker.call(task)
         except Unreadable as loss:
             worker.stop()
             return loss
         finally:
-            idle.put(worker)
-
-    threads = ThreadPoolExecutor(len(workers))
-    pending: deque[Future[T | Unreadable]] = deque()
-    try:
-        for task in tasks:
-            pending.append(threads.submit(run, task))
-            if len(pending) >= READ_AHEAD * len(workers):
-                yield processors.wait_for(pending.popleft())
-        while pending:
-            yield processors.wait_for(pending.popleft())
-    finally:
-        stopping.set()
-        processors.spare.release()  # for the threads that wait for one to see that we stop
-        threads.shutdown(cancel_futures=True)
-        processors.spare.acquire()
-        for worker in workers:
-            worker.stop()
+            self._idle.put(worker)
 
 
 class _Worker:

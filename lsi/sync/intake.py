@@ -102,7 +102,7 @@ class Intake:
         for item in items:
             if isinstance(item, Document):
                 found += 1
-                item.id = item.id or file_id(file.path)
+                item.id = readers.full_id(item.id, file_id(file.path))
                 if admit(item, file.id):
                     yield item, file.id
             elif isinstance(item, Skipped):

@@ -38,6 +38,7 @@ class BuildOptions(TypedDict, total=False):
     exclude: str | Sequence[str] | None
     table: str | None
     query: str | None
+    encoding: str | None
     replace: str | Sequence[str] | None
     rebuild: bool
     keep_both: bool

@@ -6,6 +6,7 @@ import os
 import subprocess
 import sys
 import zipfile
+from contextlib import closing
 
 import openpyxl
 import psutil
@@ -14,7 +15,7 @@ import pytest
 from lsi.errors import SourceError
 from lsi.parallel.threads import Processors
 from lsi.readers import File, ReadOptions, limits, read_files
-from lsi.readers.workers import map_isolated
+from lsi.readers.workers import Workers
 
 MB = 1 << 20
 
@@ -25,6 +26,11 @@ def run_script(tmp_path, code, **environment):
     done = subprocess.run(command, cwd=tmp_path, env=os.environ | environment, capture_output=True)
     assert (done.returncode, done.stderr) == (0, b"")
     return json.loads(done.stdout)
+
+
+def map_isolated(function, tasks, processors):
+    with closing(Workers(function, processors)) as workers:
+        yield from workers.map(tasks)
 
 
 def test_order_is_kept_across_workers_and_formats(read_folder, tmp_path):
@@ -87,7 +93,7 @@ def read(**options):
     pairs = read_files(files, ReadOptions(), Processors(2), named=False)
     return [d.text for _, found in pairs for d in found]
 read(include=("*.txt",))
-loaded = {"loky", "selectolax", "pypdfium2", "yaml", "chardet", "pandas"} & set(sys.modules)
+loaded = {"loky", "selectolax", "pypdfium2", "yaml", "pandas"} & set(sys.modules)
 print(json.dumps([sorted(loaded), read()]))
 """
     printed = run_script(tmp_path, code, LC_ALL="C", PYTHONUTF8="0", PYTHONCOERCECLOCALE="0")

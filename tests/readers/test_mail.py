@@ -17,12 +17,14 @@ def mail(body="The radiator leaks.", number=1, subject="Café plans", **content)
     return message
 
 
-def test_a_mail_gives_its_subject_body_and_headers_but_not_its_attachments(read):
+def test_a_mail_gives_its_subject_body_and_headers_and_names_its_attachments(read):
     message = mail("Le café fuit.", charset="latin-1", cte="quoted-printable")
     message.add_alternative("<p>Le café fuit.</p>", subtype="html")
     message.add_attachment(bytes(999), "image", "png", filename="a.png")
-    document = read("a.eml", bytes(message)).document
-    assert (document.id, document.title, document.text) == ("", "Café plans", "Le café fuit.")
+    reading = read("a.eml", bytes(message))
+    [document] = reading.documents
+    assert (document.id, document.title) == ("", "Café plans")
+    assert (document.text, reading.reasons) == ("Le café fuit.\n\na.png", ["a.png: an image"])
     assert document.fields == {
         "from": "joerg@example.org",
         "author": "Jörg Müller",
@@ -37,36 +39,108 @@ def test_a_mail_gives_its_subject_body_and_headers_but_not_its_attachments(read)
     [
         ("On Monday, Ada\n<a@example.org> wrote:\n\n> Is it dry?\n> > Old\nIt leaks.", "plain"),
         ("It leaks.\n\n-----Original Message-----\nIs it dry?", "plain"),
-        ("It leaks.\n\nFrom: Ada\nSent: Monday\n\nIs it dry?", "plain"),
-        ("It leaks.\n-- \nJörg, Head of Pipes", "plain"),
+        ("It leaks.\n\nFrom: Ada\nSent: Monday\nTo: Jörg\n\nIs it dry?", "plain"),
         ("It leaks.\n" + base64.encodebytes(bytes(range(250))).decode(), "plain"),
         ("<p>It leaks.</p><blockquote type='cite'>Is it dry?</blockquote>", "html"),
     ],
-    ids=["quoted", "original", "outlook", "signature", "base64", "html"],
+    ids=["quoted", "original", "outlook", "base64", "html"],
 )
-def test_only_the_senders_own_words_are_kept(read, body, subtype):
-    assert read("a.eml", bytes(mail(body, subtype=subtype))).document.text == "It leaks."
+def test_a_reply_is_read_without_what_it_quotes(read, body, subtype):
+    reply = mail(body, subject="[pipes] Re: Café plans", subtype=subtype)
+    assert read("a.eml", bytes(reply)).document.text == "It leaks."
 
 
-def test_a_forwarded_mail_keeps_what_it_forwards(read):
-    message = mail("See this.\n\nFrom: Ada\nDate: Monday\n\nIt leaks.", subject="Fwd: pipes")
-    assert "It leaks." in read("a.eml", bytes(message)).document.text
+@pytest.mark.parametrize(
+    ("subject", "body"),
+    [
+        ("Fwd: pipes", "See this.\n\nFrom: Ada\nDate: Monday\n\nIt leaks."),
+        ("[EXT] TR: Re: pipes", "Voilà.\n\nFrom: Ada\nSent: Monday\nTo: Jörg\n\nIt leaks."),
+        ("pipes", "FYI\n\n-----Original Message-----\nIt leaks."),
+        ("Re: pipes", "Look.\n---- Forwarded message ----\nAda wrote:\n> It leaks."),
+        ("Re: pipes", "My answers are below.\n\n-----Original Message-----\nDry? It leaks."),
+        ("Re: pipes", "Ada wrote:\n> It leaks."),
+        ("Re: pipes", "I ran:\n>>> print('It leaks.')"),
+        ("Re: pipes", "Thanks.\n-- \nJörg\nPS: It leaks."),
+    ],
+)
+def test_what_may_be_no_quotation_is_kept(read, subject, body):
+    assert read("a.eml", bytes(mail(body, subject=subject))).document.text == body
+
+
+@pytest.mark.parametrize(
+    ("plain", "markup", "text"),
+    [
+        ("Use an HTML viewer.", "<p>Your invoice is <b>due</b>.", "Your invoice is due."),
+        ("It leaks.", "<p>It leaks.<p>Badly.", "It leaks.\n\nBadly."),
+        ("It leaks.", "<img src='leak.png'>", "It leaks."),
+        ("The old pipe leaks again.", "<p>Photo", "The old pipe leaks again.\n\nPhoto"),
+    ],
+)
+def test_of_two_versions_no_word_that_matters_is_lost(read, plain, markup, text):
+    message = mail(plain)
+    message.add_alternative(markup, subtype="html")
+    assert read("a.eml", bytes(message)).document.text == text
+
+
+def test_flowed_lines_are_joined(read):
+    head = b"Subject: x\r\nContent-Type: text/plain; format=flowed; delsp=%s\r\n\r\n"
+    body = b"Dampf \r\nschiff\r\n> a \r\n> b \r\n From me\r\n"
+    assert read("a.eml", head % b"yes" + body).document.text == "Dampfschiff\n> ab\nFrom me"
+    assert read("a.eml", head % b"no" + body).document.text == "Dampf schiff\n> a b \nFrom me"
+
+
+@pytest.mark.parametrize(
+    ("label", "codec", "text"),
+    [
+        ("us-ascii", "utf-8", "Grüße aus Köln"),
+        ("iso-8859-1", "cp1252", "Le cœur coûte 5 €"),
+        ("iso-8859-1", "utf-8", "Le cœur coûte 5 €"),
+        ("gb2312", "gbk", "朱镕基"),
+        ("ks_c_5601-1987", "cp949", "똠방각하"),
+        ("windows-874", "cp874", "สวัสดีครับ"),
+        ("iso-2022-jp", "iso2022_jp", "明日の会議"),
+        ("unknown-8bit", "cp1252", "The café budget is approved"),
+    ],
+)
+def test_a_charset_means_what_it_does_in_a_browser(read, label, codec, text):
+    data = text.encode(codec)
+    word = f"=?{label}?B?{base64.b64encode(data).decode()}?=".encode()
+    head = b"From: %s <a@b.c>\nSubject: %s\n" % (word, word if data.isascii() else data)
+    kind = f"Content-Type: text/plain; charset={label}\n\n".encode()
+    document = read("a.eml", head + kind + data).document
+    assert document.text == document.title == document.fields["author"] == text
+
+
+def test_addresses_as_mailers_write_them(read):
+    head = 'From: Smith, Ann <Ann@a.org>\nCc: b@a.org (B)\nCc: "x@y, C" <c@a.org>\nTo: all:;\n\nhi'
+    fields = read("a.eml", head).document.fields
+    assert fields == {"from": "ann@a.org", "author": "Smith, Ann", "cc": ["b@a.org", "c@a.org"]}
+
+
+@pytest.mark.parametrize("line_end", ["\n", "\r\n"])
+def test_a_thunderbird_mailbox_gives_the_mails_that_are_not_deleted(read, line_end):
+    mails = [
+        "From \nSubject: one\n\nFrom Mon Jan 5 10:00 on\nwe are shut.\n",
+        "From - Mon Feb 02 10:00:00 2026\nX-Mozilla-Status: 0009\nSubject: gone\n\nx\n",
+        "From \nX-Mozilla-Status: 0001\nSubject: two\n\nx\n",
+    ]
+    documents = read("Inbox", "\n".join(mails).replace("\n", line_end)).documents
+    assert [document.title for document in documents] == ["one", "two"]
+    assert documents[0].text.endswith("we are shut.")
 
 
 @pytest.mark.parametrize("name", ["a.mbox", "Inbox"])
 def test_a_mailbox_gives_a_document_for_each_sound_mail(read, tmp_path, name):
     with closing(mailbox.mbox(tmp_path / name)) as box:
         box.add(mail("Hello.\n\nFrom here on it leaks.", 1))
-        box.add(b"Content-Type: text/plain; charset=klingon\n\nnuqneH\n")
+        box.add(b"Content-Type: text/plain; charset=utf-8\n\n\n")
         box.add(mail("Mended.", 3))
     reading = read(name)
     assert [(document.id, document.row, document.text) for document in reading.documents] == [
         ("1@example.org", 1, "Hello.\n\nFrom here on it leaks."),
         ("3@example.org", 3, "Mended."),
     ]
-    [reason] = reading.reasons
-    assert reason.startswith("row 2:")
-    assert "klingon" in reason
+    assert reading.reasons == ["row 2: a mail with no subject and no text"]
 
 
 def test_a_maildir_is_read_with_its_folders_and_without_its_bookkeeping(read_folder, tmp_path):

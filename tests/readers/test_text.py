@@ -31,6 +31,45 @@ def test_a_packed_file_is_read_by_the_format_inside(read, suffix, packer):
     assert "damaged" in read(f"cut.txt.{suffix}", packer.compress(b"words" * 99)[:-9]).reason
 
 
+@pytest.mark.parametrize(
+    ("name", "data", "text"),
+    [
+        ("a.txt", "Grüße aus Köln ü".encode()[:-1], "Grüße aus Köln \ufffd"),
+        ("a.html", "<meta charset=utf-8>Grüße ".encode() + b"\xe9!", "Grüße \ufffd!"),
+    ],
+)
+def test_a_bad_byte_costs_one_character_and_is_reported(read, name, data, text):
+    reading = read(name, data)
+    assert reading.documents[0].text == text
+    assert "1 of its characters are not utf-8" in reading.reasons[0]
+
+
+def test_a_log_with_a_hole_from_a_crash_is_text(read):
+    text = read("a.log", b"before" + bytes(4096) + b"after").document.text
+    assert text.split() == ["before", "after"]
+
+
+def test_a_doubtful_encoding_is_reported_and_the_option_settles_it(run, write):
+    write({"a.txt": ("Grüße aus Köln, die Größe ändert sich.\n" * 50).encode() + b"caf\xe9\n"})
+    run("index", "a.txt")
+    assert "doubtful" in run("info", "--json").json["skipped"][0]["reason"]
+    run("index", "a.txt", "--encoding", "utf-8")
+    assert run("get", "a.txt").out.startswith("Grüße aus Köln")
+    write({"a.txt": "Süße Grüße ".encode() + b"\xe9 Ende"})
+    run("index")
+    assert run("get", "a.txt").out == "Süße Grüße \ufffd Ende\n"
+    assert "klingon" in run("index", "a.txt", "--encoding", "klingon", status=2).err
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "cp1252"])
+def test_streamed_lines_do_not_depend_on_where_blocks_end(read, monkeypatch, encoding):
+    lines = ["plain ascii words"] * 60 + ["Müller’s café is open, and the naïve waiter waits"] * 20
+    for size in range(1000, 1010):
+        monkeypatch.setattr("lsi.readers.source.HEAD_BYTES", size)
+        documents = read("a.txt", "\r\n".join(lines).encode(encoding), lines=True).documents
+        assert [(line.row, line.text) for line in documents] == list(enumerate(lines, 1))
+
+
 def test_source_code_keeps_its_line_numbers(read):
     assert read("a.py", "\n\n# not a heading\nmax_retry = 3\n").place_of("max_retry")[1:4] == (
         "",

@@ -67,7 +67,7 @@ def test_the_index_and_its_side_files_are_left_out(tmp_path):
 
 
 def test_links_pipes_and_images_are_reported_and_not_opened(tmp_path):
-    plant(tmp_path, "secret.txt", "in/a.txt", "in/photo.JPG", "in/app.min.js", "in/x.tar.gz")
+    plant(tmp_path, "secret.txt", "in/a.txt", "in/photo.JPG", "in/app.min.js", "in/x.7z")
     root = tmp_path / "in"
     for name, target in {
         "out": "../secret.txt",
@@ -86,7 +86,7 @@ def test_links_pipes_and_images_are_reported_and_not_opened(tmp_path):
             "out": "a link out of the folder: name it to index it",
             "photo.JPG": "an image",
             "pipe.txt": "not a regular file",
-            "x.tar.gz": "an archive: unpack it first",
+            "x.7z": "an archive: unpack it first",
         },
     )
     assert listing(root / "out")[0] == ["../../secret.txt"]

@@ -6,9 +6,10 @@ from dataclasses import dataclass, field
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
+from lsi.readers.decode import to_text
 from lsi.readers.formats import menus
 from lsi.readers.formats.outline import Outline
-from lsi.readers.source import Item, Source, encoding_of
+from lsi.readers.source import Item, Source
 
 _UNSEEN = """script, style, template, iframe, select, datalist, rt, rp, annotation, svg title,
     svg desc, .headerlink, .mw-editsection, [hidden]:not([hidden=until-found i])"""
@@ -30,13 +31,20 @@ _TARGETS = {"article", "dt", "section"}
 # A heading that is longer than this was left unclosed, or is used for its looks.
 HEADING_LENGTH = 300
 
+# A page whose declaration can be read as ASCII is not in UTF-16, whatever it says.
+_DECLARATION = re.compile(
+    rb"""<(?:meta[^<>]+charset|\?xml[^<>]+encoding)\s*=\s*["']?(?!utf-16)([\w:.-]+)""",
+    re.IGNORECASE,
+)
+DECLARATION_BYTES = 4096
 _NOTE_MARK = re.compile(r"[\d,–-]+")
 # XHTML may write <h1/> or <script/>, which an HTML parser would leave open to the end.
 _SELF_CLOSED = re.compile(r"<(?!br\b)([a-zA-Z][\w:-]*+)([^<>]*+)(?<=/)>")
 
 
 def read(source: Source) -> Iterator[Item]:
-    markup = source.data()
+    data = source.data()
+    markup = source.decode(data, declared_charset(data))
     page = parse(markup)
     title = page.css_first("head > title")
     fields = {
@@ -54,13 +62,18 @@ def read(source: Source) -> Iterator[Item]:
 
 def parse(markup: bytes | str) -> LexborHTMLParser:
     """Parse a page, and drop what a browser does not show."""
-    text = markup if isinstance(markup, str) else markup.decode(encoding_of(markup))
+    text = markup if isinstance(markup, str) else to_text(markup, declared_charset(markup))
     page = LexborHTMLParser(_SELF_CLOSED.sub(r"<\1\2></\1>", text))
     remove(page, _UNSEEN)
     for link in page.css(":is(h1, h2, h3, h4, h5, h6, dt) a[href^='#']"):
         if link.text(strip=True) in ("#", "¶", "§"):
             link.inner_html = ""
     return page
+
+
+def declared_charset(data: bytes) -> str:
+    match = _DECLARATION.search(data, 0, DECLARATION_BYTES)
+    return match[1].decode() if match else ""
 
 
 def remove(page: LexborHTMLParser, selector: str) -> None:

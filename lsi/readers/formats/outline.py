@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from lsi.document import Document, Section
-from lsi.readers.source import Unreadable
+from lsi.readers.source import Empty
 from lsi.readers.values import clean
 
 # What programs put in a file's properties when its author gave no title.
@@ -63,7 +63,7 @@ class Outline:
     def document(self, title: str = "", fields: Mapping[str, Any] | None = None) -> Document:
         """Finish. Unless `title` is a real one, a heading at the very start is the title."""
         if not self._paragraphs:
-            raise Unreadable("no text")
+            raise Empty("no text")
         title = one_line(title)
         if _JUNK_TITLE.fullmatch(title):
             opening = self._sections[0].heading

@@ -1,5 +1,6 @@
 """PDF, page by page, with its bookmarks as headings."""
 
+import os
 import re
 from collections import Counter
 from collections.abc import Iterator
@@ -45,7 +46,8 @@ def read(source: Source) -> Iterator[Item]:
 
 def _open(source: Source) -> pdfium.PdfDocument:
     # PDFium reads a plain file piecemeal, so that one full of pictures may be of any size.
-    content = source.path if source.path.lower().endswith(".pdf") else source.data()
+    is_file = source.path.lower().endswith(".pdf") and os.path.isfile(source.path)
+    content = source.path if is_file else source.data()
     try:
         return pdfium.PdfDocument(content)
     except pdfium.PdfiumError as error:

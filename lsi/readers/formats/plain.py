@@ -6,7 +6,7 @@ from typing import Any
 
 from lsi.document import Document, Section
 from lsi.readers.registry import suffix_of
-from lsi.readers.source import Item, Source, Unreadable
+from lsi.readers.source import Empty, Item, LeftOut, Source
 from lsi.readers.values import clean, content_id
 
 # Code whose lines are this long on average was written by a program.
@@ -24,7 +24,7 @@ def read(source: Source) -> Iterator[Item]:
     text = _COLOUR_CODE.sub("", source.text())
     is_dense = len(text) > MINIFIED_LINE_LENGTH * (text.count("\n") + 1)
     if is_dense and not source.named and suffix_of(source.path) in MINIFIED_SUFFIXES:
-        raise Unreadable("minified code")
+        raise LeftOut("minified code")
     yield lined_document(text)
 
 
@@ -44,7 +44,7 @@ def lined_document(
     """Make a document that keeps its file's lines. The headings' lines are counted here."""
     body = text.lstrip("\n")
     if not (body.strip() or title):
-        raise Unreadable("empty")
+        raise Empty("empty")
     start = blank = len(text) - len(body)
     line = first_line + blank
     sections = [] if headings and headings[0].start == start else [Section(0, line=line)]

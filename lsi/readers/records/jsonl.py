@@ -9,8 +9,9 @@ from typing import Any
 import orjson
 
 from lsi.readers import limits
+from lsi.readers.decode import NotText, to_text
 from lsi.readers.records.rows import Record, Row, documents
-from lsi.readers.source import Item, Source, Unreadable, encoding_of, too_deep, too_large
+from lsi.readers.source import Item, Source, Unreadable, too_deep, too_large
 from lsi.readers.values import to_json
 
 # Small enough for its records to stay in the cache until they are used.
@@ -37,11 +38,11 @@ def parse(data: bytes) -> Any:
         return orjson.loads(data)
     except orjson.JSONDecodeError:
         try:
-            return to_json(json.loads(data.decode(encoding_of(data)), strict=False))
+            return to_json(json.loads(to_text(data), strict=False))
         except RecursionError:
             raise too_deep() from None
-        except UnicodeDecodeError:
-            raise Unreadable("text in mixed encodings: save it as UTF-8") from None
+        except NotText as error:
+            raise Unreadable(str(error)) from None
         except json.JSONDecodeError as error:
             place = f"line {error.lineno}, " if b"\n" in data.strip() else ""
             raise Unreadable(f"not JSON at {place}column {error.colno}: {error.msg}") from None

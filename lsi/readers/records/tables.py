@@ -7,11 +7,10 @@ from itertools import chain, islice
 
 from lsi.errors import SourceError
 from lsi.readers import registry
-from lsi.readers.files import describe
 from lsi.readers.packing import open_unpacked
 from lsi.readers.records.rows import SAMPLE_ROWS, documents
 from lsi.readers.records.spellings import converters_for, is_number
-from lsi.readers.source import Item, Note, ReadOptions, Source, Unreadable
+from lsi.readers.source import Item, Note, ReadOptions, Source, Unreadable, describe
 
 # A row's number as a spreadsheet shows it, with its cells or the reason why it has none.
 Line = tuple[int, list[str] | Unreadable]

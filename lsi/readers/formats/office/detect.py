@@ -12,11 +12,12 @@ from email.policy import default
 from functools import partial
 
 from lsi.readers import limits
+from lsi.readers.decode import to_text
 from lsi.readers.formats.office import docx, opendocument, pptx, rtf
 from lsi.readers.formats.office.draft import Draft
 from lsi.readers.formats.package import Package, parse_xml, properties
 from lsi.readers.registry import suffix_of
-from lsi.readers.source import Item, Source, Unreadable, encoding_of, too_deep
+from lsi.readers.source import Item, Source, Unreadable, too_deep
 
 _ZIP = b"PK"
 _COMPOUND_FILE = b"\xd0\xcf\x11\xe0"
@@ -53,7 +54,7 @@ def add_content(data: bytes, draft: Draft, may_be_text: bool = True, depth: int 
             if part.get_content_type() in ("text/html", "text/plain"):
                 _add_text(part.get_content(), draft)
     else:
-        _add_text(data.decode(encoding_of(data)), draft)
+        _add_text(to_text(data), draft)
 
 
 def _add_package(package: Package, draft: Draft, depth: int) -> None:

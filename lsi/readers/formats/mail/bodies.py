@@ -1,0 +1,122 @@
+"""The text of a mail. Only what is surely a quotation in a reply is left out."""
+
+import re
+from collections.abc import Iterator
+from email.message import Message
+from typing import Any
+
+from lsi.readers.formats import html
+from lsi.readers.formats.outline import Outline
+from lsi.readers.source import Source
+from lsi.readers.values import clean
+
+# Mailers mark a forwarded text as they mark a quoted one. Only the subject tells which it is.
+_REPLY = re.compile(
+    r"(?:\[[^]]*\]\s*)*(?:re|aw|sv|antw|res|odp|ynt|回复|答复)(?:\[\d+\])? ?[:：]", re.IGNORECASE
+)
+_FORWARDED = re.compile(
+    r"forwarded (?:message|by)|weitergeleitete nachricht|message (?:transféré|réexpédié)"
+    r"|mensaje reenviado"
+)
+# Outlook does not mark what it quotes, but puts it all below a line or a block of headers.
+_EARLIER_MAIL = re.compile(
+    r"^(?:-{3,} ?Original Message ?-{3,}$|(?:_{10,}\s*)?From: .*\s+Sent: .*\s+To: )", re.MULTILINE
+)
+_ANSWERS_BELOW = re.compile(r"\b(?:below|in-?line|in (?:red|blue|bold))\b", re.IGNORECASE)
+_ATTRIBUTION = re.compile(
+    r"^(?:On .*\n)?.{0,200}(?:wrote|writes|schrieb.{0,100}|écrit|escribió)\s?:\s*\n(?=>)",
+    re.MULTILINE,
+)
+_QUOTED_LINE = re.compile(r"^>.*\n?", re.MULTILINE)
+_HTML_QUOTATION = "blockquote[type=cite], blockquote.gmail_quote, .gmail_attr, .moz-cite-prefix"
+_ENCODED_LINES = re.compile(
+    r"(?:^[A-Za-z0-9+/]{60,}={0,2}\n)+(?:^[A-Za-z0-9+/]*=+$)?", re.MULTILINE
+)
+_MARKUP = re.compile(r"<style.*?(?:</style>|\Z)|<[^<>]*>|&(?:nbsp|amp|lt|gt|quot|#39);", re.DOTALL)
+_WORD = re.compile(r"\w+")
+
+
+def is_body(part: Message) -> bool:
+    kind = part.get_content_type()
+    # A multipart whose boundary never comes is shown as text.
+    is_text = kind in ("text/plain", "text/html") or kind.startswith("multipart/")
+    return is_text and part.get_content_disposition() != "attachment" and not part.get_filename()
+
+
+def text_of(message: Message, subject: str, source: Source) -> str:
+    texts = list(_texts(message, source))
+    whole = "\n\n".join(_shown(*text) for text in texts)
+    if _REPLY.match(subject) and not _FORWARDED.search(whole.lower()):
+        has_markup = any(is_html for _, is_html in texts)
+        unquoted = (
+            "\n\n".join(_shown(*text, quotes=False) for text in texts) if has_markup else whole
+        )
+        whole = _without_quotations(unquoted).strip() or whole
+    return re.sub(r"\n{3,}", "\n\n", _ENCODED_LINES.sub("", whole + "\n")).strip()
+
+
+def _texts(part: Any, source: Source) -> Iterator[tuple[str, bool]]:
+    """Yield each text of the body, and whether it is HTML."""
+    if not part.is_multipart():
+        if is_body(part):
+            text = source.decode(part.get_payload(decode=True), part.get_content_charset(""))
+            if str(part.get_param("format")).lower() == "flowed":
+                text = _unwrapped(text, str(part.get_param("delsp")).lower() == "yes")
+            yield clean(text), part.get_content_subtype() == "html"
+    elif part.get_content_maintype() == "multipart":
+        children = [list(_texts(child, source)) for child in part.get_payload()]
+        is_choice = part.get_content_subtype() == "alternative"
+        for texts in _fullest(children) if is_choice else children:
+            yield from texts
+
+
+def _fullest(alternatives: list[list[tuple[str, bool]]]) -> list[list[tuple[str, bool]]]:
+    """Choose among versions of one text, any of which may be a stub that points to another.
+
+    The first is the plainest and the quickest to read. A later one is what a person sees, so it is
+    taken if it adds a word, and the earlier is then dropped unless it says much more.
+    """
+    chosen: list[list[tuple[str, bool]]] = []
+    seen: set[str] = set()
+    for texts in alternatives:
+        bare = " ".join(_MARKUP.sub(" ", text) if is_html else text for text, is_html in texts)
+        words = set(_WORD.findall(bare))
+        if words - seen:
+            chosen = [*chosen, texts] if len(seen) > 2 * len(words) else [texts]
+            seen = words
+    return chosen
+
+
+def _unwrapped(text: str, deletes_space: bool) -> str:
+    """Join the lines that `format=flowed` broke (RFC 3676): those that end with a space."""
+    pieces: list[str] = []
+    open_depth = None
+    for line in text.split("\n"):
+        depth = len(line) - len(line.lstrip(">"))
+        line = line[depth:].removeprefix(" ")
+        if depth != open_depth:
+            pieces.append("\n" + ">" * depth + " " * bool(depth))
+        is_flowed = line.endswith(" ") and line != "-- "
+        pieces.append(line[:-1] if is_flowed and deletes_space else line)
+        open_depth = depth if is_flowed else None
+    return "".join(pieces)[1:]
+
+
+def _shown(text: str, is_html: bool, quotes: bool = True) -> str:
+    if not is_html:
+        return text
+    page, outline = html.parse(text), Outline()
+    if not quotes:
+        html.remove(page, _HTML_QUOTATION)
+    html.add_content(page, outline)
+    return outline.text
+
+
+def _without_quotations(text: str) -> str:
+    if (earlier := _EARLIER_MAIL.search(text)) and not _ANSWERS_BELOW.search(
+        text, 0, earlier.start()
+    ):
+        text = text[: earlier.start()]
+    # Unless a line says who wrote them, lines that start with ">" may be a shell's.
+    text, attributions = _ATTRIBUTION.subn("", text) if "\n>" in text else (text, 0)
+    return _QUOTED_LINE.sub("", text) if attributions else text

@@ -1,0 +1,163 @@
+"""Read what a container holds, such as attachments, with the readers and rules for files."""
+
+import io
+import os
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from importlib import import_module
+
+from lsi.document import Cause, Document, Section, Skipped
+from lsi.readers import limits, registry, secrets
+from lsi.readers.ignores import Rules, decide
+from lsi.readers.packing import unpacked
+from lsi.readers.source import (
+    PART_MARK,
+    Budget,
+    Empty,
+    Item,
+    LeftOut,
+    Member,
+    Note,
+    ReadOptions,
+    Source,
+    Unreadable,
+    describe,
+)
+
+# How many members, and how many bytes of them, may be with the workers at once.
+READ_AHEAD, READ_AHEAD_BYTES = 16, 64 * limits.MB
+
+Found = Iterable[Item | Member]
+# Starts a function in a worker process, and returns a way to await what it found.
+Start = Callable[..., Callable[[], Found]]
+
+
+def read_source(source: Source, format: registry.Format | None = None) -> Iterator[Item | Member]:
+    """Run the reader of a file or a member. Unless the user named it, secrets stay out."""
+    head = source.head()
+    if not source.named and (secret := secrets.recognise(source.path, head)):
+        raise LeftOut(f"{secret}: name it to index it")
+    format = format or registry.format_by_name(source.path) or registry.format_by_content(head)
+    if format == registry.SQLITE and not os.path.isfile(source.path):
+        raise LeftOut("a database: save it as a file to index a table")
+    is_empty = True
+    for item in import_module(f"lsi.readers.{format.module}").read(source):
+        is_empty = False
+        if source.named or type(item) is not Document or not (secret := secrets.in_document(item)):
+            yield item
+        elif item.row:
+            yield source.bad_row(item.row, f"{secret}: name the file to index it")
+        else:
+            raise LeftOut(f"{secret}: name it to index it")
+    if is_empty:
+        raise Empty("empty")
+    yield from source.remarks()
+
+
+@dataclass(frozen=True)
+class Container:
+    """A file or a member, as the place where further members may turn up."""
+
+    path: str
+    options: ReadOptions
+    budget: Budget
+    start: Start
+    depth: int = 0
+
+    def expand(self, found: Found) -> Iterator[Item]:
+        """Replace each member with what it holds. Those read by a worker come a little later."""
+        waiting: deque[tuple[int, Iterator[Item]]] = deque()
+        for item in found:
+            if not isinstance(item, Member):
+                yield item
+            elif _is_excluded(item.name, self.options.exclude):
+                continue
+            elif registry.is_isolated(item.name):
+                waiting.append((item.size, self._open(item)))
+                while len(waiting) > READ_AHEAD or sum(n for n, _ in waiting) > READ_AHEAD_BYTES:
+                    yield from waiting.popleft()[1]
+            else:
+                yield from self._open(item)
+        for _, items in waiting:
+            yield from items
+
+    def _open(self, member: Member) -> Iterator[Item]:
+        """Start reading a member now, and finish when the result is iterated."""
+        # No file has this path, and it is never opened. Readers go by its last parts.
+        path = "/".join([self.path, *(part for part in member.name.split("/") if part != "..")])
+        budget = self.budget.for_member(member.size)
+        inner = replace(self, path=path, budget=budget, depth=self.depth + 1)
+        try:
+            if self.depth >= limits.CONTAINER_NESTING:
+                raise Unreadable(f"inside more than {limits.CONTAINER_NESTING} mails or archives")
+            if reason := registry.why_unread(member.name, self.options):
+                raise LeftOut(reason)
+            source = Source(path, member.open(), self.options, False, member.charset, budget)
+            if registry.is_isolated(path):
+                whole = replace(source, stream=io.BytesIO(source.data()))
+                return self._labelled(member, inner, self.start(_read_whole_member, whole))
+            return self._labelled(member, inner, lambda: _read_member(source))
+        except Exception as error:
+            return iter([self._failure(member, describe(error))])
+
+    def _labelled(
+        self, member: Member, inner: "Container", read: Callable[[], Found]
+    ) -> Iterator[Item]:
+        try:
+            for item in inner.expand(read()):
+                if isinstance(item, Document):
+                    yield _as_part(item, member)
+                elif isinstance(item, Note):
+                    yield item._replace(routine=True)
+                else:
+                    yield self._failure(member, item.reason)
+        except Exception as error:
+            yield self._failure(member, describe(error))
+
+    def _failure(self, member: Member, reason: str) -> Skipped:
+        reason = reason.replace("name it to", "save it as a file and name it to")
+        return Skipped(self.path, f"{member.place}: {reason}", Cause.PART)
+
+
+def full_id(id: str, file_id: str) -> str:
+    """Complete an id that a reader gave. Only the index knows the id of a file."""
+    return file_id + id if not id or id.startswith(PART_MARK) else id
+
+
+def _is_excluded(name: str, patterns: tuple[str, ...]) -> bool:
+    return bool(patterns) and decide([_rules(patterns)], name)
+
+
+@lru_cache(1)
+def _rules(patterns: tuple[str, ...]) -> Rules:
+    return Rules.parse("", patterns)
+
+
+def _read_member(source: Source) -> Iterator[Item | Member]:
+    with unpacked(source.path, source.stream, source.budget) as stream:
+        yield from read_source(replace(source, stream=stream))
+
+
+def _read_whole_member(source: Source) -> list[Item | Member]:
+    try:
+        return list(_read_member(source))
+    except Exception as error:  # A parser's own exception may not survive the way back.
+        return [Skipped(source.path, describe(error))]
+
+
+def _as_part(document: Document, member: Member) -> Document:
+    """Put a member's name before the id and the places of a document that came from it."""
+    own_id = f"{member.owner_id}{PART_MARK}{member.name}"
+    is_whole = not document.id
+    document.id = own_id + (PART_MARK + document.id.removeprefix(PART_MARK) if document.id else "")
+    document.sections = tuple(
+        section._replace(part=PART_MARK.join(filter(None, (member.place, section.part))))
+        for section in document.sections or (Section(0),)
+    )
+    if is_whole and not document.title:
+        document.title = member.name.rpartition("/")[2]
+    if member.fields:
+        document.fields = {**member.fields, **document.fields}
+    return document
