@@ -294,7 +294,7 @@ class Index:
         from lsi.progress import Progress
         from lsi.sync.update import update
 
-        self.close()  # Windows cannot replace an open file
+        self._reader.disconnect()  # Windows cannot replace an open file
         # The name as given reads best in messages, but the working folder may have changed since.
         is_same = os.path.realpath(self._given) == self.path
         return update(

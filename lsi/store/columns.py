@@ -1,10 +1,10 @@
 """Arrays that live in the file as chunks, and are read only as far as they are needed."""
 
 import sqlite3
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from functools import cached_property
 from itertools import count
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
@@ -20,6 +20,8 @@ _MOST_LOADED = 2**28
 # Up to this many runs of rows are copied one by one, which is quicker than listing their rows.
 _FEW_RUNS = 16
 
+Conversion = Callable[[Array], Array]
+
 
 class Column:
     """Indexed like a NumPy array, by a row, a slice or an array of rows."""
@@ -29,6 +31,8 @@ class Column:
         self.name = name
         self.shape = shape
         self._loaded: Array | None = None
+        # What was loaded, by its conversion, each with the checksums of the chunks that it is from.
+        self._kept: dict[Conversion, tuple[Array, list[int]]] = {}
         self._verified: set[int] = set()
         self._last: tuple[int, Array] | None = None
         size = shape.length * shape.row_bytes
@@ -71,12 +75,35 @@ class Column:
     def all(self) -> Array:
         """Load the whole column, and keep it."""
         if self._loaded is None:
-            loaded = np.empty((len(self), *self.shape.row), self.shape.dtype)
-            for start, chunk in zip(count(0, self.shape.chunk_rows), self.chunks()):
-                loaded[start : start + len(chunk)] = chunk
-            loaded.flags.writeable = False
-            self._loaded = loaded
+            self._loaded = self.converted(np.asarray, "C")
         return self._loaded
+
+    def converted(self, convert: Conversion, order: Literal["C", "F"]) -> Array:
+        """Load the column through a function of each chunk. Chunks that are kept are not read."""
+        query = "SELECT checksum FROM chunks WHERE name = ? ORDER BY number"
+        checksums = [number for (number,) in self._connection.execute(query, [self.name])]
+        rows, known = self._kept.get(convert, (None, []))
+        if rows is None or known != checksums or len(rows) != len(self):
+            old, rows = rows, np.empty((len(self), *self.shape.row), self.shape.dtype, order)
+            for number in range(len(self._rowids)):
+                part = slice(number * self.shape.chunk_rows, (number + 1) * self.shape.chunk_rows)
+                if old is not None and known[number : number + 1] == [checksums[number]]:
+                    rows[part] = old[part]
+                else:
+                    rows[part] = convert(self.chunk(number))
+            rows.flags.writeable = False
+            self._kept[convert] = rows, checksums
+        return rows
+
+    def keeps(self, convert: Conversion) -> bool:
+        return convert in self._kept
+
+    def inherit(self, earlier: "Column") -> None:
+        """Take over what the same column had loaded before the file was changed."""
+        if earlier.shape._replace(length=len(self)) == self.shape:
+            self._kept = earlier._kept.copy()
+            if self.keeps(np.asarray):
+                self._credit = 0
 
     def chunks(self) -> Iterator[Array]:
         """Stream the column, and keep nothing."""
@@ -121,7 +148,10 @@ class MemoryColumn(Column):
 
     def __init__(self, rows: Array) -> None:
         self.shape = Shape(rows.dtype.str, rows.shape[1] if rows.ndim > 1 else None, len(rows))
-        self._loaded = rows
+        self._loaded, self._kept = rows, {}
+
+    def converted(self, convert: Conversion, order: Literal["C", "F"]) -> Array:
+        return np.asarray(convert(self.all()), order=order)
 
     def chunks(self) -> Iterator[Array]:
         yield self.all()
@@ -227,6 +257,10 @@ class Columns(dict[str, Column]):
         for name, (dtype, _, unit, divides) in self.missing.items():
             rows = (len(self[unit.value]) if unit else 0) + bool(divides)
             self[name] = MemoryColumn(np.zeros(rows, dtype or "u1"))
+
+    def inherit(self, earlier: "Columns") -> None:
+        for name in self.keys() & earlier.keys():
+            self[name].inherit(earlier[name])
 
     def ragged(self, name: str) -> RaggedColumn:
         return RaggedColumn(self[name], self[f"{name}.offsets"])

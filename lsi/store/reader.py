@@ -45,14 +45,15 @@ class Reader:
         self._lock = threading.RLock()
         self._connection: sqlite3.Connection | None = None
         self._identity: tuple[int, int] | None = None
-        self._latest: tuple[int, Snapshot] | None = None
+        self._latest: Snapshot | None = None
+        self._version: int | None = None  # SQLite's count of changes, when `_latest` was read
 
     @contextmanager
     def snapshot(self) -> Iterator[Snapshot]:
         """Hold one state steady. It is the same object as last time if nothing has changed."""
         with self._lock:
             if self._latest and self._connection and self._connection.in_transaction:
-                yield self._latest[1]
+                yield self._latest
                 return
             try:
                 try:
@@ -69,9 +70,15 @@ class Reader:
 
     def close(self) -> None:
         with self._lock:
+            self.disconnect()
+            self._latest = None
+
+    def disconnect(self) -> None:
+        """Close the file, but keep what was loaded, for the next state to take over."""
+        with self._lock:
             if self._connection:
                 self._connection.close()
-            self._connection = self._identity = self._latest = None
+            self._connection = self._identity = self._version = None
 
     def _begin(self) -> Snapshot:
         try:
@@ -93,16 +100,19 @@ class Reader:
             raise IndexFileError(message) from None
         # A refit puts a new file in the old one's place.
         if not self._connection or self._identity != (status.st_dev, status.st_ino):
-            self.close()
+            self.disconnect()
             if not os.path.isfile(self.path):
                 raise self._foreign()
             self._connection = connect(self.path, "ro")
             self._identity = status.st_dev, status.st_ino
         self._connection.execute("BEGIN")
         (version,) = self._connection.execute("PRAGMA data_version").fetchone()
-        if not self._latest or self._latest[0] != version:
-            self._latest = version, self._checked(self._connection)
-        return self._latest[1]
+        if not self._latest or self._version != version:
+            latest = self._checked(self._connection)
+            if self._latest:
+                latest.columns.inherit(self._latest.columns)
+            self._latest, self._version = latest, version
+        return self._latest
 
     def _checked(self, connection: sqlite3.Connection) -> Snapshot:
         application, format, page = (

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 _PRIVATE = 0o600
 _PATIENCE_SECONDS = 3600
+_ERASING = "PRAGMA secure_delete = ON"
 
 
 def side_path(index: str, purpose: str) -> str:
@@ -95,15 +96,50 @@ def _draft_of(index: str) -> Iterator[str]:
     draft = side_path(index, "draft")
     create_private(draft)
     yield draft
-    with open(draft, "rb+") as file:
-        os.fsync(file.fileno())
-    if os.path.exists(index) and os.path.getsize(index):
-        shutil.copymode(index, draft)
     try:
+        if os.path.exists(index) and os.path.getsize(index):
+            _copy_access(index, draft)
+        _sync(draft, os.O_RDWR)
+        _empty_log(index)
+        for suffix in "-wal", "-shm":  # SQLite would take them for the new file's
+            Path(index + suffix).unlink(missing_ok=True)
         os.replace(draft, index)
-    except PermissionError:  # Windows replaces no file that a reader has open
+    except PermissionError:
+        # Only root can give a file away, and Windows replaces no file that a reader has open.
         with closing(connect(draft, "ro")) as new, closing(connect(index, "rw")) as old:
             new.backup(old)
+        _empty_log(index)
+    with suppress(OSError):  # not every system can sync a folder
+        _sync(os.path.dirname(index), os.O_RDONLY)
+
+
+def _copy_access(old: str, new: str) -> None:
+    """Give a file another's owner, group, mode and access lists."""
+    theirs, ours = os.stat(old), os.stat(new)
+    if (theirs.st_uid, theirs.st_gid) != (ours.st_uid, ours.st_gid):
+        os.chown(new, theirs.st_uid, theirs.st_gid)
+    shutil.copystat(old, new)
+    os.utime(new)
+
+
+def _sync(path: str, mode: int) -> None:
+    descriptor = os.open(path, mode)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)
+
+
+def _empty_log(index: str) -> None:
+    """If another program switched the index to WAL, dropped text stays until a checkpoint."""
+    if os.path.exists(f"{index}-wal"):
+        with closing(connect(index, "rw")) as connection:
+            is_busy, _, _ = connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
+        if is_busy:
+            raise IndexFileError(
+                f"Another program keeps reading {index} in WAL mode, so removed text may still "
+                "be in the file. Close that program, and run: lsi index --rebuild"
+            )
 
 
 @contextmanager
@@ -117,7 +153,7 @@ def new_index(index: str) -> Iterator["Writer"]:
         closing(connect(draft, "rw")) as connection,
     ):
         connection.executescript(
-            "PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; PRAGMA secure_delete = ON;"
+            f"PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; {_ERASING};"
             f"PRAGMA page_size = {PAGE_BYTES}; PRAGMA auto_vacuum = FULL; BEGIN"
         )
         writer = Writer(connection)
@@ -132,13 +168,12 @@ def changed_index(index: str) -> Iterator["Writer"]:
     from lsi.store.writer import Writer
 
     with _write_errors(index), closing(connect(index, "rw")) as connection:
-        connection.executescript(
-            "PRAGMA secure_delete = ON; PRAGMA cache_spill = 65536; BEGIN IMMEDIATE"
-        )
+        connection.executescript(f"{_ERASING}; PRAGMA cache_spill = 65536; BEGIN IMMEDIATE")
         writer = Writer(connection)
         yield writer
         writer.finish()
         connection.commit()
+    _empty_log(index)
 
 
 @contextmanager

@@ -5,10 +5,10 @@ gives a sketch of the cosines that is good enough to shortlist the best.
 """
 
 import math
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import cached_property
 from itertools import pairwise
-from typing import Protocol
+from typing import Literal, Protocol
 
 import numkong
 import numpy as np
@@ -26,7 +26,7 @@ _SKETCH_ENERGY, _FEWEST_DIMS = 0.5, 16
 # Dimensions of about equal weight are added up before they are weighed, which is three times as
 # quick. With a quarter of the steps, no sum of twelve entries of a unit vector outgrows int8.
 _GROUP_STARTS, _GROUP, _SKETCH_STEPS = (0, 1, 3, 7), 12, COARSE_STEPS / 4
-# Turning the plane in memory takes as long as this many sketches from the file.
+# Transposing the plane into memory takes as long as this many sketches from the file.
 _SKETCHES_BEFORE_LOADING = 3
 # From this many queries on, a matrix product is quicker.
 _BATCH = 4
@@ -39,6 +39,8 @@ class Plane(Protocol):
     def all(self) -> Array: ...
     def take(self, rows: Array) -> Array: ...
     def chunks(self) -> Iterable[Array]: ...
+    def converted(self, convert: Callable[[Array], Array], order: Literal["F"]) -> Array: ...
+    def keeps(self, convert: Callable[[Array], Array]) -> bool: ...
 
 
 class Scanner:
@@ -75,25 +77,23 @@ class Scanner:
         return np.multiply(total, np.float32(1 / COARSE_STEPS), dtype=np.float32)
 
     def _columns(self, dims: Array) -> list[Array]:
+        """Return some dimensions of every passage, each as a row, in _SKETCH_STEPS."""
         self._sketches += 1
-        if self._sketches <= _SKETCHES_BEFORE_LOADING:
-            return list(self._turn(dims))
-        return [self._turned[dim] for dim in dims.tolist()]
+        if self._sketches > _SKETCHES_BEFORE_LOADING or self._coarse.keeps(_in_sketch_steps):
+            return [self._by_dimension[dim] for dim in dims.tolist()]
+        return list(_in_sketch_steps(np.hstack([rows.T[dims] for rows in self._coarse.chunks()])))
 
     @cached_property
-    def _turned(self) -> Array:
-        return self._turn(np.arange(self._coarse.take(np.zeros(0, int)).shape[1]))
+    def _by_dimension(self) -> Array:
+        return self._coarse.converted(_in_sketch_steps, "F").T
 
-    def _turn(self, dims: Array) -> Array:
-        """Read some dimensions of every passage, each into a row, in _SKETCH_STEPS."""
-        columns, start = np.empty((len(dims), len(self._coarse)), np.int8), 0
-        for chunk in self._coarse.chunks():
-            columns[:, start : start + len(chunk)] = chunk.T[dims]
-            start += len(chunk)
-        columns >>= 1
-        columns += 1  # to round, without leaving int8
-        columns >>= 1
-        return columns
+
+def _in_sketch_steps(coarse: Array) -> Array:
+    """Divide by four and round, without leaving int8."""
+    steps = coarse >> 1
+    steps += 1
+    steps >>= 1
+    return steps
 
 
 def quantized(queries: Array) -> tuple[Array, Array]:
