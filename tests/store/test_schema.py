@@ -23,7 +23,7 @@ def add_columns(monkeypatch):
     def add_columns():
         for name, spec in {
             "sizes": Spec(PASSAGE, INT32, f"{__name__}:sizes"),
-            "labels": Spec(PASSAGE, STRINGS, f"{__name__}:labels", packed=False),
+            "trial": Spec(PASSAGE, STRINGS, f"{__name__}:labels", packed=False),
             "label_words": Spec(PASSAGE, WORDS, f"{__name__}:labels", postings="trial_postings"),
         }.items():
             monkeypatch.setitem(schema.COLUMNS, name, spec)
@@ -41,7 +41,7 @@ def read(index, word):
             np.array([number] if number is not None else [], int)
         ]
         holders = snapshot.postings_of("label_words").of(terms)[1].tolist()
-        return columns["sizes"].all().tolist(), columns.strings("labels").all(), holders
+        return columns["sizes"].all().tolist(), columns.strings("trial").all(), holders
 
 
 @pytest.mark.parametrize("uninverted", [0, 1000])
