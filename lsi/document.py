@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum, auto
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -116,6 +116,10 @@ class Hit:
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Hit) and self.to_dict(True) == other.to_dict(True)
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Work out the details first, since that may take a model, which cannot be pickled."""
+        return vars(self) | {"_describe": partial(Details, *self._details)}
 
     def __hash__(self) -> int:
         return hash((self.id, self.passage))

@@ -7,11 +7,21 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, Unpack
 
 from lsi.hits.results import Hits, Terms
-from lsi.hits.search import read, search
-from lsi.options import FilterOptions, Filters, Options, QueryOptions, SearchOptions, Texts, several
+from lsi.hits.search import encoder_for, read, search
+from lsi.options import (
+    EncoderChoice,
+    FilterOptions,
+    Filters,
+    Options,
+    QueryOptions,
+    SearchOptions,
+    Texts,
+    several,
+)
 from lsi.query.spelling import close_spellings
 from lsi.store.collection import Collection
 from lsi.store.reader import Reader, locate
+from lsi.vectors.encoder.choice import Encoders
 
 # A search from the terminal should load nothing that it does not use.
 if TYPE_CHECKING:
@@ -40,6 +50,7 @@ class Index:
         self._given = locate(path)
         self._reader = Reader(self._given)
         self._latest: Collection | None = None
+        self._encoders = Encoders()
         self.path = self._reader.path
 
     @classmethod
@@ -57,10 +68,14 @@ class Index:
         return index
 
     @classmethod
-    def open(cls, path: FilePath | None = None) -> Self:
-        """Open the index at `path`, at LSI_INDEX, or in the nearest `index/lsi.db`."""
+    def open(cls, path: FilePath | None = None, *, encoder: EncoderChoice | None = None) -> Self:
+        """Open the index at `path`, at LSI_INDEX, or in the nearest `index/lsi.db`.
+
+        Searches that name no encoder use `encoder`, in place of the one that the index remembers.
+        """
         index = cls(locate(path))
         with index.collection():
+            index._encoders.make_default(encoder)
             return index
 
     def add(
@@ -102,8 +117,10 @@ class Index:
         with self.collection() as collection:
             parsed = [read(collection, text, asked) for text in queries]
             found = zip(search(collection, parsed, asked), parsed, strict=True)
+            chosen = encoder_for(collection, asked)
             return [
-                Hits(hits, query.ignored, self._suggest, query.corrected) for hits, query in found
+                Hits(hits, query.ignored, self._suggest, query.corrected, chosen.name, chosen.notes)
+                for hits, query in found
             ]
 
     def similar(
@@ -266,7 +283,7 @@ class Index:
         """Hold one state of the index steady: calls inside the block all see it."""
         with self._reader.snapshot() as snapshot:
             if self._latest is None or self._latest.snapshot is not snapshot:
-                self._latest = Collection(snapshot)
+                self._latest = Collection(snapshot, self._encoders)
             yield self._latest
 
     def close(self) -> None:
@@ -291,15 +308,19 @@ class Index:
         return f"Index({self.path!r})"
 
     def _update(self, request: "Request", progress: "Progress | None") -> "Changes":
+        from lsi.build.encoding import Encoding
         from lsi.progress import Progress
         from lsi.sync.update import update
 
         self._reader.disconnect()  # Windows cannot replace an open file
         # The name as given reads best in messages, but the working folder may have changed since.
         is_same = os.path.realpath(self._given) == self.path
-        return update(
-            self._given if is_same else locate(self.path), request, progress or Progress()
-        )
+        path, progress = self._given if is_same else locate(self.path), progress or Progress()
+        encoding = Encoding(self.path, request.encoder, self._encoders, progress)
+        changes = update(path, request, progress)
+        if request.remove or (request.remove_sources and not request.paths):
+            return changes
+        return encoding.run(changes, request.jobs, request.cluster)
 
     @contextmanager
     def _selection(self, filters: FilterOptions) -> Iterator["Selection"]:

@@ -39,6 +39,7 @@ class SearchOptions(FilterOptions, total=False):
     passages: bool
     distinct: bool
     explain: bool
+    encoder: EncoderChoice | None
 
 
 class QueryOptions(SearchOptions, total=False):
@@ -90,6 +91,7 @@ class Options:
     explain: bool = False
     correct: bool = True
     prefix: bool = False
+    encoder: EncoderChoice | None = None
     filters: Filters = Filters()  # noqa: RUF009 (a tuple)
 
     @classmethod

@@ -26,3 +26,4 @@ class Changes:
     skipped: int = 0
     refitted: bool = False
     written: bool = False
+    encoded: int = 0  # passages

@@ -18,7 +18,7 @@ from lsi.parallel.spilling import Allowance
 from lsi.parallel.threads import Processors, Threads, threads
 from lsi.progress import Progress
 from lsi.settings import Settings
-from lsi.store import transactions
+from lsi.store import encoded, transactions
 from lsi.store.catalog import Catalog
 from lsi.store.snapshot import Snapshot
 from lsi.text.batches import Batch, batches
@@ -73,6 +73,8 @@ class Target:
             self._add(writer, everything, None, changes.source_bytes)
             if not old and not writer.length("tokens"):
                 raise _nothing_to_index(outcome().catalog)
+            if old:
+                encoded.carry_over(old, writer)
             _record(writer, outcome())
             self.progress.phase("Saving")
         return Applied(refitted=True, written=True)
@@ -85,7 +87,9 @@ class Target:
         writer.overwrite("files", moved, origins[:, 0])
         writer.overwrite("rows", moved, origins[:, 1])
         if arriving:  # before erasing, so that the words which an edit keeps keep their rows of U
+            first = writer.length("starts")
             self._add(writer, arriving, writer.snapshot(), 0)
+            encoded.reuse(writer, first)
         if len(outcome.gone):
             erase(writer, outcome.gone)
         _record(writer, outcome)

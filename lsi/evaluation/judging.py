@@ -10,11 +10,12 @@ from statistics import fmean
 from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple, Unpack
 
+from lsi.build.encoding import Encoding
 from lsi.errors import SourceError, UsageError
 from lsi.evaluation.judgments import Judged, read_folder
 from lsi.evaluation.measures import DEPTH, measure
 from lsi.evaluation.truncation import truncated
-from lsi.hits.search import rank, read
+from lsi.hits.search import encoder_for, rank, read
 from lsi.options import Options
 from lsi.outputs import new_file
 from lsi.progress import Progress
@@ -23,6 +24,7 @@ from lsi.store.collection import Collection
 from lsi.store.reader import Reader
 from lsi.sync.requests import BuildOptions, Request
 from lsi.sync.update import update
+from lsi.vectors.encoder.choice import Encoders
 
 Run = dict[str, dict[str, float]]
 ByMode = dict[str, dict[str, float]]
@@ -59,7 +61,9 @@ def evaluate(
 ) -> Evaluation:
     """Score one mode or all, on `index` or on a temporary index built with `options`."""
     judged, progress = read_folder(Path(folder)), options.get("progress") or Progress()
-    rankers = [Options(DEPTH, mode, scaling)] if mode else [
+    encoders, encoder = Encoders(), options.get("encoder")
+    encoders.make_default(encoder)
+    rankers = [Options(DEPTH, mode, scaling, encoder=encoder)] if mode else [
         Options(DEPTH, name, scaling if ranker.takes_scaling else 1)
         for name, ranker in RANKERS.items()
     ]  # fmt: skip
@@ -74,7 +78,9 @@ def evaluate(
             index, root, corpus = scratch / "lsi.db", Path(folder), judged.corpus
             if corpus[0].match("files.tar*"):
                 root, corpus = scratch, [_unpacked(corpus[0], scratch / "files")]
-            update(index, replace(Request.of(corpus, None, options), root=str(root)), progress)
+            request = replace(Request.of(corpus, None, options), root=str(root))
+            changes = update(index, request, progress)
+            Encoding(str(index), encoder, encoders, progress).run(changes, request.jobs)
         snapshot = stack.enter_context(stack.enter_context(closing(Reader(Path(index)))).snapshot())
         judged = judged.matched_to(snapshot.documents.ids.all())
         if {id for grades in judged.grades.values() for id in grades}.isdisjoint(
@@ -88,8 +94,12 @@ def evaluate(
         results: dict[int, ByMode] = {}
         kinds: dict[str, ByMode] = {kind: {} for kind in judged.kinds}
         for dims in ranks:
-            collection = Collection(truncated(snapshot, dims) if dims < most else snapshot)
+            collection = Collection(
+                truncated(snapshot, dims) if dims < most else snapshot, encoders
+            )
             for ranker in rankers:
+                for note in encoder_for(collection, ranker).notes if dims == most else ():
+                    progress.note(note)
                 answers = answer(collection, judged, ranker)
                 results.setdefault(dims, {})[ranker.mode] = mean_measures(answers, judged)
                 for kind, queries in judged.kinds.items():

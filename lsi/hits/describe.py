@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from lsi.document import Details, Hit
-from lsi.hits.snippets import snippet
+from lsi.hits.snippets import Chooser, snippet
 from lsi.linalg.arrays import Array, places_in
 from lsi.options import Options
 from lsi.rank.collector import Scored
@@ -63,7 +63,9 @@ class Stored(NamedTuple):
         return Place(section.page, line, section.heading, section.anchor, section.part)
 
 
-def hits(snapshot: Snapshot, ranked: Scored, cosines: Array, terms: Array) -> list[Hit]:
+def hits(
+    snapshot: Snapshot, ranked: Scored, cosines: Array, terms: Array, choose: Chooser | None = None
+) -> list[Hit]:
     """Describe each passage, with the words of `terms`, in rising order, marked in it."""
     passages = ranked.passages
     documents = snapshot.documents.of_passages(passages)
@@ -84,7 +86,7 @@ def hits(snapshot: Snapshot, ranked: Scored, cosines: Array, terms: Array) -> li
         strict=True,
     ):
         path, absolute, stale = whereabouts[file]
-        describe = partial(_details, stored, title, spellings, path, row, fields)
+        describe = partial(_details, stored, title, spellings, path, row, fields, choose)
         found.append(
             Hit(
                 id=id, score=score, cosine=cosine, title=title, path=path, row=row, passage=ordinal,
@@ -112,10 +114,16 @@ def without_copies(
 
 
 def _details(
-    stored: Stored, title: str, spellings: set[str], path: str, row: int, fields: str
+    stored: Stored,
+    title: str,
+    spellings: set[str],
+    path: str,
+    row: int,
+    fields: str,
+    choose: Chooser | None,
 ) -> Details:
     skip = 0 if stored.start else _title_line(stored.text, title)
-    shown = snippet(stored.text or title, spellings, skip)
+    shown = snippet(stored.text or title, spellings, skip, choose)
     place = stored.place(shown.anchor)
     where = location(path, row, place._replace(heading="") if place.heading == title else place)
     return Details(shown.text, shown.marks, where, parse_fields(fields), *place[:3])

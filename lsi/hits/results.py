@@ -37,7 +37,10 @@ class _Found(list[T], Generic[T]):
 
 
 class Hits(_Found[Hit]):
-    """`corrected` maps each typed word that was not searched as it stands to what was."""
+    """`corrected` maps each typed word that was not searched as it stands to what was.
+
+    `encoder` names the sentence encoder that took part. `notes` are for the user to read.
+    """
 
     def __init__(
         self,
@@ -45,8 +48,11 @@ class Hits(_Found[Hit]):
         ignored: Iterable[str] = (),
         suggest: Callable[[list[str]], dict[str, str]] | None = None,
         corrected: Mapping[str, str] | None = None,
+        encoder: str | None = None,
+        notes: Iterable[str] = (),
     ) -> None:
         super().__init__(items, ignored, suggest)
+        self.encoder, self.notes = encoder, list(notes)
         self.corrected = dict(corrected or {})
 
     def to_frame(self) -> Any:
@@ -76,7 +82,8 @@ class Hits(_Found[Hit]):
         """Return what `--json` shows."""
         hits = [hit.to_dict(whole_text) for hit in self]
         unknown = {"ignored": self.ignored, "suggestions": self.suggestions}
-        return {"hits": hits, **unknown, "corrected": self.corrected}
+        how = {"encoder": self.encoder, "notes": self.notes}
+        return {"hits": hits, **unknown, "corrected": self.corrected} | how
 
 
 class Terms(_Found[Term]):

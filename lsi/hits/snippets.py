@@ -1,7 +1,7 @@
 """The few lines of a passage that show why it matched."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from lsi.text.words import words
@@ -10,6 +10,9 @@ LENGTH = 220
 _LEAD = 60
 _MOST_MATCHES = 8
 _CHUNK = re.compile(r"\S+")
+
+# From a text and the characters to skip, to the start of its snippet.
+Chooser = Callable[[str, int], int]
 
 
 class Snippet(NamedTuple):
@@ -20,15 +23,23 @@ class Snippet(NamedTuple):
     anchor: int
 
 
-def snippet(text: str, spellings: Iterable[str], skip: int = 0) -> Snippet:
-    """Cut out the stretch that holds the most of some words, after `skip` characters."""
+def snippet(
+    text: str, spellings: Iterable[str], skip: int = 0, choose: Chooser | None = None
+) -> Snippet:
+    """Cut out the stretch that holds the most of some words, after `skip` characters.
+
+    If none of them is there, it starts where `choose` says.
+    """
     every = find_words(text, spellings)
     matches = [match for match in every if match[0] >= skip]
-    if len(text) - skip <= LENGTH or not matches:
+    if len(text) - skip <= LENGTH:
         start = skip
+    elif not matches:
+        start = choose(text, skip) if choose else skip
     else:
         matches = matches[_richest(matches) :]
         start = _start_before(text, matches[0][0], skip)
+    unmatched = start
     start += len(text[start : start + LENGTH]) - len(text[start : start + LENGTH].lstrip())
     stop = start + LENGTH
     if stop < len(text) and (space := text.rfind(" ", stop - _LEAD // 2, stop)) > 0:
@@ -46,7 +57,7 @@ def snippet(text: str, spellings: Iterable[str], skip: int = 0) -> Snippet:
             marks.append((len(shown), len(shown) + last - first))
             shown, place = shown + text[first:last], last
     shown = " ".join(f"{shown}{text[place:stop]}".split()) + ("…" if text[stop:].strip() else "")
-    return Snippet(shown, tuple(marks), (matches or every or [(skip, skip, "")])[0][0])
+    return Snippet(shown, tuple(marks), (matches or every or [(unmatched, 0, "")])[0][0])
 
 
 def find_words(

@@ -128,7 +128,7 @@ class Collector(NamedTuple):
             quota = size * 5 // 8 if tier else POOL_HITS
             scored, is_last = rescore(size)
             if tier:
-                scored = self._below(found, scored)
+                scored = self.below(found, scored)
             elif wanted <= quota:
                 return scored
             room = len(scored.scores) if is_last else quota - len(found.scores)
@@ -137,7 +137,7 @@ class Collector(NamedTuple):
                 break
         return found
 
-    def _below(self, earlier: Scored, scored: Scored) -> Scored:
+    def below(self, earlier: Scored, scored: Scored) -> Scored:
         """Drop the hits that are listed already, and scale the rest to follow them."""
         scored = scored.take(~np.isin(self.groups(scored.passages), self.groups(earlier.passages)))
         ceiling, top = earlier.scores[-1] * np.float32(0.9999), scored.scores.max(initial=0)

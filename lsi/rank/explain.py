@@ -15,15 +15,30 @@ _RELATED_SHOWN, _LEAST_SHOWN = 6, 0.005
 
 def explain(collection: Collection, ranker: Ranker, query: Query, passage: int) -> Explanation:
     """Split what a passage scored by itself, before any feedback from other passages."""
+    if (of_encoder := ranker.encoder_share(query, passage)) == 1:
+        return with_encoder(Explanation((), ()), 1)
     passages = np.array([passage])
     counts = collection.snapshot.passages.counts(passages)
     places, is_asked = places_in(query.terms, counts.columns)
     direct = bm25.term_weights(collection, query)[places] * is_asked
     direct *= bm25.saturation(collection, counts.values, passages)
     of_words, latent = ranker.split(collection, query, passage)
-    return _shares(
+    shares = _shares(
         collection, query.terms, query.vector, counts, of_words * _of_one(direct), latent
     )
+    return with_encoder(shares, of_encoder)
+
+
+def with_encoder(explanation: Explanation, share: float) -> Explanation:
+    """Make room for the encoder's share. It has all of a score that no word accounts for."""
+    if not share:
+        return explanation
+    rest = 1 - share if any(explanation) else 0
+    matched, related = (
+        tuple(Share(word, part * rest) for word, part in shares if part * rest > 1e-6)
+        for shares in explanation
+    )
+    return Explanation(matched, (Share("(encoder)", 1 - rest), *related))
 
 
 def explain_similar(

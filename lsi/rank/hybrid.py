@@ -67,7 +67,7 @@ class Evidence(NamedTuple):
 
 
 class Hybrid(Ranker):
-    expands = True
+    expands = takes_encoder = True
     shares = 1.0, 1.0
     word_candidates = WordCandidates(size=20, terms=10, frequency=500)
 

@@ -10,7 +10,7 @@ from lsi.query.terms import Query
 from lsi.rank.collector import NOTHING, Collector, Scored
 from lsi.rank.ranker import Ranker
 from lsi.store.collection import Collection
-from lsi.vectors.scan import MARGIN
+from lsi.vectors.scan import MARGIN, Scanner
 
 _BELOW_ANY_COSINE = -2.0
 # Bounds on memory: vectors decoded at once, and cosines in one matrix product of a batch.
@@ -62,15 +62,21 @@ def cosines(
 
 
 def nearest(
-    collector: Collector, vector: Array, estimates: Array, count: int, oversampling: int = 32
+    collector: Collector,
+    vector: Array,
+    estimates: Array,
+    count: int,
+    oversampling: int = 32,
+    scanner: Scanner | None = None,
 ) -> Scored:
     """Find the passages that may be the best `count` hits, with cosines to within MARGIN.
 
     If the estimates are a sketch, it shortlists at least `oversampling` passages for each hit.
+    `scanner` is the one that made them, if not that of the latent vectors.
     """
     if not vector.any():
         return NOTHING
-    scanner, size = collector.collection.scanner, len(estimates)
+    scanner, size = scanner or collector.collection.scanner, len(estimates)
     if scanner.sketches:
         by_passage = collector._replace(by_passage=True)
         length = max(size // _SHORTLIST_RATIO, _SHORTEST_LIST, count * oversampling)

@@ -1,7 +1,7 @@
 """The interface of a ranker."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from lsi.linalg.arrays import Array
@@ -26,7 +26,7 @@ class WordCandidates(NamedTuple):
 class Ranker(ABC):
     """Scores passages for a query, and documents for an example. A subclass needs only `search`."""
 
-    takes_scaling = False
+    takes_scaling = takes_encoder = False
     # Whether its queries have their unknown words corrected, and other spellings added.
     expands = False
     # How a score divides between shared words and the latent space, unless `split` knows better.
@@ -45,6 +45,14 @@ class Ranker(ABC):
     def split(self, collection: Collection, query: Query, passage: int) -> tuple[float, float]:
         """Divide a passage's score into what the query's words earned, and what the space did."""
         return self.shares
+
+    def encoder_share(self, query: Query, passage: int) -> float:
+        """Return the part of a hit's score that a sentence encoder brought, after a search."""
+        return 0
+
+    def chooser(self, query: Query) -> Callable[[str, int], int] | None:
+        """Return a way to find where a text answers the query, if it holds none of its words."""
+        return None
 
     def similarity(self, pairs: "Pairs") -> Array:
         """Score each example's candidates (examples, candidates). NaN means no hit."""

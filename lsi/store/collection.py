@@ -9,6 +9,7 @@ import numpy as np
 
 from lsi.linalg.arrays import Array, Ragged, Sparse, offsets_of, ranges, run_starts
 from lsi.store.snapshot import Snapshot
+from lsi.vectors.encoder.choice import Encoders
 from lsi.vectors.scan import Scanner
 
 P = ParamSpec("P")
@@ -18,8 +19,9 @@ R = TypeVar("R")
 class Collection:
     """These statistics are live: they follow every update, unlike the weights of the fit."""
 
-    def __init__(self, snapshot: Snapshot) -> None:
+    def __init__(self, snapshot: Snapshot, encoders: Encoders | None = None) -> None:
         self.snapshot = snapshot
+        self.encoders = encoders or Encoders()
         self.scanner = Scanner(snapshot.vectors.coarse)
         self.size = len(snapshot.passages)
         self.live_passages: int = self.size - snapshot.meta["removed_passages"]

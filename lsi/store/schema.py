@@ -83,6 +83,8 @@ COLUMNS = {
     "vectors.fine": Spec(PASSAGE, MATRIX, packed=False),
     "vector_lengths": Spec(PASSAGE, FLOAT32, packed=False),
     "norms": Spec(PASSAGE, FLOAT32, packed=False),
+    "encoder.keys": Spec(PASSAGE, UINT64, packed=False, optional=True),
+    "encoder.vectors": Spec(PASSAGE, MATRIX, packed=False, optional=True),
     "words": Spec(WORD, STRINGS, packed=False),
     "word_terms": Spec(WORD, INT32, packed=False, blank=None),
     "word_uses": Spec(WORD, UINT32),

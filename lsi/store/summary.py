@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from lsi.document import Skipped
+from lsi.store.encoded import KEYS, remembered
 from lsi.store.roots import file_id
 from lsi.store.snapshot import Snapshot
 
@@ -22,7 +23,7 @@ class Info(NamedTuple):
     """`terms` counts all that can be found, and `latent_terms` those with a row of U.
 
     `energy` is the share of ‖A‖² that the dimensions hold. `drift` is the passages added and
-    removed since the fit, as a share of those fitted.
+    removed since the fit, as a share of those fitted. `encoder` names the remembered model.
     """
 
     path: str
@@ -43,6 +44,8 @@ class Info(NamedTuple):
     root: str
     sources: list[str]
     skipped: list[Skipped]
+    encoder: str | None
+    encoded_passages: int
 
     def to_dict(self) -> dict[str, Any]:
         """Return what `--json` shows."""
@@ -70,6 +73,8 @@ def summarise(snapshot: Snapshot) -> Info:
         if settings.language == "auto"
         else settings.language,
         languages={name: round(share, 3) for name, share in shares.items() if share >= 0.005},
+        encoder=identity.name if (identity := remembered(snapshot)) else None,
+        encoded_passages=int(np.count_nonzero(snapshot.columns[KEYS].all())),
         drift=snapshot.drift(),
         root=snapshot.root.folder,
         sources=[file_id(source.path) for source in snapshot.sources],

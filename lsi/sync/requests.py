@@ -8,6 +8,7 @@ from itertools import chain, islice
 from typing import TYPE_CHECKING, Any, TypedDict
 
 from lsi.errors import UsageError
+from lsi.options import EncoderChoice
 from lsi.readers import ReadOptions
 from lsi.settings import Settings
 
@@ -46,6 +47,7 @@ class BuildOptions(TypedDict, total=False):
     jobs: int | None
     memory: int | str | None
     cluster: Any
+    encoder: EncoderChoice | None
     progress: "Progress | None"
 
 
@@ -66,6 +68,7 @@ class Request:
     jobs: int | None = None
     memory: int | str | None = None
     cluster: Any = None
+    encoder: EncoderChoice | None = None
     root: str = "."
 
     @classmethod

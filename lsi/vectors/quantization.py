@@ -12,6 +12,12 @@ COARSE_STEPS = 127
 _STEPS = COARSE_STEPS * 16
 
 
+def to_coarse(units: Array) -> Array:
+    """Alone, this plane moves a cosine by 0.002 or so."""
+    coarse: Array = np.rint(units * COARSE_STEPS).astype(np.int8)
+    return coarse
+
+
 def to_planes(units: Array) -> tuple[Array, Array]:
     """The high halves of the fine bytes serve the first dimensions, the low halves the rest."""
     scaled = units * np.float32(_STEPS)

@@ -23,6 +23,10 @@ _E5, _BGE = re.compile(r"\be5-(small|base|large)"), re.compile(r"\bbge-")
 _POOLING_FLAGS = {"cls_token": "cls", "mean_tokens": "mean", "max_tokens": "max"}
 
 
+class NotAtHand(EncoderError):
+    """An index names a model that the user has never named."""
+
+
 @dataclass(frozen=True)
 class ModelFiles:
     weights: Path

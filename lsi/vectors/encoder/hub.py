@@ -9,7 +9,14 @@ import huggingface_hub
 from huggingface_hub.errors import HFValidationError, RepositoryNotFoundError
 
 from lsi.errors import EncoderError
-from lsi.vectors.encoder.files import SETTINGS, TOKENIZER, WEIGHTS, first_line, lacks_weights
+from lsi.vectors.encoder.files import (
+    SETTINGS,
+    TOKENIZER,
+    WEIGHTS,
+    NotAtHand,
+    first_line,
+    lacks_weights,
+)
 
 ALIASES = {"minilm": "Xenova/all-MiniLM-L6-v2"}
 
@@ -35,7 +42,7 @@ def folder_of(name: str, named: bool) -> Path:
         if folder := _cached(repository):
             return folder
         if not named:
-            raise EncoderError(f"The model {name} has not been downloaded.")
+            raise NotAtHand(f"The model {name} has not been downloaded.")
         return _download(repository)
     except EncoderError:
         raise
@@ -59,7 +66,7 @@ def _own_folder(name: str, named: bool) -> Path:
             receipts.mkdir(parents=True, exist_ok=True)
             receipt.touch()
     elif not receipt.exists():
-        raise EncoderError(f"The model in {name} has not been used on this computer.")
+        raise NotAtHand(f"The model in {name} has not been used on this computer.")
     return Path(name)
 
 

@@ -1,22 +1,27 @@
 """An encoder: texts to unit vectors, whatever computes them."""
 
 import os
+import shlex
 from collections.abc import Sequence
 from functools import cached_property, lru_cache
 from hashlib import sha256
 from pathlib import Path
 from textwrap import wrap
-from typing import NamedTuple, Protocol
+from typing import Protocol
 
 import numpy as np
+from cachetools import LRUCache
 
 from lsi.errors import EncoderError, UsageError
 from lsi.linalg.arrays import Array, unit
 from lsi.options import EncoderChoice, Encodes
-from lsi.vectors.encoder.files import ModelFiles, first_line
+from lsi.vectors.encoder import Identity
+from lsi.vectors.encoder.files import ModelFiles, NotAtHand, first_line
 
 # The title is also encoded alone, and has this weight beside 1 for the passage's windows.
-TITLE_WEIGHT = 0.5
+TITLE_WEIGHT = 0.3
+# Vectors that searches encoded are kept up to this number: 10 MB or so.
+_KEPT_VECTORS = 20_000
 # An object does not say how much it reads. So many characters of English are about 200 tokens.
 _OBJECT_WINDOW = 900
 # None of these queries has anything to do with any of these passages.
@@ -35,19 +40,22 @@ class Network(Protocol):
     ) -> list[Array]:
         """Return for each text the unit vectors (windows, dimensions) that cover it."""
 
-
-class Identity(NamedTuple):
-    """What an index records. Vectors are comparable only under one `fingerprint`."""
-
-    name: str
-    fingerprint: str
-    is_object: bool = False
+    def count_tokens(self, text: str) -> int | None: ...
 
 
 class Encoder:
     def __init__(self, network: Network, identity: Identity) -> None:
         self._network = network
         self.identity = identity
+        self.recent: LRUCache[int, Array] = LRUCache(_KEPT_VECTORS)
+
+    def made(self, stored: Identity | None) -> bool:
+        """Say whether the vectors of an index are this model's."""
+        return stored is not None and stored.fingerprint == self.identity.fingerprint
+
+    def count_tokens(self, text: str) -> int | None:
+        """A model has a token for each word that it knows well, and spells the others in pieces."""
+        return self._network.count_tokens(text)
 
     def queries(self, texts: Sequence[str], jobs: int = 1) -> Array:
         """Return unit vectors (texts, dimensions)."""
@@ -88,6 +96,9 @@ class _Object:
     def __init__(self, model: Encodes) -> None:
         self._model = model
 
+    def count_tokens(self, text: str) -> None:
+        """An object does not show its tokens."""
+
     def embed(
         self, titles: Sequence[str], texts: Sequence[str], is_query: bool, jobs: int
     ) -> list[Array]:
@@ -116,22 +127,37 @@ def load(choice: EncoderChoice, named: bool = True) -> Encoder:
         name = hub.full_name(os.fspath(choice)) if named else os.fspath(choice)
         folder = hub.folder_of(name, named)
         written = [path.stat().st_mtime_ns for path in folder.glob("**/model*.onnx")]
-        return _of_folder(name, folder, tuple(written))
+        return Encoder(*_of_folder(name, folder, tuple(written)))
     except ImportError as error:
         raise EncoderError(
             f"The encoder needs {error.name}. Run: pip install 'lsi-search[encoder]'"
         ) from error
 
 
+def recall(identity: Identity, named: bool = False) -> Encoder:
+    """Load the model that an index records, if this computer has those very weights."""
+    if identity.is_object:
+        raise EncoderError(f"The index was encoded by a {identity.name}. Pass that as encoder=.")
+    advice = f"If you trust it, run: lsi index --encoder {shlex.quote(identity.name)}"
+    try:
+        encoder = load(identity.name, named)
+    except NotAtHand as error:
+        raise EncoderError(f"{error} {advice}") from error
+    if not encoder.made(identity):
+        raise EncoderError(f"{identity.name} has changed since the index was encoded. {advice}")
+    return encoder
+
+
 @lru_cache(2)
-def _of_folder(name: str, folder: Path, written: tuple[int, ...]) -> Encoder:
+def _of_folder(name: str, folder: Path, written: tuple[int, ...]) -> tuple[Network, Identity]:
     """`written` only keeps the cache from answering for weights that have been replaced."""
     from lsi.vectors.encoder.runtime import Transformer
 
     try:
         files = ModelFiles.read(folder, name)
-        encoder = Encoder(Transformer(files), Identity(name, files.fingerprint()))
-        encoder.queries(_QUERIES[:1])
+        network = Transformer(files)
+        network.embed([""], _QUERIES[:1], True, 1)
+        return network, Identity(name, files.fingerprint())
     except (EncoderError, ImportError):
         raise
     except Exception as error:  # neither ONNX Runtime's errors nor the tokenizer's have a base
@@ -139,7 +165,6 @@ def _of_folder(name: str, folder: Path, written: tuple[int, ...]) -> Encoder:
             f"The model in {folder} does not run ({first_line(error)}). "
             "Delete that folder, and download or export the model again."
         ) from error
-    return encoder
 
 
 def _of_object(model: Encodes) -> Encoder:

@@ -88,6 +88,9 @@ class Transformer:
             vectors = list(map(self._run, flat))
         return np.split(unit(np.array(vectors)), np.cumsum([len(each) for each in windows[:-1]]))
 
+    def count_tokens(self, text: str) -> int:
+        return len(self._tokens(text))
+
     def _tokens(self, text: str) -> list[int]:
         # The tokenizer refuses the lone surrogates that undecodable arguments are given as.
         text = text.encode(errors="replace").decode()
