@@ -37,6 +37,7 @@ def test_a_page_gives_its_content_and_not_its_furniture(read, body):
         "<div class='sidebar'>Zebra steak</div>",
         "<footer>Zebra steak on Sundays</footer>",
         "<ul><li><a href='a'>Zebra steak</a><li><a href='b'>Soup</a><li><a href='c'>Pie</a></ul>",
+        "<aside><a href='a'>Zebra steak and how to cook it</a></aside>",
         "<button>Is the Zebra steak fresh?</button>",
         "<svg><text>Zebra</text><text>steak</text></svg>",
         "<p>Zebra steak<sup>12</sup>.",

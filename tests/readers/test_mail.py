@@ -3,6 +3,7 @@ import mailbox
 from contextlib import closing
 from email.message import EmailMessage
 
+import msgforge
 import pytest
 
 
@@ -141,6 +142,34 @@ def test_a_mailbox_gives_a_document_for_each_sound_mail(read, tmp_path, name):
         ("3@example.org", 3, "Mended."),
     ]
     assert reading.reasons == ["row 2: a mail with no subject and no text"]
+
+
+@pytest.mark.parametrize(
+    "body", [{"text_body": "Le café fuit."}, {"html_body": "<p>Le <b>café</b> fuit.</p>"}]
+)
+def test_an_outlook_file_gives_what_a_mail_does(read, body):
+    inner = msgforge.Message(subject="Earlier", text_body="It drips.")
+    message = msgforge.Message(
+        subject="Café plans",
+        sender=("joerg@example.org", "Jörg Müller"),
+        to=[("a@example.org", "A")],
+        cc=[("b@example.org", "B")],
+        **body,
+    )
+    message.attach_bytes("devis été.txt", "ardoise à poser".encode())
+    message.attach_bytes("old.msg", inner.as_bytes())
+    document, *attached = read("a.msg", message.as_bytes()).documents
+    assert document.title == "Café plans"
+    assert document.text == "Le café fuit.\n\ndevis été.txt\nold.msg"
+    assert dict(document.fields, date="") == {
+        "from": "joerg@example.org",
+        "author": "Jörg Müller",
+        "to": ["a@example.org"],
+        "cc": ["b@example.org"],
+        "date": "",
+        "attachments": ["devis été.txt", "old.msg"],
+    }
+    assert [part.text for part in attached] == ["ardoise à poser", "It drips."]
 
 
 def test_a_maildir_is_read_with_its_folders_and_without_its_bookkeeping(read_folder, tmp_path):

@@ -157,16 +157,47 @@ def test_restructuredtext_has_headings_and_lines(read):
     ]
 
 
-def test_a_notebook_gives_prose_and_code_but_no_output(read):
+def test_a_notebook_gives_prose_and_code_and_printed_text(read):
     new = nbformat.v4
     output = new.new_output("display_data", {"image/png": "iVBORw0K"})
+    printed = new.new_output("stream", text="\x1b[1mloss\x1b[0m 3")
     cells = [
         new.new_markdown_cell("# Study\nintro\n## Method"),
-        new.new_code_cell("# comment\nfit(radiator)", outputs=[output]),
+        new.new_code_cell("# comment\nfit(radiator)", outputs=[output, printed]),
     ]
     reading = read("a.ipynb", nbformat.writes(new.new_notebook(cells=cells)))
-    assert reading.document.text == "Study\n\nintro\n\nMethod\n\n# comment\nfit(radiator)"
+    assert reading.document.text == "Study\n\nintro\n\nMethod\n\n# comment\nfit(radiator)\n\nloss 3"
     assert (reading.document.title, reading.place_of("radiator").heading) == ("Study", "Method")
+
+
+def test_latex_gives_its_words_on_their_lines(read):
+    typed = r"""\documentclass[a4paper]{article}\usepackage{amsmath}
+\title{On Sch\"on's {Law}}\author{Ann}
+\begin{document} % a remark
+\section*{The \emph{caf\'e}}\label{sec:one}
+Stra\ss e, \c{c}a, na\"{\i}ve, hy\-phen, 5\%~of $\alpha$ decay\footnote{noted}
+\includegraphics[width=3cm,
+  angle=9]{plot.png}\href{http://a.b}{linked} \unknown{kept}
+\begin{verbatim}100% \raw\end{verbatim} radiator
+\end{document}"""
+    reading = read("a.tex", typed)
+    assert " ".join(reading.document.text.split()) == (
+        "On Schön's Law Ann The café Straße, ça, naïve, hyphen, 5% of α decay noted linked kept "
+        "100% \\raw radiator"
+    )
+    assert (reading.document.title, reading.document.fields) == (
+        "On Schön's Law",
+        {"author": "Ann"},
+    )
+    assert reading.place_of("radiator")[1:4] == ("The café", 0, 8)
+
+
+def test_subtitles_give_speakers_and_words_once_and_no_markup(read):
+    cues = """WEBVTT\n\nNOTE unseen\n\nid-1\n00:01.000 --> 00:02.000 align:start
+<v Ann>Fish &amp; <i>chips</i>\n\n1:00:03.000 --> 1:00:04.000\nFish &amp; chips\n{\\an8}for two\n"""
+    reading = read("a.vtt", cues)
+    assert reading.document.text == "Ann: Fish & chips\n\nfor two"
+    assert reading.place_of("two").heading == "01:00:03"
 
 
 def test_read_text_adds_only_the_titles_that_the_text_lacks(tmp_path):

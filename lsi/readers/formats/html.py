@@ -12,7 +12,7 @@ from lsi.readers.formats.outline import Outline
 from lsi.readers.source import Item, Source
 
 _UNSEEN = """script, style, template, iframe, select, datalist, rt, rp, annotation, svg title,
-    svg desc, .headerlink, .mw-editsection, [hidden]:not([hidden=until-found i])"""
+    svg desc, .headerlink, .mw-editsection, [hidden]:not([hidden=until-found i], aside)"""
 # A heading in one of these names the box, and the section around it goes on afterwards.
 _BOX_HEADINGS = """:is(aside, [role=note], .admonition, .alert, .callout, .caution, .hint,
     .important, .note, .tip, .warning) :is(h2, h3, h4, h5, h6)"""

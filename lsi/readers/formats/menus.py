@@ -7,15 +7,17 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 # These say that they are navigation.
 _NAVIGATION = """nav, [role=navigation], [role=search], .navheader, .navfooter, .navbar,
     .breadcrumb, .breadcrumbs, .cookie-banner, .skip-link"""
-# These are navigation if they are mostly links: a café's #menu is not.
+# These are navigation if they are mostly links with short labels: a café's #menu is not.
 _FOOTERS = ":is(footer, [role=contentinfo], #footer, .footer):not(:is(article, blockquote) *)"
 _SUSPECTS = f"""{_FOOTERS}, :is(header, aside):not(:is(main, article, section) *), [role=banner],
-    #header, #sidebar, #menu, #nav, #navigation, #toc, .sidebar, .menu, .nav, .navigation, .toc,
-    [class$=_toc], [class$=-toc]"""
+    #header, #sidebar, #menu, #nav, #navigation, .sidebar, .menu, .nav, .navigation"""
+_TABLES_OF_CONTENTS = "#toc, .toc, [class$=_toc], [class$=-toc]"
 # With more words than this outside its links, an element is content whatever it is called.
 PROSE_WORDS = 50
-# A menu without a name has at least so many links, of at most so many words on average.
-MENU_LINKS, LABEL_WORDS = 3, 2
+# A menu without a name has at least this many links.
+MENU_LINKS = 3
+# Links with more words than this, on average, are titles of things to read.
+LABEL_WORDS = 2.5
 
 _WORD = re.compile(r"\w+")
 _SMALL_PRINT = re.compile(r"©|\b(?:copyright|rights reserved|legal|powered by)\b", re.IGNORECASE)
@@ -29,7 +31,8 @@ def remove(page: LexborHTMLParser) -> None:
     for selector, is_furniture in (
         (_NAVIGATION, _is_brief),
         (_FOOTERS, lambda node: _is_brief(node) and _SMALL_PRINT.search(node.text())),
-        (_SUSPECTS, _is_mostly_links),
+        (_TABLES_OF_CONTENTS, _is_mostly_links),
+        (_SUSPECTS, lambda node: _is_mostly_links(node) and _are_labels(node.css("a[href]"))),
         ("noscript", lambda node: _is_brief(node) and "javascript" in node.text().lower()),
         ("button:not(:is(h2, h3, h4, dt) *)", lambda node: _words(node) <= LABEL_WORDS),
     ):
@@ -50,7 +53,7 @@ def _remove_unnamed_menus(page: LexborHTMLParser, body: LexborNode) -> None:
     else:
         return
     links = list(opening.values())
-    if len(links) >= MENU_LINKS and sum(map(_words, links)) <= LABEL_WORDS * len(links):
+    if len(links) >= MENU_LINKS and _are_labels(links):
         for link in links:
             _remove_with_separators(link)
     steps = [link for link in page.css("a[href]") if _STEP.fullmatch(link.text())]
@@ -91,6 +94,10 @@ def _is_brief(node: LexborNode) -> bool:
 def _is_mostly_links(node: LexborNode) -> bool:
     has_title = node.css_first("h1:not(:has(a:not([href^='#'])))")
     return not has_title and _is_brief(node) and 2 * _linked(node) >= _words(node) > 0
+
+
+def _are_labels(links: list[LexborNode]) -> bool:
+    return sum(map(_words, links)) <= LABEL_WORDS * len(links)
 
 
 def _linked(node: LexborNode) -> int:

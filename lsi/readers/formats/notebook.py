@@ -1,9 +1,11 @@
-"""Jupyter notebooks: their prose and code, without outputs."""
+"""Jupyter notebooks: their prose, their code and the text that it printed."""
 
 from collections.abc import Iterator
+from typing import Any
 
-from lsi.readers.formats import markdown
+from lsi.readers.formats import html, markdown
 from lsi.readers.formats.outline import Outline
+from lsi.readers.formats.plain import without_colours
 from lsi.readers.records import jsonl
 from lsi.readers.source import Item, Source, Unreadable
 from lsi.readers.values import to_text
@@ -22,4 +24,16 @@ def read(source: Source) -> Iterator[Item]:
             outline.heading(found.heading, found.level, found.anchor)
             start = found.start + len(text[found.start :].partition("\n")[0])
         outline.paragraph(text[start:])
+        for output in cell.get("outputs", ()):
+            _add_output(output, outline)
     yield outline.document(to_text(notebook.get("metadata", {}).get("title")))
+
+
+def _add_output(output: dict[str, Any], outline: Outline) -> None:
+    """Of an output's forms, take the one that Jupyter shows, unless that is a picture."""
+    forms = output.get("data", {})
+    if "text/html" in forms:
+        html.add_content(html.parse("".join(forms["text/html"])), outline)
+    elif not any(kind.startswith("image/") for kind in forms):
+        shown = forms.get("text/markdown") or forms.get("text/plain") or output.get("text")
+        outline.paragraph(without_colours("".join(shown or output.get("evalue", ""))))

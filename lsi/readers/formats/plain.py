@@ -21,7 +21,7 @@ def read(source: Source) -> Iterator[Item]:
     if source.options.lines:
         yield from read_lines(source)
         return
-    text = _COLOUR_CODE.sub("", source.text())
+    text = without_colours(source.text())
     is_dense = len(text) > MINIFIED_LINE_LENGTH * (text.count("\n") + 1)
     if is_dense and not source.named and suffix_of(source.path) in MINIFIED_SUFFIXES:
         raise LeftOut("minified code")
@@ -30,8 +30,12 @@ def read(source: Source) -> Iterator[Item]:
 
 def read_lines(source: Source) -> Iterator[Document]:
     for row, line in enumerate(source.lines(), 1):
-        if text := clean(_COLOUR_CODE.sub("", line)).strip():
+        if text := clean(without_colours(line)).strip():
             yield Document(content_id("", text), text, sections=(Section(0, line=row),), row=row)
+
+
+def without_colours(text: str) -> str:
+    return _COLOUR_CODE.sub("", text)
 
 
 def lined_document(

@@ -41,7 +41,7 @@ class _RawHeaders(Compat32):
         return value
 
 
-_POLICY = _RawHeaders(max_line_length=None)
+POLICY = _RawHeaders(max_line_length=None)
 
 
 def read(source: Source) -> Iterator[Item | Member]:
@@ -53,7 +53,7 @@ def read(source: Source) -> Iterator[Item | Member]:
 
 
 def parse(data: bytes) -> Message:
-    message = message_from_bytes(data.removeprefix(b"\xef\xbb\xbf").lstrip(), policy=_POLICY)
+    message = message_from_bytes(data.removeprefix(b"\xef\xbb\xbf").lstrip(), policy=POLICY)
     if not message.keys():
         raise Unreadable("not a mail: it has no headers")
     return message
