@@ -257,6 +257,12 @@ class Index:
         with self._reader.snapshot() as snapshot:
             return excerpt(snapshot, os.fspath(id), pages, passages)
 
+    @property
+    def encoder(self) -> str | None:
+        """The name of the sentence encoder that a search uses unless it names one."""
+        with self.collection() as collection:
+            return encoder_for(collection, Options()).name
+
     def info(self) -> "Info":
         from lsi.store.summary import summarise
 

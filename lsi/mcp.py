@@ -102,7 +102,8 @@ def _passages(hits: Hits) -> dict[str, Any]:
         }
         for hit in hits
     ]
-    return {"hits": shown, "ignored": hits.ignored[:20], "suggestions": hits.suggestions}
+    unknown = {"ignored": hits.ignored[:20], "suggestions": hits.suggestions}
+    return {"hits": shown, **unknown, "notes": hits.notes}
 
 
 @contextmanager

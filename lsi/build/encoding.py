@@ -32,6 +32,8 @@ from lsi.vectors.quantization import to_coarse
 COMMIT_SECONDS = 20
 # Passages in a task. An object gets more at once, since it may fill a graphics card with them.
 _TASK, _OBJECT_TASK = 16, 64
+# So many take long enough that the user should hear that there is no need to wait.
+_MANY = 2000
 
 Task = tuple[Array, Inputs]
 
@@ -56,6 +58,8 @@ class Encoding:
             adopted, count = self._choice is not None and self._adopt(), 0
             # A refit by another writer renumbers the passages, and then takes another pass.
             while len(passages := self._pending()) and (encoder := self._encoder()):
+                if len(passages) >= _MANY:
+                    self._progress.note("Searches work already. If stopped, lsi index resumes.")
                 self._progress.phase("Encoding", len(passages))
                 tasks = self._tasks(passages, encoder)
                 with self._results(encoder, tasks, jobs or usable_cpus(), cluster) as results:

@@ -7,7 +7,7 @@ import typer
 from typer import Argument, Option
 
 import lsi
-from lsi.cli.options import Dims, Force, Gap, Json, Language, Weighting, parse_dims
+from lsi.cli.options import Dims, Encoder, Force, Gap, Json, Language, Weighting, parse_dims
 from lsi.cli.output import note, print_json, print_table
 
 app = typer.Typer()
@@ -34,6 +34,7 @@ def evaluate(
     normalize: Annotated[
         bool | None, Option(help="Scale each passage to length 1.", rich_help_panel="Model")
     ] = None,
+    encoder: Encoder = None,
     force: Force = False,
     json: Json = False,
 ) -> None:
@@ -50,7 +51,7 @@ def evaluate(
         result = lsi.evaluate(
             folder, index=index, mode=mode, scaling=scaling, sweep=sweep, run=run, force=force,
             weighting=weighting, dims=parse_dims(dims), gap=gap, language=language,
-            normalize=normalize, progress=progress,
+            normalize=normalize, encoder=encoder, progress=progress,
         )  # fmt: skip
     if run:
         note(f"Wrote {run}.")

@@ -36,6 +36,8 @@ def print_hits(answers: dict[str | None, "Hits"], format: str, whole_text: bool 
         note_ignored(hits)
         if not hits and format == "text":
             note("No hits.")
+    for text in dict.fromkeys(text for hits in answers.values() for text in hits.notes):
+        note(text)
     if stale := {hit.path for hits in answers.values() for hit in hits if hit.stale}:
         note(f"{counted(len(stale), 'file')} changed since indexing. To refresh: lsi index")
 

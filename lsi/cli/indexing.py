@@ -45,6 +45,10 @@ def index(
         bool | None, _model("Scale each passage to length 1. Default: yes.")
     ] = None,
     stop_words: Annotated[Path | None, _model("More words to ignore.", metavar="FILE")] = None,
+    encoder: Annotated[
+        str | None,
+        _model("Store a sentence encoder's vectors too.", metavar="minilm|NAME|FOLDER|none"),
+    ] = None,
     id: Annotated[str | None, _reading("The field that names a record.", metavar="FIELD")] = None,
     title: Annotated[str | None, _reading("A record's title.", metavar="FIELD")] = None,
     text: Annotated[list[str] | None, _reading("A field to search.", metavar="FIELD")] = None,
@@ -91,7 +95,8 @@ def index(
             id=id, title=title, text=text, lines=lines, include=include, exclude=exclude,
             table=table, query=query, encoding=encoding,
             replace=replace, keep_both=keep_both, rebuild=rebuild,
-            strict=strict, jobs=jobs, memory=memory, cluster=cluster, progress=progress,
+            strict=strict, jobs=jobs, memory=memory, cluster=cluster, encoder=encoder,
+            progress=progress,
         )  # fmt: skip
 
     _write(locate(index, look_upward=not sources), add, json)
@@ -139,8 +144,13 @@ def _write(path: Path, change: Callable[["Index", "Progress"], "Changes"], json:
     done = [f"{getattr(changes, kind):,} {kind}" for kind in kinds if getattr(changes, kind)]
     size = f"{counted(info.documents, 'document')}, {counted(info.terms, 'term')}"
     line = f"{path}: {size}, {counted(info.dims, 'dimension')} in {seconds:.1f} s"
-    if changes.added != info.documents or changes.removed:
-        line += f" ({', '.join(done) or ('refitted' if changes.refitted else 'no change')})"
+    if changes.added == info.documents and not changes.removed:
+        done = []
+    elif not (done or changes.encoded):
+        done = ["refitted" if changes.refitted else "no change"]
+    if changes.encoded:
+        done.append(f"{counted(changes.encoded, 'passage')} encoded")
+    line += f" ({', '.join(done)})" if done else ""
     print(printable(line))
     if changes.skipped:
         note(f"Skipped {changes.skipped:,}. lsi info lists them, with the reasons.")

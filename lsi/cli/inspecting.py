@@ -56,6 +56,7 @@ def info(json: Json = False, index: IndexFile = None) -> None:
     values = about.singular_values
     shown = [f"{value:.4g}" for value in values]
     spoken = [f"{name} {share:.0%}" for name, share in about.languages.items() if share >= 0.01]
+    encoded = f"{about.encoder}, for {about.encoded_passages:,} of the passages"
     lines = {
         "file": f"{about.path} ({about.bytes / 1e6:,.1f} MB)",
         "documents": f"{about.documents:,}",
@@ -65,6 +66,7 @@ def info(json: Json = False, index: IndexFile = None) -> None:
         "spectrum": " ".join(shown if len(shown) <= 10 else [*shown[:6], "…", shown[-1]]),
         "weighting": about.weighting + ("" if about.normalize else ", not normalized"),
         "language": ", ".join(spoken) if len(spoken) > 1 else about.language,
+        **({"encoder": encoded} if about.encoder else {}),
         "drift": f"{about.drift:.1%} of the passages added or removed since the fit",
         "root": about.root,
         "sources": ", ".join(about.sources) or "none",

@@ -23,6 +23,13 @@ Where = Annotated[
 ]
 PathGlob = Annotated[list[str] | None, Option("--path", metavar="GLOB", help="Only such files.")]
 Count = Annotated[int, Option("-n", metavar="N", help="How many to list.")]
+Encoder = Annotated[
+    str | None,
+    Option(
+        metavar="minilm|NAME|FOLDER|none",
+        help="Also rank with a sentence encoder. Default: the index's own, if it has one.",
+    ),
+]
 
 
 def _model(metavar: str, purpose: str) -> Any:

@@ -1,6 +1,7 @@
 """Notes on stderr, and progress bars if it is a terminal."""
 
 import sys
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
@@ -11,8 +12,27 @@ from lsi.progress import Progress
 if TYPE_CHECKING:
     from rich.progress import Progress as Display
 
+_LOG_SECONDS = 30
+
 
 class _Notes(Progress):
+    """For a log: a long phase gets a line now and then."""
+
+    _total: int | None = None
+    _done = 0
+    _logged = 0.0
+
+    def phase(self, name: str, total: int | None = None) -> None:
+        self._name, self._total, self._done = name, total, 0
+        self._started = self._logged = time.monotonic()
+
+    def advance(self, steps: int = 1) -> None:
+        self._done, now = self._done + steps, time.monotonic()
+        if self._total and self._done and now - self._logged >= _LOG_SECONDS:
+            left = (now - self._started) * (self._total / self._done - 1)
+            note(f"{self._name}: {self._done:,} of {self._total:,}, {left / 60:.1f} min left")
+            self._logged = now
+
     def note(self, text: str) -> None:
         note(text)
 
@@ -38,7 +58,8 @@ def progress_on_stderr() -> Iterator[Progress]:
     from rich import progress
     from rich.console import Console
 
-    columns = "{task.description}", progress.BarColumn(), progress.MofNCompleteColumn()
+    counts = progress.BarColumn(), progress.MofNCompleteColumn(), progress.TimeRemainingColumn()
+    columns = "{task.description}", *counts
     console = Console(stderr=True)
     with progress.Progress(*columns, console=console, transient=True) as display:
         yield _Bars(display)

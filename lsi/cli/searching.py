@@ -9,7 +9,7 @@ from typer import Argument, Option
 
 import lsi
 from lsi.cli.hits import marked, note_ignored, print_hits
-from lsi.cli.options import Count, IndexFile, Json, PathGlob, Where
+from lsi.cli.options import Count, Encoder, IndexFile, Json, PathGlob, Where
 from lsi.cli.output import choose_format, counted, note, one_line, print_json, print_table
 from lsi.errors import UsageError
 from lsi.options import SearchOptions
@@ -19,6 +19,8 @@ if TYPE_CHECKING:
     from lsi.explore.senses import Sense
 
 app = typer.Typer()
+
+_FEW_HITS = 5
 
 
 def _format(name: str, purpose: str) -> Any:
@@ -53,6 +55,7 @@ def search(
     passages: Passages = False,
     distinct: Distinct = False,
     explain: Explain = False,
+    encoder: Encoder = None,
     no_correct: Annotated[bool, Option("--no-correct", help="Leave unknown words alone.")] = False,
     prefix: Annotated[bool, Option("--prefix", help="The last word is unfinished.")] = False,
     queries: Annotated[
@@ -83,13 +86,20 @@ def search(
         texts = read_queries(queries)
     options = SearchOptions(
         mode=mode, scaling=scaling, min_score=min_score, passages=passages, explain=explain,
-        where=where, path=path, phrase=phrase, without=without, distinct=distinct,
+        where=where, path=path, phrase=phrase, without=without, distinct=distinct, encoder=encoder,
     )  # fmt: skip
     with lsi.Index.open(index) as opened:
         answers = opened.search_many(
             texts.values(), n, correct=not no_correct, prefix=prefix, **options
         )
         print_hits(dict(zip(texts, answers, strict=True)), format, passages)
+        if format == "text" and not queries and encoder is None and mode == "hybrid":
+            _mention_the_encoder(answers[0], min(n, _FEW_HITS))
+
+
+def _mention_the_encoder(hits: "lsi.Hits", few: int) -> None:
+    if hits.ignored and len(hits) < few and not (hits.encoder or hits.notes):
+        note("To find what is said in other words, add --encoder minilm.")
 
 
 def _refuse_mistyped_options(query: list[str]) -> None:
@@ -121,6 +131,7 @@ def similar(
     passages: Passages = False,
     distinct: Distinct = False,
     explain: Explain = False,
+    encoder: Encoder = None,
     ids: Ids = False,
     paths: Paths = False,
     csv: Csv = False,
@@ -142,7 +153,7 @@ def similar(
         raise UsageError(f"--all prints JSON Lines. Leave out --{format}.")
     options = SearchOptions(
         mode=mode, scaling=scaling, min_score=min_score, passages=passages, explain=explain,
-        where=where, path=path, phrase=phrase, without=without, distinct=distinct,
+        where=where, path=path, phrase=phrase, without=without, distinct=distinct, encoder=encoder,
     )  # fmt: skip
     with lsi.Index.open(index) as opened:
         if every:

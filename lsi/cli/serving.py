@@ -8,7 +8,7 @@ import typer
 from typer import Option
 
 import lsi
-from lsi.cli.options import IndexFile
+from lsi.cli.options import Encoder, IndexFile
 from lsi.errors import LsiError
 
 app = typer.Typer()
@@ -23,6 +23,7 @@ def serve(
     files: Annotated[
         bool, Option("--files", help="Let the page open the files that were indexed.")
     ] = False,
+    encoder: Encoder = None,
     index: IndexFile = None,
 ) -> None:
     """Serve a search page and a JSON API.
@@ -34,7 +35,7 @@ def serve(
     """
     from lsi.web.server import serve
 
-    with lsi.Index.open(index) as opened, suppress(KeyboardInterrupt):
+    with lsi.Index.open(index, encoder=encoder) as opened, suppress(KeyboardInterrupt):
         serve(opened, host, port, _announce, files)
 
 
@@ -43,7 +44,7 @@ def _announce(address: str) -> None:
 
 
 @app.command(rich_help_panel="Serve")
-def mcp(index: IndexFile = None) -> None:
+def mcp(encoder: Encoder = None, index: IndexFile = None) -> None:
     """Offer the index to a language model, by the Model Context Protocol on stdin and stdout.
 
     \b
@@ -54,5 +55,5 @@ def mcp(index: IndexFile = None) -> None:
         raise LsiError("lsi mcp needs the MCP SDK. Run: pip install 'lsi-search[mcp]'")
     from lsi.mcp import server
 
-    with lsi.Index.open(index) as opened:
+    with lsi.Index.open(index, encoder=encoder) as opened:
         server(opened).run()

@@ -57,22 +57,41 @@ PARAMETERS = {
     "passages": Parameter("boolean", "List passages with their whole text, not documents."),
     "distinct": Parameter("boolean", "List only the first of several copies."),
     "explain": Parameter("boolean", "Give the words behind each score."),
+    "encoder": Parameter("string", "none, for plain LSI. The server chooses the model."),
     "pages": Parameter("string", "Only these pages, as in 3-5."),
     "passage": Parameter("integer", "The passage to open at, from 1."),
     "at": Parameter("integer", "The offset in the text to open at."),
 }
 _FILTERS = "where", "path", "phrase", "without"
-_RANKING = "n", "mode", "scaling", "min_score", "passages", "distinct", "explain", *_FILTERS
+_RANKING = (
+    "n",
+    "mode",
+    "scaling",
+    "min_score",
+    "passages",
+    "distinct",
+    "explain",
+    "encoder",
+    *_FILTERS,
+)
+
+
+def _permitted(index: Index, options: dict[str, Any]) -> dict[str, Any]:
+    """A client may turn the server's encoder off, but never make it fetch or load another."""
+    asked = options.pop("encoder", None)
+    if asked not in (None, "none") and asked != index.encoder:
+        raise UsageError("The server chooses the encoder. Start it with: lsi serve --encoder NAME")
+    return options | {"encoder": "none" if asked == "none" else None}
 
 
 def _search(index: Index, q: str, **options: Any) -> dict[str, Any]:
-    return index.search(q, **options).to_dict(options.get("passages", False))
+    return index.search(q, **_permitted(index, options)).to_dict(options.get("passages", False))
 
 
 def _similar(index: Index, id: str | None = None, **options: Any) -> dict[str, Any]:
     if id is None and "text" not in options:
         raise UsageError("Give an id, or a text.")
-    return index.similar(id, **options).to_dict(options.get("passages", False))
+    return index.similar(id, **_permitted(index, options)).to_dict(options.get("passages", False))
 
 
 def _terms(index: Index, q: str, **options: Any) -> dict[str, Any]:
