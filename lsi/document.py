@@ -89,6 +89,8 @@ class Details(NamedTuple):
     page: int
     line: int
     heading: str
+    anchor: str
+    part: str
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -139,7 +141,7 @@ class Hit:
 
     @property
     def location(self) -> str:
-        """For people. Its parts are `path`, `page`, `line`, `row` and `heading`, if any."""
+        """For people. Its parts are `path`, `part`, `page`, `line`, `row`, `heading`, `anchor`."""
         return self._details.location
 
     @property
@@ -157,6 +159,16 @@ class Hit:
     @property
     def heading(self) -> str:
         return self._details.heading
+
+    @property
+    def anchor(self) -> str:
+        """The id of the place in a web page, for a link's fragment."""
+        return self._details.anchor
+
+    @property
+    def part(self) -> str:
+        """The attachment or archive member that the passage is in."""
+        return self._details.part
 
     @property
     def content(self) -> tuple[str, str, float]:

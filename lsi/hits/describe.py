@@ -126,7 +126,7 @@ def _details(
     shown = snippet(stored.text or title, spellings, skip, choose)
     place = stored.place(shown.anchor)
     where = location(path, row, place._replace(heading="") if place.heading == title else place)
-    return Details(shown.text, shown.marks, where, parse_fields(fields), *place[:3])
+    return Details(shown.text, shown.marks, where, parse_fields(fields), *place)
 
 
 def location(path: str, row: int, place: Place) -> str:

@@ -4,6 +4,7 @@ import gzip
 import json
 import mailbox
 import os
+import shutil
 import subprocess
 import sys
 import zipfile
@@ -11,11 +12,15 @@ from email.message import EmailMessage
 from pathlib import Path
 
 import docx
+import mkepub
+import msgforge
 import nbformat
 import odfdo
 import openpyxl
 import pandas as pd
 import pptx
+import pylatex
+import pysubs2
 import pytest
 from PIL import Image
 from reportlab.pdfgen.canvas import Canvas
@@ -83,6 +88,41 @@ def write_xlsx(path):
     book.save(path)
 
 
+def write_epub(path):
+    book = mkepub.Book(title="Animals")
+    book.add_page("One", "<h1>Wolves</h1><p>grey</p>")
+    book.add_page("Two", "<h1>Marsupials</h1><p>a quokka</p>")
+    book.save(path)
+    book.tempdir.cleanup()
+
+
+def write_latex(path):
+    paper = pylatex.Document()
+    for heading, words in ("Wolves", "grey"), ("Marsupials", "a quokka"):
+        with paper.create(pylatex.Section(heading)):
+            paper.append(words)
+    Path(path).write_text(paper.dumps())
+    assert "quokka" in paper.dumps().splitlines()[18]
+
+
+def write_subtitles(path):
+    cues = pysubs2.SSAFile()
+    for start, words in (1000, "grey wolf"), (65000, "a {\\i1}quokka{\\i0}"):
+        cues.append(pysubs2.SSAEvent(start=start, end=start + 900, text=words))
+    cues.save(path)
+
+
+def write_msg(path):
+    message = msgforge.Message(subject="Animals", text_body="wolf")
+    message.attach_bytes("seen.txt", b"wolf\nquokka")
+    message.save(path)
+
+
+def write_archive(path):
+    Path("seen.txt").write_text("wolf\nquokka")
+    shutil.make_archive("a", "zip" if path.endswith("zip") else "gztar", base_dir="seen.txt")
+
+
 def text(content):
     return lambda path: Path(path).write_text(content)
 
@@ -101,6 +141,13 @@ FILES = {
     "a.odt § Marsupials": write_odt,
     "a.ipynb § Marsupials": write_notebook,
     "a.eml": lambda path: Path(path).write_bytes(bytes(message_with("quokka"))),
+    "a.msg › seen.txt:2": write_msg,
+    "a.zip › seen.txt:2": write_archive,
+    "a.tar.gz › seen.txt:2": write_archive,
+    "a.epub § Marsupials": write_epub,
+    "a.tex:19 § Marsupials": write_latex,
+    "a.srt § 00:01:05": write_subtitles,
+    "a.vtt § 00:01:05": write_subtitles,
     "a.mbox row 2": write_mbox,
     "a.xlsx row 5": write_xlsx,
     "a.csv row 3": lambda path: RECORDS.to_csv(path, index=False),

@@ -1,10 +1,13 @@
 import base64
 import mailbox
+import struct
 from contextlib import closing
 from email.message import EmailMessage
 
+import compressed_rtf
 import msgforge
 import pytest
+from msgforge._builder import _OleWriter
 
 
 def mail(body="The radiator leaks.", number=1, subject="Café plans", **content):
@@ -170,6 +173,23 @@ def test_an_outlook_file_gives_what_a_mail_does(read, body):
         "attachments": ["devis été.txt", "old.msg"],
     }
     assert [part.text for part in attached] == ["ardoise à poser", "It drips."]
+
+
+def test_an_old_outlook_file_with_a_code_page_an_rtf_body_and_a_mail_inside(read):
+    file = _OleWriter()
+    table = struct.pack("<HH4xQHH4xQ", 3, 0x3FFD, 1251, 0x40, 0x0039, 116444736000000000)
+    file.add_stream(file.root, "__properties_version1.0", bytes(32) + table)
+    file.add_stream(file.root, "__substg1.0_0037001E", "Крыша".encode("cp1251"))
+    file.add_stream(file.root, "__substg1.0_10090102", compressed_rtf.compress(rb"{\rtf1 slate}"))
+    attachment = file.add_storage(file.root, "__attach_version1.0_#00000000")
+    inner = file.add_storage(attachment, "__substg1.0_3701000D")
+    file.add_stream(inner, "__properties_version1.0", bytes(24))
+    file.add_stream(inner, "__substg1.0_0037001F", "Devis été".encode("utf-16-le"))
+    file.add_stream(inner, "__substg1.0_1000001E", "шифер".encode("cp1251"))
+    outer, attached = read("a.msg", file.build()).documents
+    assert (outer.title, outer.text) == ("Крыша", "slate\n\nDevis été.eml")
+    assert outer.fields["date"] == "1970-01-01T00:00:00+00:00"
+    assert (attached.title, attached.text) == ("Devis été", "шифер")
 
 
 def test_a_maildir_is_read_with_its_folders_and_without_its_bookkeeping(read_folder, tmp_path):

@@ -87,8 +87,8 @@ def _spelt(command: str) -> str:
     """A letter or a sign as it is printed. Any other command only parts two words."""
     if name := _NAMED.fullmatch(command):
         sign = getattr(_CONVERTER.latex_context.get_macro_spec(name[1]), "simplify_repl", None)
-        if not isinstance(sign, str) or "%" in sign:  # It takes arguments.
-            return " "
+        if not isinstance(sign, str) or not (len(sign) == 1 or sign.isalpha()):
+            return f"{name[1]} " if name[1].endswith("TeX") else " "
         # A space only ends the command in `Stra\ss e`. After `\alpha` it also parts words.
         return sign if _LATIN.fullmatch(sign) else sign + name[2]
-    return " " if command == "~" else str(_CONVERTER.latex_to_text(command))
+    return str(_CONVERTER.latex_to_text(command)).replace("\xa0", " ").replace("\xad", "")
