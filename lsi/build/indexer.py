@@ -24,6 +24,7 @@ from lsi.store.snapshot import Snapshot
 from lsi.store.writer import Writer
 from lsi.text.batches import Analysis, Batch, analyse, analyse_names
 from lsi.text.counting import count_terms, sum_by_term
+from lsi.text.strings import StringList, unpack
 from lsi.text.vocabulary import NewWords, Vocabulary
 from lsi.vectors.quantization import rounded, to_planes
 from lsi.vectors.space import Space
@@ -55,11 +56,12 @@ class Indexer:
             self.progress.phase("Counting terms")
         found = vocabulary.settle(self.settings, run=self.workers.map)
         self.workers.rest()
+        del vocabulary
         numbers, word_terms = self._store_words(found)
         for shard in tokens.map(_renumbered, numbers):
             self._append(shard)
         counts = tokens.derive(_counts, "tokens", word_terms)
-        del vocabulary, tokens
+        del tokens
 
         if old:
             new_terms = self.writer.length("is_stop") - len(old.vocabulary.stems)
@@ -112,29 +114,31 @@ class Indexer:
     def _store_words(self, found: NewWords) -> tuple[Array, Array]:
         """Merge a run's words with the stored ones. Return each one's number and term there."""
         writer, stored = self.writer, self.writer.columns()
-        numbers = stored.strings("words").find_all(found.words)
-        is_new = numbers < 0
+        numbers, new_words = self._merge("words", found.words, np.arange(len(found.words)))
         # A stored word keeps its term, whatever language this run takes it for.
-        wanted = np.flatnonzero(np.bincount(found.word_terms[is_new]))
-        stems = [found.stems[term] for term in wanted.tolist()]
-        terms = np.zeros(len(found.stems), np.int32)
-        terms[wanted] = stored.strings("stems").find_all(stems)
-        new_terms = np.flatnonzero(terms < 0)
-        terms[new_terms] = writer.length("is_stop") + np.arange(len(new_terms))
+        wanted = np.flatnonzero(np.bincount(found.word_terms[new_words]))
+        terms, new_terms = self._merge("stems", found.stems, wanted)
         word_terms = terms[found.word_terms]
-        word_terms[~is_new] = stored["word_terms"][numbers[~is_new]]
-
-        known = np.flatnonzero(~is_new)[numbers[~is_new].argsort()]
+        known = np.flatnonzero(numbers < len(stored["word_terms"]))
+        known = known[numbers[known].argsort()]
+        word_terms[known] = stored["word_terms"][numbers[known]]
         writer.increment("word_uses", numbers[known], found.uses[known])
-        new_words = np.flatnonzero(is_new)
-        numbers[new_words] = writer.length("word_terms") + np.arange(len(new_words))
-        writer.append("words", [found.words[word] for word in new_words.tolist()])
-        writer.append("word_terms", word_terms[new_words])
         writer.append("word_uses", found.uses[new_words])
-        writer.append("stems", [found.stems[term] for term in new_terms.tolist()])
+        writer.append("word_terms", word_terms[new_words])
         writer.append("is_stop", found.is_stop[new_terms])
         writer.set_meta(languages=found.languages)
-        return numbers.astype(np.int32), word_terms
+        return numbers, word_terms
+
+    def _merge(self, name: str, strings: StringList, wanted: Array) -> tuple[Array, Array]:
+        """Add the wanted strings that a column lacks. Return each string's row, and those added."""
+        stored, rows = self.writer.columns().strings(name), np.full(len(strings), -1, np.int32)
+        if len(stored):
+            rows[wanted] = stored.find_all(unpack(strings.rows.take(wanted)))
+        new = wanted[rows[wanted] < 0]
+        rows[new] = np.arange(len(stored), len(stored) + len(new))
+        for part in strings.parts(new):
+            self.writer.append(name, part)
+        return rows, new
 
     def _fit(self, counts: Shards[Sparse], found: NewWords) -> tuple[Space, bool]:
         """Take the SVD and store U. Also say whether the factors are stored exactly."""

@@ -16,7 +16,7 @@ _CONTAINER_LIMITS = "/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.l
 # The interpreter, its libraries and a few batches in flight; and the same for each worker.
 _PROCESS, _WORKER = 260 * MB, 160 * MB
 # Until all is read: a document's id, and a word with its stem and numbers.
-_DOCUMENT, _WORD = 170, 260
+_DOCUMENT, _WORD = 170, 90
 # For each term and dimension: the Lanczos basis, and U three times over.
 _FACTOR = 24
 

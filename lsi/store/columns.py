@@ -11,6 +11,7 @@ import numpy as np
 from lsi.linalg.arrays import Array, Ragged, offsets_of, places_in, ranges
 from lsi.store.chunks import Shape, checksum
 from lsi.store.schema import layouts
+from lsi.text.strings import unpack
 
 # The cost of fetching one slice, in bytes of a bulk read. A column is loaded whole once its slices
 # have cost as much as that, which is never more than twice the best choice in hindsight.
@@ -192,10 +193,10 @@ class Strings(RaggedColumn):
         return str(self.values[start : max(stop - 1, start)], "utf-8", "replace")
 
     def at(self, rows: Array) -> list[str]:
-        return _split(self.take(rows).values) or [""] * len(rows)
+        return unpack(self.take(rows))
 
     def part(self, start: int, stop: int) -> list[str]:
-        return _split(self.between(start, stop).values) or [""] * (stop - start)
+        return unpack(self.between(start, stop))
 
     def all(self) -> list[str]:
         return self._strings
@@ -230,10 +231,6 @@ class Strings(RaggedColumn):
     @cached_property
     def _rows(self) -> dict[str, int]:
         return dict(zip(self._strings, count()))
-
-
-def _split(strings: Array) -> list[str]:
-    return strings.tobytes().decode().split("\0")[:-1]
 
 
 def _fingerprints(strings: bytes) -> Array:

@@ -16,6 +16,7 @@ from lsi.store.chunks import CHUNK_BYTES, Shape, checksum, padding
 from lsi.store.columns import Column, Columns, read_shapes
 from lsi.store.schema import COLUMNS, STRINGS, layouts
 from lsi.store.snapshot import Snapshot
+from lsi.text.strings import pack
 
 # Given a chunk of the same size as the old one, SQLite writes only the pages that differ.
 _PUT = """INSERT INTO chunks VALUES (:name, :number, :checksum, zeroblob(:padding), :data)
@@ -78,8 +79,8 @@ class Writer:
 
     def append(self, name: str, rows: Any) -> None:
         """Add rows to a column: strings or bytes without a NUL, a `Ragged`, or an array."""
-        if name in COLUMNS and COLUMNS[name].kind == STRINGS:
-            rows = _joined(rows)
+        if name in COLUMNS and COLUMNS[name].kind == STRINGS and isinstance(rows, list):
+            rows = pack(rows)
         if isinstance(rows, Ragged):
             self.append(f"{name}.offsets", rows.offsets[1:] + self.length(name))
             rows = rows.values
@@ -170,15 +171,6 @@ class Writer:
         data = self._shapes[name].encode(rows)
         chunk = {"checksum": checksum(data), "padding": padding(len(data), self._page_bytes)}
         self._db.conn.execute(_PUT, {"name": name, "number": number, "data": data, **chunk})
-
-
-def _joined(strings: list[Any]) -> Ragged:
-    is_text = strings and isinstance(strings[0], str)
-    data = "\0".join([*strings, ""]).encode() if is_text else b"\0".join([*strings, b""])
-    values = np.frombuffer(data, np.uint8)
-    offsets = np.r_[0, np.flatnonzero(values == 0) + 1]
-    assert len(offsets) == len(strings) + 1, "a stored string holds a NUL"
-    return Ragged(values, offsets)
 
 
 def _texts_in(rows: set[Any]) -> set[str]:

@@ -29,4 +29,4 @@ def count_terms(tokens: Ragged, word_terms: Array) -> Sparse:
 def sum_by_term(counts: Sparse, terms: int, function: Callable[[Array], Array] | None) -> Array:
     """Add up a function of each term's counts. Without one, count the term's passages."""
     weights = function(counts.values.astype(float)) if function else None
-    return np.bincount(counts.columns, weights, terms).astype(float if function else int)
+    return np.bincount(counts.columns, weights, terms).astype(float if function else np.int32)

@@ -1,6 +1,7 @@
 """Numbers for strings, in order of first appearance."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from typing import Any
 
 import numpy as np
 from xxhash import xxh3_64_intdigest
@@ -14,14 +15,17 @@ def keys_of(strings: Sequence[str]) -> Array:
 
 
 class Numbering:
-    """Looks strings up by sorted keys, which workers compute. A large dict would miss the cache."""
+    """Looks strings up by sorted keys, which workers compute. A large dict would miss the cache.
 
-    def __init__(self, known: Sequence[str] = ()) -> None:
-        keys = keys_of(known)
+    Strings that were not `known` are added to `new`: a list, or anything that extends like one.
+    """
+
+    def __init__(self, known: Iterable[str] = (), new: Any = None) -> None:
+        keys = keys_of(list(known))
         self._numbers = keys.argsort().astype(np.int32)
         self._keys = keys[self._numbers]
-        self.known = len(known)
-        self.new: list[str] = []
+        self.known = len(keys)
+        self.new = [] if new is None else new
 
     def __len__(self) -> int:
         return len(self._keys)
@@ -37,7 +41,7 @@ class Numbering:
             is_new = self._keys.take(places, mode="clip") != distinct
         arrivals = np.sort(first[is_new])
         numbers[owners[arrivals]] = np.arange(len(self), len(self) + len(arrivals))
-        self.new += map(strings.__getitem__, arrivals.tolist())
+        self.new.extend(map(strings.__getitem__, arrivals.tolist()))
         self._keys = np.insert(self._keys, places[is_new], distinct[is_new])
         self._numbers = np.insert(self._numbers, places[is_new], numbers[is_new])
         return numbers.take(owners)

@@ -1,7 +1,7 @@
 """Numbers for words, and the term of each."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import partial
 
@@ -13,8 +13,7 @@ from lsi.text.batches import Analysis
 from lsi.text.detection import UNSURE
 from lsi.text.languages import ENGLISH, NAMES, STOP_MARK, is_latin, stems
 from lsi.text.numbering import Numbering, keys_of
-
-_WORDS_AT_ONCE = 16_384
+from lsi.text.strings import StringList, unpack
 
 _Stems = tuple[list[str], Array]
 
@@ -23,9 +22,9 @@ _Stems = tuple[list[str], Array]
 class NewWords:
     """The words and terms that a run met for the first time, and how often it used every word."""
 
-    words: list[str]
+    words: StringList
     word_terms: Array
-    stems: list[str]
+    stems: StringList
     is_stop: Array
     uses: Array
     languages: dict[str, int]
@@ -38,11 +37,11 @@ class Vocabulary:
     short to show its language, can simply look its words up.
     """
 
-    def __init__(self, words: Sequence[str] = (), languages: dict[str, int] | None = None) -> None:
-        self._words = Numbering(words)
+    def __init__(self, words: Iterable[str] = (), languages: dict[str, int] | None = None) -> None:
+        self._words = Numbering(words, StringList())
         self._spoken = Counter(languages)
-        self._uses = np.zeros(0, np.int64)
-        self._votes = np.zeros(0, np.int64)
+        self._uses = np.zeros(0, np.uint32)
+        self._votes = np.zeros(0, np.int32)
         self._languages = np.zeros(0, np.uint8)
 
     def __len__(self) -> int:
@@ -54,7 +53,7 @@ class Vocabulary:
         more = 0, len(self._words) - len(self._uses)
         self._uses, self._votes = np.pad(self._uses, more), np.pad(self._votes, more)
         self._languages = np.pad(self._languages, more, constant_values=UNSURE)
-        self._uses[numbers] += analysis.uses
+        self._uses[numbers] += analysis.uses.astype(np.uint32)
         leads = analysis.votes >= self._votes[numbers]
         self._votes[numbers[leads]] = analysis.votes[leads]
         self._languages[numbers[leads]] = analysis.languages[leads]
@@ -65,35 +64,33 @@ class Vocabulary:
     def settle(
         self,
         settings: Settings,
-        known_stems: Sequence[str] = (),
+        known_stems: Iterable[str] = (),
         run: Callable[..., Iterable[_Stems]] = map,
     ) -> NewWords:
         """Find the terms of the new words. `run` may share the stemming among workers."""
-        words, terms = self._words.new, Numbering(known_stems)
+        words, terms = self._words.new, Numbering(known_stems, StringList())
         spoken = dict(self._spoken.most_common())
         fallback = ENGLISH if settings.language == "auto" else settings.language
         languages = self._languages[self._words.known :]
         languages[languages == UNSURE] = NAMES.index(next(iter(spoken), fallback))
         in_other_script = np.array([not is_latin(name) for name in NAMES])[languages]
-        for place in in_other_script.nonzero()[0].tolist():
-            if words[place].isascii():
-                languages[place] = NAMES.index(ENGLISH)
+        if in_other_script.any():
+            is_ascii = ~words.rows.sums(words.rows.values > 127, bool)
+            languages[in_other_script & is_ascii] = NAMES.index(ENGLISH)
 
         word_terms = np.empty(len(words), np.int32)
         for language in np.unique(languages):
             places = np.flatnonzero(languages == language)
-            parts = np.array_split(places, len(places) // _WORDS_AT_ONCE + 1)
-            spellings = (list(map(words.__getitem__, part.tolist())) for part in parts)
             stemmer = partial(_stems, language=NAMES[language], own=settings.stop_words)
             word_terms[places] = np.concatenate(
-                [terms(*found) for found in run(stemmer, spellings)]
+                [terms(*found) for found in run(stemmer, words.parts(places))]
             )
         new_stems = terms.new
-        is_stop = np.array(new_stems, "U1") == STOP_MARK
+        is_stop = new_stems.rows.values[new_stems.rows.offsets[:-1]] == ord(STOP_MARK)
         uses = np.pad(self._uses, (0, len(self._words) - len(self._uses)))
         return NewWords(words, word_terms, new_stems, is_stop, uses, spoken)
 
 
-def _stems(spellings: list[str], language: str, own: tuple[str, ...]) -> _Stems:
-    found = stems(spellings, language, own)
+def _stems(spellings: Ragged, language: str, own: tuple[str, ...]) -> _Stems:
+    found = stems(unpack(spellings), language, own)
     return found, keys_of(found)

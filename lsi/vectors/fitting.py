@@ -13,6 +13,7 @@ from lsi.parallel.shards import Shards
 from lsi.parallel.threads import Threads
 from lsi.settings import Settings
 from lsi.text.counting import sum_by_term
+from lsi.text.strings import StringList, unpack
 from lsi.text.words import is_noise
 from lsi.vectors.space import Space, Weigher
 from lsi.vectors.weightings import WEIGHTINGS, Usage
@@ -26,7 +27,7 @@ _SHARE_RANKS = 128, 384, MOST_FOR_ENERGY
 class Terms(NamedTuple):
     """Every term's stem, whether it is a stop word, and how many passages hold it."""
 
-    stems: list[str]
+    stems: StringList
     is_stop: Array
     frequencies: Array
 
@@ -73,7 +74,7 @@ def _choose_rows(terms: Terms) -> Array:
     frequencies = terms.frequencies
     least = np.partition(frequencies, -MOST_ROWS)[-MOST_ROWS] if len(frequencies) > MOST_ROWS else 0
     common = np.flatnonzero(frequencies > least)
-    stems = (terms.stems[term] for term in common.tolist())
+    stems = unpack(terms.stems.rows.take(common))
     is_word = np.array([stem.isalpha() or not is_noise(stem) for stem in stems], bool)
     useful = common[is_word & ~terms.is_stop[common]]
     if not len(useful):
