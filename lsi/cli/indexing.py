@@ -54,7 +54,10 @@ def index(
     text: Annotated[list[str] | None, _reading("A field to search.", metavar="FIELD")] = None,
     lines: Annotated[bool | None, _reading("Each line of a text file is a document.")] = None,
     include: Annotated[list[str] | None, _reading("Only such files.", metavar="GLOB")] = None,
-    exclude: Annotated[list[str] | None, _reading("No such files.", metavar="GLOB")] = None,
+    exclude: Annotated[
+        list[str] | None,
+        _reading('No such files or folders. Adds to earlier ones; "" clears them.', metavar="GLOB"),
+    ] = None,
     table: Annotated[str | None, _reading("A database's table.", metavar="NAME")] = None,
     query: Annotated[str | None, _reading("A query of a database.", metavar="SQL")] = None,
     encoding: Annotated[
@@ -62,6 +65,9 @@ def index(
     ] = None,
     replace: Annotated[
         list[str] | None, _running("Drop an older export as this one comes.", metavar="SOURCE")
+    ] = None,
+    root: Annotated[
+        Path | None, _running("Where the files are, if the index has moved.", metavar="FOLDER")
     ] = None,
     keep_both: Annotated[bool, _running("Index a second export too.", "--keep-both")] = False,
     rebuild: Annotated[bool, _running("Fit the space anew.", "--rebuild")] = False,
@@ -96,7 +102,7 @@ def index(
             table=table, query=query, encoding=encoding,
             replace=replace, keep_both=keep_both, rebuild=rebuild,
             strict=strict, jobs=jobs, memory=memory, cluster=cluster, encoder=encoder,
-            progress=progress,
+            root=root, progress=progress,
         )  # fmt: skip
 
     _write(locate(index, look_upward=not sources), add, json)

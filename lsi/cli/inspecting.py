@@ -7,7 +7,7 @@ from typer import Argument, Option
 
 import lsi
 from lsi.cli.options import IndexFile, Json
-from lsi.cli.output import one_line, print_json
+from lsi.cli.output import counted, note, one_line, print_json
 from lsi.errors import IndexFileError
 from lsi.outputs import printable
 
@@ -41,6 +41,8 @@ def get(
     if excerpt.title and excerpt.title not in excerpt.text[: len(excerpt.title) + 200]:
         typer.secho(one_line(excerpt.title) + "\n", bold=True)
     print(printable(excerpt.text).rstrip())
+    if excerpt.stale:
+        note("This text is stale: its file has changed or gone. To update it: lsi index")
 
 
 @app.command()
@@ -70,11 +72,14 @@ def info(json: Json = False, index: IndexFile = None) -> None:
         "drift": f"{about.drift:.1%} of the passages added or removed since the fit",
         "root": about.root,
         "sources": ", ".join(about.sources) or "none",
+        "excluded": "; ".join(f"{' '.join(p)} in {name}" for name, p in about.excludes.items()),
+        "partly read": counted(len(about.partly_read), "file") if about.partly_read else "",
         "skipped": f"{len(about.skipped):,}",
     }
     for name, value in lines.items():
-        print(f"{name:<11} {one_line(value)}")
-    for path, reason, _ in sorted(about.skipped, key=lambda skip: skip.reason):
+        if value:
+            print(f"{name:<11} {one_line(value)}")
+    for path, reason in sorted(about.skipped, key=lambda skip: skip.reason):
         print(f"  {one_line(path)}: {one_line(reason)}")
 
 

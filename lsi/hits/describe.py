@@ -1,11 +1,10 @@
 """Ranked passages to hits that people can read and follow."""
 
-import os
 from bisect import bisect_right
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -14,6 +13,7 @@ from lsi.hits.snippets import Chooser, snippet
 from lsi.linalg.arrays import Array, places_in
 from lsi.options import Options
 from lsi.rank.collector import Scored
+from lsi.store.catalog import NO_FILE, KnownFile, stamp
 from lsi.store.roots import file_id
 from lsi.store.snapshot import Snapshot, parse_fields, parse_sections
 
@@ -70,7 +70,7 @@ def hits(
     passages = ranked.passages
     documents = snapshot.documents.of_passages(passages)
     files = snapshot.documents.files[documents].tolist()
-    whereabouts = {file: _whereabouts(snapshot, file) for file in set(files)}
+    whereabouts = {file: Whereabouts.of(snapshot, file) for file in set(files)}
     found = []
     for id, score, cosine, title, file, row, ordinal, stored, spellings, fields in zip(
         snapshot.documents.ids.at(documents),
@@ -85,8 +85,8 @@ def hits(
         snapshot.documents.fields.at(documents),
         strict=True,
     ):
-        path, absolute, stale = whereabouts[file]
-        describe = partial(_details, stored, title, spellings, path, row, fields, choose)
+        path, absolute, stale, _ = origin = whereabouts[file]
+        describe = partial(_details, stored, title, spellings, origin, row, fields, choose)
         found.append(
             Hit(
                 id=id, score=score, cosine=cosine, title=title, path=path, row=row, passage=ordinal,
@@ -117,7 +117,7 @@ def _details(
     stored: Stored,
     title: str,
     spellings: set[str],
-    path: str,
+    origin: "Whereabouts",
     row: int,
     fields: str,
     choose: Chooser | None,
@@ -125,8 +125,10 @@ def _details(
     skip = 0 if stored.start else _title_line(stored.text, title)
     shown = snippet(stored.text or title, spellings, skip, choose)
     place = stored.place(shown.anchor)
-    where = location(path, row, place._replace(heading="") if place.heading == title else place)
-    return Details(shown.text, shown.marks, where, parse_fields(fields), *place)
+    where = location(
+        origin.path, row, place._replace(heading="") if place.heading == title else place
+    )
+    return Details(shown.text, shown.marks, where, origin.fields(parse_fields(fields)), *place)
 
 
 def location(path: str, row: int, place: Place) -> str:
@@ -171,18 +173,28 @@ def _matched_spellings(snapshot: Snapshot, passages: Array, terms: Array) -> lis
     return found
 
 
-def _whereabouts(snapshot: Snapshot, number: int) -> tuple[str, str, bool]:
-    """Return a file's name, its absolute path, and whether it has changed."""
-    if not number:
-        return "", "", False
-    file = snapshot.file(number)
-    path = snapshot.root.path(file.path)
-    try:
-        status = os.stat(path)
-    except OSError:
-        return file_id(file.path), path, True
-    return (
-        file_id(file.path),
-        path,
-        (status.st_size, status.st_mtime_ns) != (file.size, file.mtime_ns),
-    )
+class Whereabouts(NamedTuple):
+    """A file's name, its absolute path, whether it has changed, and its entry in the catalog."""
+
+    path: str = ""
+    absolute: str = ""
+    stale: bool = False
+    file: KnownFile | None = None
+
+    @classmethod
+    def of(cls, snapshot: Snapshot, number: int) -> "Whereabouts":
+        if number == NO_FILE:
+            return cls()
+        file = snapshot.file(number)
+        path = snapshot.root.path(file.path)
+        try:
+            stale = stamp(path) != (file.size, file.mtime_ns)
+        except OSError:
+            stale = True
+        return cls(file_id(file.path), path, stale, file)
+
+    def fields(self, own: Mapping[str, Any]) -> Mapping[str, Any]:
+        """Give a document its file's time. It is not stored, so a touch re-indexes nothing."""
+        if not self.file or "modified" in map(str.casefold, own):
+            return own
+        return {**own, "modified": self.file.modified}

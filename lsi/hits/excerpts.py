@@ -7,8 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from lsi.errors import NotFoundError, UsageError
-from lsi.hits.describe import Stored, location
-from lsi.store.roots import file_id
+from lsi.hits.describe import Stored, Whereabouts, location
 from lsi.store.snapshot import Snapshot
 
 Span = int | str | range | None
@@ -24,7 +23,10 @@ class Passage(NamedTuple):
 
 
 class Excerpt(NamedTuple):
-    """`passages` are those asked for, out of the document's `passage_count`."""
+    """`passages` are those asked for, out of the document's `passage_count`.
+
+    A document is `stale` if its file has changed or gone since it was indexed.
+    """
 
     id: str
     title: str
@@ -33,6 +35,7 @@ class Excerpt(NamedTuple):
     location: str
     passage_count: int
     passages: tuple[Passage, ...]
+    stale: bool
 
     def to_dict(self) -> dict[str, Any]:
         """Return what `--json` shows."""
@@ -50,13 +53,15 @@ def number_of(snapshot: Snapshot, id: str) -> int:
 def excerpt(snapshot: Snapshot, id: str, pages: Span = None, passages: Span = None) -> Excerpt:
     number = number_of(snapshot, id)
     document, file = snapshot.document(number), int(snapshot.documents.files[number])
-    path = file_id(snapshot.file(file).path) if file else ""
+    origin = Whereabouts.of(snapshot, file)
     every = []
     for ordinal, stored in enumerate(
         Stored.read(snapshot, np.array(snapshot.documents.passages_of(number))), 1
     ):
         place = stored.place()
-        every.append(Passage(ordinal, location(path, document.row, place), place.page, stored.text))
+        every.append(
+            Passage(ordinal, location(origin.path, document.row, place), place.page, stored.text)
+        )
     wanted_pages, wanted_passages = _numbers(pages, "--pages"), _numbers(passages, "--passages")
     chosen = tuple(p for p in every if p.page in wanted_pages and p.number in wanted_passages)
     if not chosen:
@@ -65,8 +70,9 @@ def excerpt(snapshot: Snapshot, id: str, pages: Span = None, passages: Span = No
             + (f"its last page {every[-1].page}." if every[-1].page else "it has no pages.")
         )
     text = "".join(passage.text for passage in chosen)
+    fields, where = origin.fields(document.fields), chosen[0].location
     return Excerpt(
-        document.id, document.title, text, document.fields, chosen[0].location, len(every), chosen
+        document.id, document.title, text, fields, where, len(every), chosen, origin.stale
     )
 
 

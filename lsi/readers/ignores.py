@@ -1,72 +1,140 @@
 """Ignore files, and the `--include` and `--exclude` patterns, all in git's syntax.
 
-The path of a folder ends with a separator here, so that a pattern such as `build/` can tell.
+As in git, a pattern decides only the entry that it matches. What lies in an ignored folder stays
+out because the walk does not enter it.
 """
 
+import codecs
+import io
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from itertools import pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, Self
+from unicodedata import normalize
 
 if TYPE_CHECKING:
-    from pathspec import GitIgnoreSpec
+    from dulwich.ignore import Pattern
 
-# Later files win.
-IGNORE_FILES = (".gitignore", ".lsiignore")
+GITIGNORE, LSIIGNORE, REPOSITORY = ".gitignore", ".lsiignore", ".git"
+RULE_FILES = frozenset([GITIGNORE, LSIIGNORE, REPOSITORY])
 
 
 class Rules(NamedTuple):
-    """Patterns that apply below one folder."""
+    """Patterns that apply below one folder. The last one that matches decides."""
 
     prefix_length: int
-    patterns: "GitIgnoreSpec"
-    # Whether any pattern matches. Most paths match none, and learn so in one call.
-    screen: re.Pattern[str]
+    patterns: Sequence["Pattern"]
+    # Matches every name that ends a path which some pattern matches, so most paths need one call.
+    screen: re.Pattern[bytes]
 
     @classmethod
-    def parse(cls, folder: str, lines: Iterable[str]) -> Self:
-        from pathspec import GitIgnoreSpec
+    def parse(cls, folder: str, lines: Iterable[str], ignore_case: bool = False) -> Self:
+        from dulwich import wildmatch
+        from dulwich.ignore import Pattern, read_ignore_patterns
 
-        spec = GitIgnoreSpec([])
-        for line in lines:
-            with suppress(ValueError, re.error):  # As in git, a malformed pattern matches nothing.
-                spec += GitIgnoreSpec.from_lines([line])
-        expressions = [pattern.regex.pattern for pattern in spec.patterns if pattern.regex]
-        screen = re.sub(r"\(\?P<\w+>", "(?:", "|".join(expressions))
-        return cls(len(os.path.join(folder, "")), spec, re.compile(screen))
+        patterns, names = [], []
+        for line in read_ignore_patterns(io.BytesIO(_comparable("\n".join(lines)))):
+            with suppress(wildmatch.MalformedPattern):  # As in git, it matches nothing.
+                patterns.append(Pattern(line, ignore_case))
+                name = line.removeprefix(b"!").rstrip(b"/").rpartition(b"/")[2]
+                may_be_split = b"/" in line and b"]" in name
+                names.append(b".*" if may_be_split else wildmatch.translate(name))
+        screen = re.compile(b"|".join(names), re.DOTALL | re.IGNORECASE * ignore_case)
+        return cls(len(os.path.join(folder, "")), patterns, screen)
+
+    def deciding(self, path: str, is_folder: bool) -> "Pattern | None":
+        relative = _comparable(path[self.prefix_length :].replace(os.sep, "/"))
+        if not self.screen.fullmatch(relative, relative.rfind(b"/") + 1):
+            return None
+        return next((p for p in reversed(self.patterns) if p.matches(relative, is_folder)), None)
 
 
-def decide(rules: list[Rules], path: str, default: bool = False) -> bool:
-    """Whether the rules select a path. The innermost that mention it decide."""
-    for prefix_length, patterns, screen in reversed(rules):
-        relative = path[prefix_length:].replace(os.sep, "/")
-        if screen.search(relative):
-            verdict = patterns.check_file(relative).include
-            if verdict is not None:
-                return verdict
+def _comparable(text: str) -> bytes:
+    """macOS may store the accents of a name apart from their letters, and a keyboard does not."""
+    return os.fsencode(normalize("NFC", text))
+
+
+def decide(rules: Sequence[Rules], path: str, is_folder: bool, default: bool = False) -> bool:
+    """Whether the rules select a path. Later ones overrule earlier ones."""
+    for group in reversed(rules):
+        if pattern := group.deciding(path, is_folder):
+            return pattern.is_exclude
     return default
 
 
-def rules_in(folder: str) -> list[Rules]:
-    """Read a folder's own ignore files."""
-    return [
-        Rules.parse(folder, os.fsdecode(file.read_bytes()).lstrip("\ufeff").splitlines())
-        for name in IGNORE_FILES
-        if (file := Path(folder, name)).is_file()
-    ]
+class Ignores(NamedTuple):
+    """The rules in force in a folder, from the outermost file to the innermost."""
+
+    git: tuple[Rules, ...] = ()
+    own: tuple[Rules, ...] = ()
+    ignore_case: bool = False
+
+    @classmethod
+    def above(cls, folder: str) -> "Ignores":
+        """Read every .lsiignore above a folder, and git's files up to the top of the repository."""
+        ignores, in_repository = cls(), False
+        steps = [str(step) for step in (*reversed(Path(folder).parents), folder)]
+        for parent, child in pairwise(steps):
+            in_repository |= os.path.exists(os.path.join(parent, REPOSITORY))
+            ignores = ignores.within(parent, in_repository)._sparing(child)
+        return ignores
+
+    def within(self, folder: str, with_git: bool = True) -> "Ignores":
+        """Add a folder's own files. To a repository, git's rules from above mean nothing."""
+        git, own, ignore_case = self
+        if os.path.exists(os.path.join(folder, REPOSITORY)):
+            git, ignore_case = _repository_rules(folder)
+        if with_git:
+            git += _read(folder, Path(folder, GITIGNORE), ignore_case)
+        return Ignores(git, own + _read(folder, Path(folder, LSIIGNORE)), ignore_case)
+
+    def hide(self, path: str, is_folder: bool, default: bool = False) -> bool:
+        return decide(self.git + self.own, path, is_folder, default)
+
+    def _sparing(self, folder: str) -> "Ignores":
+        """Whoever names an ignored folder wants what is in it: drop the patterns that hide it."""
+        ignores = self
+        while ignores.hide(folder, is_folder=True):
+            git, own = (
+                tuple(_without(rules.deciding(folder, True), rules) for rules in kind)
+                for kind in (ignores.git, ignores.own)
+            )
+            ignores = ignores._replace(git=git, own=own)
+        return ignores
 
 
-def inherited_rules(folder: str) -> list[Rules]:
-    """Read the ignore files above a folder, as far as the top of its git repository."""
-    above: list[str] = []
-    top = folder
-    while not os.path.exists(os.path.join(top, ".git")):
-        if top == os.path.dirname(top):
-            return []
-        top = os.path.dirname(top)
-        above.insert(0, top)
-    rules = [found for parent in above for found in rules_in(parent)]
-    # Whoever names an ignored folder wants what is in it.
-    return [] if decide(rules, os.path.join(folder, "")) else rules
+def _without(pattern: "Pattern | None", rules: Rules) -> Rules:
+    return rules._replace(patterns=[other for other in rules.patterns if other is not pattern])
+
+
+def _read(folder: str, file: Path, ignore_case: bool = False) -> tuple[Rules, ...]:
+    if not file.is_file():
+        return ()
+    data = file.read_bytes()
+    # Windows PowerShell's > writes UTF-16.
+    is_wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    text = data.decode("utf-16", "replace") if is_wide else os.fsdecode(data)
+    return (Rules.parse(folder, [text.removeprefix("\ufeff")], ignore_case),)
+
+
+def _repository_rules(top: str) -> tuple[tuple[Rules, ...], bool]:
+    """Read the user's and the repository's lists of excludes, and whether letter case is free."""
+    from dulwich.config import ConfigFile, StackedConfig
+    from dulwich.ignore import default_user_ignore_filter_path
+
+    folder = Path(top, REPOSITORY)
+    if folder.is_file():  # a submodule or a second work tree
+        folder = Path(top, os.fsdecode(folder.read_bytes()).removeprefix("gitdir:").strip())
+    if (common := folder / "commondir").is_file():
+        folder /= os.fsdecode(common.read_bytes()).strip()
+    config, ignore_case = StackedConfig([]), False
+    with suppress(OSError, ValueError):  # Without settings, git's defaults hold.
+        config.backends += StackedConfig.default_backends()
+        config.backends.insert(0, ConfigFile.from_path(folder / "config"))
+        ignore_case = config.get_boolean(b"core", b"ignorecase", False)
+    users = Path(top, os.path.expanduser(default_user_ignore_filter_path(config)))
+    rules = _read(top, users, ignore_case) + _read(top, folder / "info/exclude", ignore_case)
+    return rules, ignore_case

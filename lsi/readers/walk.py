@@ -2,106 +2,140 @@
 
 import os
 import stat
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterator
 from operator import attrgetter
 
-from lsi.document import Skipped
+from lsi.document import Cause, Skipped
 from lsi.errors import SourceError
 from lsi.readers import limits
-from lsi.readers.ignores import IGNORE_FILES, Rules, decide, inherited_rules, rules_in
-from lsi.readers.registry import UNREAD, suffix_of
+from lsi.readers.ignores import RULE_FILES, Ignores, Rules, decide
+from lsi.readers.registry import UNREAD, is_in_maildir, suffix_of
 from lsi.readers.source import File, ReadOptions
 
-_MAILDIR_FOLDERS = {"cur", "new", "tmp"}
+# Takes a path, and whether it is a folder's.
+Filter = Callable[[str, bool], bool]
+
 _NOT_A_FILE = "not a regular file"
+_CLUTTER = frozenset(["__pycache__", "node_modules", "site-packages"])
+_CLUTTER_ENDS = "~", *(f".{a}-{b}" for a in ("db", "sqlite", "sqlite3") for b in ("wal", "shm"))
+# An environment may be made in a project's own folder, so only its parts are passed over.
+_VENV_MARK = "pyvenv.cfg"
+_VENV_PARTS = frozenset(
+    [_VENV_MARK, "CACHEDIR.TAG", "bin", "etc", "include", "lib", "lib64", "man", "share"]
+) | {"Include", "Lib", "Scripts"}
+_MAILDIR_BOOKKEEPING = "courier", "dovecot", "maildir", "subscriptions"
 
 
-def walk(source: str, options: ReadOptions, leave_out: str) -> Iterator[File | Skipped]:
+def walk(
+    source: str, options: ReadOptions, passes_over: Filter = lambda path, is_folder: False
+) -> Iterator[File | Skipped]:
     """List a file, or the files below a folder in sorted order, opening none but ignore files.
 
-    Paths that start with `leave_out` are passed over in silence, as hidden and ignored ones are.
+    What `passes_over` selects is left out in silence, as hidden and ignored entries are.
     """
     root = os.path.realpath(source)
     try:
         status = os.stat(root)
+        ignores = Ignores.above(root) if stat.S_ISDIR(status.st_mode) else None
     except OSError as error:
-        raise SourceError(f"Cannot read {source}: {error.strerror}. Check the path.") from error
-    if stat.S_ISDIR(status.st_mode):
-        yield from _Walk(root, options, leave_out).folder(root, inherited_rules(root))
-    elif not stat.S_ISREG(status.st_mode):
-        yield Skipped(source, f"{_NOT_A_FILE}: to index a pipe, give - as the source")
-    elif not (leave_out and root.startswith(leave_out)):
+        cause = f"{error.filename or source}: {error.strerror}"
+        raise SourceError(f"Cannot read {cause}. Check the path.") from error
+    if ignores:
+        yield from _Walk(root, options, passes_over).folder(root, ignores, not options.include)
+    elif stat.S_ISREG(status.st_mode):
         yield File(root, status.st_size, status.st_mtime_ns)
+    else:
+        yield _left_out(root, f"{_NOT_A_FILE}: to index a pipe, give - as the source")
 
 
 class _Walk:
-    def __init__(self, root: str, options: ReadOptions, leave_out: str) -> None:
+    def __init__(self, root: str, options: ReadOptions, passes_over: Filter) -> None:
         self.root = root
-        self.leave_out = (leave_out,) if leave_out else ()
+        self.passes_over = passes_over
         self.include = [Rules.parse(root, options.include)] if options.include else []
         self.exclude = [Rules.parse(root, options.exclude)] if options.exclude else []
 
-    def folder(self, folder: str, rules: list[Rules], depth: int = 0) -> Iterator[File | Skipped]:
+    def folder(
+        self, folder: str, ignores: Ignores, is_included: bool, depth: int = 0
+    ) -> Iterator[File | Skipped]:
         if depth > limits.NESTING:
-            yield Skipped(folder, f"nested more than {limits.NESTING} folders deep")
+            yield _left_out(folder, f"nested more than {limits.NESTING} folders deep")
             return
         try:
             with os.scandir(folder) as scan:
                 entries = sorted(scan, key=attrgetter("name"))
             names = {entry.name for entry in entries}
-            if not names.isdisjoint(IGNORE_FILES):
-                rules = rules + rules_in(folder)
+            if not names.isdisjoint(RULE_FILES):
+                ignores = ignores.within(folder)
+            is_maildir = names >= {"cur", "new", "tmp"} and _holds_mail(folder, names)
         except OSError as error:
-            yield Skipped(folder, f"cannot list the folder: {error.strerror}")
+            yield Skipped(folder, f"cannot list the folder: {error.strerror}", Cause.UNAVAILABLE)
             return
-        for entry in self._visible(entries, names):
-            is_folder = entry.is_dir(follow_symlinks=False)
-            path = entry.path + os.sep if is_folder else entry.path
-            if path.startswith(self.leave_out):
+        if depth and "conda-meta" in names:
+            return
+        clutter = _CLUTTER | _VENV_PARTS if _VENV_MARK in names else _CLUTTER
+        for entry in entries:
+            name, path, is_folder = entry.name, entry.path, entry.is_dir(follow_symlinks=False)
+            # Clutter is ignored unless an ignore file says `!name`.
+            is_clutter = name in clutter or name.endswith(_CLUTTER_ENDS) or name.startswith("~$")
+            if (
+                (_is_hidden_in_maildir(entry) if is_maildir else name[0] == ".")
+                or self.passes_over(path, is_folder)
+                or decide(self.exclude, path, is_folder)
+                or ignores.hide(path, is_folder, is_clutter)
+            ):
                 continue
-            if decide(self.exclude, path) or decide(rules, path, _is_clutter(entry.name)):
-                continue
+            is_wanted = decide(self.include, path, is_folder, is_included)
             if is_folder:
-                yield from self.folder(entry.path, rules, depth + 1)
-            elif (not self.include or decide(self.include, path)) and (found := self._file(entry)):
+                yield from self.folder(path, ignores, is_wanted, depth + 1)
+            elif is_wanted and (found := self._file(entry)):
                 yield found
-
-    @staticmethod
-    def _visible(entries: list[os.DirEntry[str]], names: set[str]) -> Iterable[os.DirEntry[str]]:
-        if names >= _MAILDIR_FOLDERS:
-            # A Maildir hides its subfolders, such as `.Sent`, and its loose files are bookkeeping.
-            return (
-                entry
-                for entry in entries
-                if entry.name in ("cur", "new") or os.path.isdir(os.path.join(entry.path, "cur"))
-            )
-        return (entry for entry in entries if not entry.name.startswith("."))
 
     def _file(self, entry: os.DirEntry[str]) -> File | Skipped | None:
         try:
             if entry.is_symlink():
                 return self._link(entry.path)
             if not entry.is_file():
-                return Skipped(entry.path, _NOT_A_FILE)
+                return _left_out(entry.path, _NOT_A_FILE)
             if reason := UNREAD.get(suffix_of(entry.name)):
-                return Skipped(entry.path, reason)
+                return _left_out(entry.path, reason)
             status = entry.stat()
+        except FileNotFoundError:  # deleted since the folder was listed
+            return None
         except OSError as error:
-            return Skipped(entry.path, error.strerror or str(error))
+            return Skipped(entry.path, error.strerror or str(error), Cause.UNAVAILABLE)
         return File(entry.path, status.st_size, status.st_mtime_ns)
 
     def _link(self, path: str) -> Skipped | None:
         """No link is followed. A target within the source is met under its own name."""
         if not os.path.exists(path):
-            return Skipped(path, "a broken link, or a loop of links")
+            return _left_out(path, "a broken link, or a loop of links")
         target = os.path.join(os.path.realpath(path), "")
         if path.startswith(target):
-            return Skipped(path, "a link that loops back to its own folder")
+            return _left_out(path, "a link that loops back to its own folder")
         if not target.startswith(os.path.join(self.root, "")):
-            return Skipped(path, "a link out of the folder: name it to index it")
+            return _left_out(path, "a link out of the folder: name it to index it")
         return None
 
 
-def _is_clutter(name: str) -> bool:
-    """Caches, backups and lock files, which are ignored unless an ignore file says `!name`."""
-    return name in ("__pycache__", "node_modules") or name[-1] == "~" or name[:2] == "~$"
+def _left_out(path: str, reason: str) -> Skipped:
+    return Skipped(path, reason, Cause.LEFT_OUT)
+
+
+def _holds_mail(folder: str, names: set[str]) -> bool:
+    """Tell a Maildir from a folder that happens to have `cur`, `new` and `tmp`."""
+    for inner in ("cur", "new"):
+        if os.path.isdir(path := os.path.join(folder, inner)):
+            with os.scandir(path) as scan:
+                if any(is_in_maildir(entry.path) for entry in scan):
+                    return True
+    return any(
+        name[0] == "." and os.path.isdir(os.path.join(folder, name, "cur")) for name in names
+    )
+
+
+def _is_hidden_in_maildir(entry: os.DirEntry[str]) -> bool:
+    """A Maildir's mail folders, such as `.Sent`, start with a dot. `tmp` holds unfinished mail."""
+    if os.path.isdir(os.path.join(entry.path, "cur")):
+        return False
+    return entry.name == "tmp" or entry.name.startswith((".", *_MAILDIR_BOOKKEEPING))

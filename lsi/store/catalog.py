@@ -3,8 +3,18 @@
 import json
 import os
 import sqlite3
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
+from datetime import datetime
 from typing import Any, NamedTuple
+
+from xxhash import xxh3_128_hexdigest
+
+from lsi.store.roots import file_id
+
+# The file of documents that came from a pipe or from a program, and the source of that file.
+NO_FILE = NO_SOURCE = 0
 
 
 class Source(NamedTuple):
@@ -25,21 +35,36 @@ class KnownFile(NamedTuple):
     mtime_ns: int
     reader: int
 
+    @property
+    def modified(self) -> str:
+        """The file's time in ISO form, on the local clock."""
+        return datetime.fromtimestamp(min(max(self.mtime_ns // 10**9, 0), 2**34)).isoformat()
+
 
 class Skip(NamedTuple):
-    """Something left out: by the reader of `file`, or by the walk of `source` if `file` is 0."""
+    """Something left out: by the reader of `file`, or by the walk of `source` if `file` is 0.
+
+    `cause` is a value of `Cause`. Format 1 has none.
+    """
 
     source: int
     file: int
     path: str
     reason: str
+    cause: str = ""
 
 
 class Removal(NamedTuple):
-    """The hash of an id that the user removed, and the file that held it."""
+    """Something that the user removed, in digests, since a name can be as private as a text.
 
-    digest: str
-    file: int
+    `place` stands for a file or folder. With a `record`, only that id in the file was removed.
+    `text` recognises the record, or the file, under another id or name.
+    """
+
+    place: str
+    record: str = ""
+    text: str = ""
+    source: int = NO_SOURCE
 
 
 TABLES: dict[str, Any] = {
@@ -50,22 +75,26 @@ TABLES: dict[str, Any] = {
 }
 
 
-@dataclass
+@dataclass(frozen=True)
 class Catalog:
-    """Paths are relative to the index's root, as ids are. Documents without a file have file 0."""
+    """Paths are relative to the index's root, as ids are."""
 
-    sources: dict[str, Source] = field(default_factory=dict)
-    files: dict[str, KnownFile] = field(default_factory=dict)
-    skipped: set[Skip] = field(default_factory=set)
-    removed: set[Removal] = field(default_factory=set)
+    sources: Mapping[str, Source] = field(default_factory=dict)
+    files: Mapping[str, KnownFile] = field(default_factory=dict)
+    skipped: frozenset[Skip] = frozenset()
+    removed: frozenset[Removal] = frozenset()
 
     @classmethod
     def read(cls, connection: sqlite3.Connection) -> "Catalog":
+        files = read_rows(connection, "files")
+        removed: Any = read_rows(connection, "removed")
+        if connection.execute("PRAGMA user_version").fetchone() == (1,):
+            removed = _removals_of_format_1(removed, files)
         return cls(
             {source.path: source for source in read_rows(connection, "sources")},
-            {file.path: file for file in read_rows(connection, "files")},
-            set(read_rows(connection, "skipped")),
-            set(read_rows(connection, "removed")),
+            {file.path: file for file in files},
+            frozenset(read_rows(connection, "skipped")),
+            frozenset(removed),
         )
 
     def rows(self) -> dict[str, set[Any]]:
@@ -74,10 +103,21 @@ class Catalog:
         return {table: set(rows) for table, rows in zip(TABLES, parts, strict=True)}
 
 
+def _removals_of_format_1(rows: Collection[Any], files: Collection[KnownFile]) -> Iterator[Removal]:
+    """Format 1 has the digest of a document's id, and the number that its file once had."""
+    places = {file.id: digest(file.path) for file in files} if rows else {}
+    known = set(places.values())
+    for id, file, *_ in rows:
+        if id in known or file not in places:  # a whole file's id is its path
+            yield Removal(id)
+        if id not in known:
+            yield Removal(places.get(file, ""), id)
+
+
 def read_rows(connection: sqlite3.Connection, table: str, id: int | None = None) -> list[Any]:
-    query = f"SELECT * FROM {table} WHERE " + ("?1 IS NULL" if id is None else "id = ?1")
-    rows = connection.execute(query, [id])
-    return [TABLES[table]._make(map(_loaded, row)) for row in rows]
+    where = "?1 IS NULL" if id is None else "id = ?1"
+    rows, kind = connection.execute(f"SELECT * FROM {table} WHERE {where}", [id]), TABLES[table]
+    return [kind(*(map(_loaded, row) if bytes in map(type, row) else row)) for row in rows]
 
 
 def storable(value: Any) -> Any:
@@ -91,3 +131,17 @@ def _loaded(value: Any) -> Any:
 
 def read_meta(connection: sqlite3.Connection) -> dict[str, Any]:
     return {key: json.loads(value) for key, value in connection.execute("SELECT * FROM meta")}
+
+
+def digest(name: str) -> str:
+    return xxh3_128_hexdigest(file_id(name).encode())
+
+
+def stamp(path: str) -> tuple[int, int]:
+    """Return a file's size and time. A database in WAL mode commits to a log, which counts too."""
+    status = os.stat(path)
+    size, mtime_ns = status.st_size, status.st_mtime_ns
+    with suppress(OSError):
+        if (log := os.stat(f"{path}-wal")).st_size:
+            return size + log.st_size, max(mtime_ns, log.st_mtime_ns)
+    return size, mtime_ns

@@ -6,10 +6,13 @@ import sqlite3
 from contextlib import suppress
 from itertools import starmap
 from pathlib import Path
+from typing import TypeVar
 
-from lsi.document import Document, Section
+from lsi.document import Cause, Document, Section, Skipped
 from lsi.store.reader import connect
 from lsi.store.transactions import create_private, side_path
+
+T = TypeVar("T")
 
 
 class Extracts:
@@ -26,17 +29,27 @@ class Extracts:
             )
         return False
 
-    def get(self, key: str) -> list[Document]:
+    def get(self, key: str) -> list[Document | Skipped]:
         [(stored,)] = self._open().execute("SELECT documents FROM extracts WHERE key = ?", [key])
+        documents, parts = json.loads(stored)
         return [
-            Document(id, text, title, fields, tuple(starmap(Section, sections)), row)
-            for id, text, title, fields, sections, row in json.loads(stored)
+            *(
+                Document(id, text, title, fields, tuple(starmap(Section, sections)), row)
+                for id, text, title, fields, sections, row in documents
+            ),
+            *(Skipped(path, reason, Cause.PART) for path, reason, _ in parts),
         ]
 
-    def put(self, key: str, documents: list[Document]) -> None:
-        rows = [[d.id, d.text, d.title, d.fields, d.sections, d.row] for d in documents]
-        with suppress(OSError, sqlite3.Error):
-            self._open().execute("REPLACE INTO extracts VALUES (?, ?)", [key, json.dumps(rows)])
+    def put(self, key: str, items: list[T]) -> list[T]:
+        """Keep what a file gave if it was read to its end with no remark, and hand it back."""
+        documents = [item for item in items if isinstance(item, Document)]
+        parts = [item for item in items if isinstance(item, Skipped) and item.cause is Cause.PART]
+        if len(documents) + len(parts) == len(items):
+            rows = [[d.id, d.text, d.title, d.fields, d.sections, d.row] for d in documents]
+            with suppress(OSError, sqlite3.Error):
+                stored = json.dumps([rows, parts])
+                self._open().execute("REPLACE INTO extracts VALUES (?, ?)", [key, stored])
+        return items
 
     def close(self) -> None:
         if self._connection:

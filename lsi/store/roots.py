@@ -1,36 +1,61 @@
 """The folder that an index names its files from."""
 
 import os
-from collections.abc import Iterable, Iterator
-from typing import Any
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING
+from unicodedata import normalize
+
+if TYPE_CHECKING:
+    from lsi.store.catalog import Catalog, KnownFile
+
+# How many of its files a moved index looks for. Every search pays for these until it is updated.
+_WITNESSES = 40
 
 
 class Root:
-    """Turns paths into names, which have forward slashes and are absolute only outside it."""
+    """Turns paths into names, which have forward slashes and are absolute only outside it.
 
-    def __init__(self, folder: str) -> None:
+    A root that is not `sure` is a guess: good enough to show paths, but not to read files.
+    """
+
+    def __init__(self, folder: str, sure: bool = True) -> None:
         self.folder = folder
+        self.sure = sure
         self._prefix = os.path.join(folder, "")
 
     @classmethod
-    def recall(cls, stored: dict[str, Any], index: str, sources: Iterable[str]) -> "Root":
-        """Follow the index if it was moved together with its sources, and stay if it went alone."""
-        beside = os.path.normpath(os.path.join(os.path.dirname(index), stored["from_index"]))
-        inside = [name for name in sources if not os.path.isabs(name)]
-        # Any folder holds a source named ".", so that one needs better evidence.
-        holds_index = os.path.basename(stored["from_index"]) in (".", "..")
-        moved = any(
-            holds_index if name == "." else os.path.exists(os.path.join(beside, name))
-            for name in inside
-        )
-        return cls(beside if moved or not os.path.isdir(stored["path"]) else stored["path"])
+    def recall(
+        cls, stored: Mapping[str, str], index: str, catalog: Callable[[], "Catalog"]
+    ) -> "Root":
+        """Follow the index if it was moved together with its files, and stay if it went alone."""
+        home, former = os.path.dirname(index), stored["path"]
+        beside = os.path.normpath(os.path.join(home, stored["from_index"]))
+        if beside == former:
+            return cls(former)
+        files = [file for file in catalog().files.values() if not os.path.isabs(file.path)]
+        if not files:
+            has_sources = any(not os.path.isabs(name) for name in catalog().sources)
+            return cls(former if os.path.isdir(former) else beside, sure=not has_sources)
+        witnesses = files[:: len(files) // _WITNESSES + 1]
+        (stayed, _), (came, is_intact) = (_found(witnesses, folder) for folder in (former, beside))
+        if "to_index" in stored:
+            keeps_its_place = _relative(home, beside) == stored["to_index"]
+        else:  # format 1
+            keeps_its_place = not (stayed and Path(former).is_relative_to(beside))
+        if came and keeps_its_place:
+            # Another project may have files of the same names, but hardly of the same sizes.
+            return cls(beside, sure=is_intact or not (stayed or os.path.isdir(former)))
+        return cls(former if stayed or not came else beside, sure=stayed)
 
     def stored(self, index: str) -> dict[str, str]:
-        try:
-            from_index = os.path.relpath(self.folder, os.path.dirname(index))
-        except ValueError:  # on another drive
-            from_index = self.folder
-        return {"path": self.folder, "from_index": from_index.replace(os.sep, "/")}
+        home = os.path.dirname(index)
+        return {
+            "path": self.folder,
+            "from_index": _relative(self.folder, home),
+            "to_index": _relative(home, self.folder),
+        }
 
     def name(self, path: str) -> str:
         """Name an absolute, real path."""
@@ -39,14 +64,56 @@ class Root:
 
     def names(self, typed: str) -> Iterator[str]:
         """Yield what a user's id or path may stand for, the most literal first."""
-        yield typed
-        if "\0" not in typed:
-            yield self.name(os.path.realpath(typed))
+        for form in dict.fromkeys([typed, normalize("NFC", typed), normalize("NFD", typed)]):
+            yield form
+            if "\0" not in form:
+                yield self.name(as_on_disk(form))
+        if not typed.isascii() and "\0" not in typed:
+            yield self.name(as_on_disk(self.path(typed)))
 
     def path(self, name: str) -> str:
         return os.path.normpath(os.path.join(self.folder, name))
+
+    def lineage(self, name: str) -> Iterator[str]:
+        """Yield a name, and then those of the folders above it, from the innermost."""
+        while name != "." and not os.path.isabs(name):
+            yield name
+            name = name.rpartition("/")[0] or "."
+        path = self.path(name)
+        yield self.name(path)
+        while path != (path := os.path.dirname(path)):
+            yield self.name(path)
 
 
 def file_id(name: str) -> str:
     """Return the id of the document that a whole file is. Bytes that are not text are escaped."""
     return name.encode(errors="surrogateescape").decode(errors="backslashreplace")
+
+
+def as_on_disk(typed: str) -> str:
+    """Return a real path with its accents as the folders list them, composed or not."""
+    if typed.isascii():
+        return os.path.realpath(typed)
+    path, *parts = Path(typed).absolute().parts
+    for part in parts:
+        with suppress(OSError):
+            if not part.isascii() and part not in (names := os.listdir(path)):
+                alike = (name for name in names if normalize("NFC", name) == normalize("NFC", part))
+                part = next(alike, part)
+        path = os.path.join(path, part)
+    return os.path.realpath(path)
+
+
+def _found(files: list["KnownFile"], folder: str) -> tuple[bool, bool]:
+    """Say whether half of the files are in a folder, and whether half of those are unchanged."""
+    intact = []
+    for file in files:
+        with suppress(OSError):
+            intact.append(os.path.getsize(os.path.join(folder, file.path)) == file.size)
+    return 2 * len(intact) >= len(files), 2 * sum(intact) >= len(intact)
+
+
+def _relative(path: str, start: str) -> str:
+    with suppress(ValueError):  # on another drive
+        path = os.path.relpath(path, start)
+    return path.replace(os.sep, "/")

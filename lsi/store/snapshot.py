@@ -45,6 +45,7 @@ class Snapshot:
             format == FORMAT and self.meta["analyser"] == text.VERSION and not columns.missing
         )
         self._postings: dict[str, Postings] = {}
+        self._catalog: Catalog | None = None
         self._files: dict[int, KnownFile] = {}
 
         self.documents = Documents(columns)
@@ -96,7 +97,7 @@ class Snapshot:
 
     @cached_property
     def root(self) -> Root:
-        return Root.recall(self.meta["root"], self.path, (source.path for source in self.sources))
+        return Root.recall(self.meta["root"], self.path, self.catalog)
 
     def drift(self, more: int = 0) -> float:
         """Return the passages added or removed since the fit, as a share of those fitted."""
@@ -105,7 +106,9 @@ class Snapshot:
         return changed / max(fitted, 1)
 
     def catalog(self) -> Catalog:
-        return Catalog.read(self.connection)
+        if self._catalog is None:
+            self._catalog = Catalog.read(self.connection)
+        return self._catalog
 
     def skipped(self) -> list[Skip]:
         return read_rows(self.connection, "skipped")

@@ -1,12 +1,13 @@
 """What `lsi info` says about an index."""
 
+import json
 import os
 from collections import Counter
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from lsi.document import Skipped
+from lsi.document import Cause
 from lsi.store.encoded import KEYS, remembered
 from lsi.store.roots import file_id
 from lsi.store.snapshot import Snapshot
@@ -19,11 +20,20 @@ RULES = {
 }
 
 
+class Omission(NamedTuple):
+    """A file, or a part of one, that is not in the index."""
+
+    path: str
+    reason: str
+
+
 class Info(NamedTuple):
     """`terms` counts all that can be found, and `latent_terms` those with a row of U.
 
     `energy` is the share of ‖A‖² that the dimensions hold. `drift` is the passages added and
     removed since the fit, as a share of those fitted. `encoder` names the remembered model.
+    `excludes` has the remembered patterns of each source that has any. `partly_read` lists the
+    indexed files of which a part is `skipped`.
     """
 
     path: str
@@ -43,9 +53,11 @@ class Info(NamedTuple):
     drift: float
     root: str
     sources: list[str]
-    skipped: list[Skipped]
+    skipped: list[Omission]
     encoder: str | None
     encoded_passages: int
+    partly_read: list[str]
+    excludes: dict[str, list[str]]
 
     def to_dict(self) -> dict[str, Any]:
         """Return what `--json` shows."""
@@ -56,6 +68,7 @@ def summarise(snapshot: Snapshot) -> Info:
     meta, settings = snapshot.meta, snapshot.settings
     values, spoken = meta["singular_values"], Counter(meta["languages"])
     shares = {name: uses / spoken.total() for name, uses in spoken.most_common()}
+    skips = snapshot.skipped()
     return Info(
         path=snapshot.path,
         bytes=os.path.getsize(snapshot.path),
@@ -78,5 +91,11 @@ def summarise(snapshot: Snapshot) -> Info:
         drift=snapshot.drift(),
         root=snapshot.root.folder,
         sources=[file_id(source.path) for source in snapshot.sources],
-        skipped=sorted(Skipped(file_id(skip.path), skip.reason) for skip in snapshot.skipped()),
+        skipped=sorted(Omission(file_id(skip.path), skip.reason) for skip in skips),
+        partly_read=sorted({file_id(skip.path) for skip in skips if skip.cause == Cause.PART}),
+        excludes={
+            file_id(source.path): list(map(file_id, patterns))
+            for source in snapshot.sources
+            if (patterns := json.loads(source.options).get("exclude"))
+        },
     )

@@ -1,146 +1,161 @@
 """Reading what the plan names, down to the documents that are really new."""
 
 import json
-import os
 import sys
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import astuple
+from functools import cached_property
+from itertools import groupby
+from typing import Any, NamedTuple
 
 from lsi import readers
-from lsi.document import Document, Skipped
-from lsi.errors import SourceError
+from lsi.document import Cause, Document, Skipped
 from lsi.parallel.threads import Processors
 from lsi.progress import Progress
-from lsi.readers import File, Note
-from lsi.store.catalog import Catalog, KnownFile, Skip
+from lsi.readers import File, Note, ReadOptions
+from lsi.store.catalog import NO_FILE, NO_SOURCE, Catalog, KnownFile
 from lsi.store.extracts import Extracts
-from lsi.store.roots import Root, file_id
-from lsi.sync.ledger import NO_FILE, Ledger
-from lsi.sync.planning import Job, read_options
-from lsi.sync.requests import STANDARD_INPUT, Request
+from lsi.store.roots import file_id
+from lsi.sync.identity import Identities
+from lsi.sync.plan import Result, Task
+from lsi.sync.removals import Removed, fingerprint
+from lsi.sync.requests import STANDARD_INPUT
 
 Item = Document | Skipped | Note
-# In place of a file's size: read it again next time, changed or not.
-_RETRY = -1
-_MOST_REMARKS = 5
+Reading = tuple[Task, Iterable[Item]]
+
+_MOST_ROUTINE_NOTES = 5
+
+
+def read_tasks(
+    tasks: Iterable[Task], extracts: Extracts, processors: Processors
+) -> Iterator[Reading]:
+    """Read files, but not those that an interrupted run has already extracted."""
+    for (options, named), alike in groupby(tasks, lambda task: (task.options, task.is_source)):
+        group, manner = list(alike), [astuple(options), named, readers.VERSION]
+        keys = {t.file: json.dumps([t.file, *manner]) for t in group if readers.is_slow(t.file)}
+        ready = {file for file, key in keys.items() if extracts.has(key)}
+        unread = [task.file for task in group if task.file not in ready]
+        results = readers.read_files(unread, options, processors, named=named)
+        for task in group:
+            if task.file in ready:
+                yield task, extracts.get(keys[task.file])
+            elif task.file in keys:
+                yield task, extracts.put(keys[task.file], list(next(results)[1]))
+            else:
+                yield task, next(results)[1]
+
+
+def read_loose(options: ReadOptions, has_input: bool, objects: Any) -> Iterator[Reading]:
+    """Read standard input and a program's objects, which have no file."""
+    entry = KnownFile(NO_FILE, NO_SOURCE, STANDARD_INPUT, 0, 0, 0)
+    task = Task(File(STANDARD_INPUT, 0, 0), entry, None, options, is_source=False)
+    if has_input:
+        yield task, readers.read_stream(sys.stdin.buffer, options)
+    if objects is not None:
+        yield task, readers.read_objects(objects, options)
+
+
+class _Arrival(NamedTuple):
+    document: Document
+    task: Task
+    is_first_in_file: bool
+    is_first_with_id: bool
 
 
 class Intake:
+    """Sifts what is read. `results` grows by one for each file."""
+
     def __init__(
-        self,
-        request: Request,
-        catalog: Catalog,
-        ledger: Ledger,
-        root: Root,
-        extracts: Extracts,
-        progress: Progress,
+        self, before: Catalog, ids: Identities, removed: Removed, progress: Progress
     ) -> None:
-        self._request, self._catalog, self._ledger = request, catalog, ledger
-        self._root, self._extracts, self._progress = root, extracts, progress
-        self._remarks: set[str] = set()
-        self._read = 0
+        self._before, self._ids, self._removed, self._progress = before, ids, removed, progress
+        self._notes: set[Note] = set()
+        self._routine_notes = 0
+        self._waiting: list[_Arrival] = []
+        self.results: list[Result] = []
 
-    def documents(self, jobs: list[Job], processors: Processors) -> Iterator[tuple[Document, int]]:
+    def documents(self, readings: Iterable[Reading]) -> Iterator[tuple[Document, int]]:
         """Yield each new or changed document with the number of its file."""
-        request, catalog = self._request, self._catalog
-        again = {known.id for job in jobs for known in job.files.values()}
-        catalog.skipped = {skip for skip in catalog.skipped if skip.file not in again}
-        self._progress.phase("Reading", len(again) if len(again) > 1 else None)
-        for job in jobs:
-            self._read = 0
-            for file, items in self._items(job, processors):
-                yield from self._sift(items, job.files[file])
-                self._progress.advance()
-            if job.is_new and not request.keep_both:
-                self._refuse_second_export(job)
+        for task, items in readings:
+            yield from self._sift(task, items)
+            self._progress.advance()
+        for arrival in self._waiting:
+            if self._admit(arrival):
+                yield arrival.document, arrival.task.entry.id
 
-        options, loose = read_options("{}", request), KnownFile(NO_FILE, 0, STANDARD_INPUT, 0, 0, 0)
-        streams = (
-            [readers.read_stream(sys.stdin.buffer, options)]
-            if STANDARD_INPUT in request.paths
-            else []
-        )
-        if request.objects is not None:
-            streams.append(readers.read_objects(request.objects, options))
-        for items in streams:
-            catalog.skipped = {skip for skip in catalog.skipped if skip.source}
-            yield from self._sift(items, loose)
-
-        if clashes := self._ledger.clashes.total():
-            id = self._ledger.first_clash
-            self._progress.note(f"{clashes:,} repeated ids were given a suffix, as in {id}~2.")
-        if request.strict and catalog.skipped:
-            first = min(catalog.skipped)
-            raise SourceError(
-                f"{len(catalog.skipped):,} skipped, such as {first.path}: {first.reason}. "
-                "Nothing was written. Mend or exclude them, or leave out --strict."
-            )
-
-    def _items(self, job: Job, processors: Processors) -> Iterator[tuple[File, Iterable[Item]]]:
-        """Read a job's files, but not those that an interrupted run has already extracted."""
-        options = astuple(job.options)
-        keys = {
-            f: json.dumps([f, options, readers.VERSION]) for f in job.files if readers.is_slow(f)
-        }
-        ready = {file for file, key in keys.items() if self._extracts.has(key)}
-        unread = [file for file in job.files if file not in ready]
-        named = [known.path for known in job.files.values()] == [job.source.path]
-        results = readers.read_files(unread, job.options, processors, named=named)
-        for file in job.files:
-            items: Iterable[Item] = (
-                self._extracts.get(keys[file]) if file in ready else next(results)[1]
-            )
-            if file in keys and file not in ready:
-                items = list(items)
-                documents = [item for item in items if isinstance(item, Document)]
-                if len(documents) == len(items):
-                    self._extracts.put(keys[file], documents)
-            yield file, items
-
-    def _sift(self, items: Iterable[Item], file: KnownFile) -> Iterator[tuple[Document, int]]:
-        admit, found, failure, is_cut_short = self._ledger.admit, 0, "", False
+    def _sift(self, task: Task, items: Iterable[Item]) -> Iterator[tuple[Document, int]]:
+        ids, file, path = self._ids, task.entry.id, file_id(task.entry.path)
+        is_plain = not (ids.has_stored or self._removed.concern(task))
+        found, skips, seen = 0, [], set()
         for item in items:
             if isinstance(item, Document):
                 found += 1
-                item.id = readers.full_id(item.id, file_id(file.path))
-                if admit(item, file.id):
-                    yield item, file.id
+                item.id = readers.full_id(item.id, path)
+                if is_plain:  # the first build's hot loop
+                    item.id = ids.claim(item.id, file)
+                    ids.added += 1
+                    yield item, file
+                    continue
+                arrival = _Arrival(item, task, found == 1, item.id not in seen)
+                seen.add(item.id)
+                if ids.must_wait(item.id, file):
+                    self._waiting.append(arrival)
+                elif self._admit(arrival):
+                    yield item, file
             elif isinstance(item, Skipped):
-                self._catalog.skipped.add(Skip(file.source, file.id, file.path, item.reason))
-                failure = item.reason
-                is_cut_short |= not failure.startswith("row ")
-            elif item.text not in self._remarks and len(self._remarks) < _MOST_REMARKS:
-                self._remarks.add(item.text)
-                self._progress.note(item.text)
-        self._read += found
-        if file.id != NO_FILE and failure and (is_cut_short or not found):
-            self._keep_unreadable(file, failure)
+                skips.append(item)
+            elif item not in self._notes:
+                self._routine_notes += item.routine
+                if not item.routine or self._routine_notes <= _MOST_ROUTINE_NOTES:
+                    self._notes.add(item)
+                    self._progress.note(item.text)
+        cause = next((skip.cause for skip in skips if skip.cause is not Cause.PART), None)
+        self.results.append(result := Result(task, found, skips, cause))
+        ids.awaited.discard(file)
+        if file != NO_FILE and not result.is_unreadable:
+            ids.vacated.add(file)
 
-    def _keep_unreadable(self, file: KnownFile, reason: str) -> None:
-        is_emptied = reason == "empty" and file.path not in self._catalog.sources
-        keeps = not is_emptied and self._ledger.holds_any([file.id])
-        if keeps:
-            self._ledger.released.discard(file.id)
-            self._progress.note(
-                f"{file.path} cannot be read this time ({reason}), so its documents stay. "
-                f"To drop them: lsi remove {file.path}"
-            )
-        if keeps or not os.access(self._root.path(file.path), os.R_OK):
-            self._catalog.files[file.path] = file._replace(size=_RETRY)
+    def _admit(self, arrival: _Arrival) -> bool:
+        """Settle a document's id, in place, and say whether it has to be indexed."""
+        document, file = arrival.document, arrival.task.entry.id
+        wanted = document.id
+        document.id = self._ids.claim(wanted, file)
+        if (
+            file != NO_FILE
+            and self._removed.concern(arrival.task)
+            and self._is_removed(arrival, wanted)
+        ):
+            return False
+        return self._ids.is_new(document, file)
 
-    def _refuse_second_export(self, job: Job) -> None:
-        """Stop if most of a new source's ids are another source's."""
-        if not self._ledger.clashes:
-            return
-        owners = {file.id: file.source for file in self._catalog.files.values()}
-        for other in self._catalog.sources.values():
-            shared = sum(
-                clashes
-                for (file, holder), clashes in self._ledger.clashes.items()
-                if owners.get(file) == job.source.id != other.id == owners.get(holder)
-            )
-            if 2 * shared > self._read:
-                raise SourceError(
-                    f"Most ids of {job.source.path} belong to {other.path}. If it is a newer "
-                    f"export, add --replace {other.path}; to index both, add --keep-both."
-                )
+    def _is_removed(self, arrival: _Arrival, wanted: str) -> bool:
+        document, task = arrival.document, arrival.task
+        if self._removed.has_file(task):
+            return True
+        text = fingerprint(document, task.entry.path)
+        own_id = wanted if arrival.is_first_with_id else document.id
+        match = self._removed.match(task, [own_id, document.id], text, arrival.is_first_in_file)
+        if not any(match):
+            return False
+        # A record that only shares its id or its text with a removed one stays if it was stored.
+        twin = next(
+            (key for key in ((task.entry.id, text), (None, text)) if self._twins[key]), None
+        )
+        if match.is_certain or not twin:
+            self._removed.renew(task, match, own_id, text)
+            return True
+        self._twins[twin] -= 1
+        if match.by_id:
+            document.id = self._ids.claim(wanted, task.entry.id)
+        return False
+
+    @cached_property
+    def _twins(self) -> Counter[tuple[int | None, str]]:
+        """Count the stored documents that may change, by file and fingerprint. None is any file."""
+        paths = {file.id: name for name, file in self._before.files.items()}
+        return Counter(
+            (None if file in self._ids.lost else file, fingerprint(document, paths.get(file, "-")))
+            for _, file, document in self._ids.changing()
+        )

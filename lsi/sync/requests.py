@@ -41,6 +41,7 @@ class BuildOptions(TypedDict, total=False):
     query: str | None
     encoding: str | None
     replace: str | Sequence[str] | None
+    root: str | os.PathLike[str] | None
     rebuild: bool
     keep_both: bool
     strict: bool
@@ -69,7 +70,9 @@ class Request:
     memory: int | str | None = None
     cluster: Any = None
     encoder: EncoderChoice | None = None
-    root: str = "."
+    root: str | os.PathLike[str] | None = None
+    # A refresh looks only at these absolute paths, and at what is below them.
+    within: Sequence[str] | None = None
 
     @classmethod
     def of(cls, sources: Paths, documents: Iterable[Any] | None, given: BuildOptions) -> "Request":

@@ -1,29 +1,36 @@
 """One run of the writer, from taking the lock to the commit."""
 
 import os
+from collections.abc import Iterator
 from contextlib import ExitStack, closing
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from functools import cache
+from itertools import chain
 from pathlib import Path
 
-import numpy as np
-
 from lsi.build.apply import Target
-from lsi.build.changes import ChangeSet, Origin, Outcome
+from lsi.build.changes import ChangeSet, Outcome
 from lsi.build.memory import parse_size
-from lsi.errors import NotFoundError, UsageError
+from lsi.document import Document
+from lsi.errors import SourceError, UsageError
 from lsi.parallel.threads import Processors, usable_cpus
 from lsi.progress import Changes, Progress
+from lsi.readers import ReadOptions
 from lsi.settings import Settings
 from lsi.store import transactions
-from lsi.store.catalog import Catalog
+from lsi.store.catalog import NO_FILE, Catalog
 from lsi.store.extracts import Extracts
 from lsi.store.reader import Reader
 from lsi.store.roots import Root
 from lsi.store.snapshot import Snapshot
-from lsi.sync.intake import Intake
-from lsi.sync.ledger import Ledger
-from lsi.sync.planning import Planner
-from lsi.sync.requests import Request
+from lsi.sync import notices
+from lsi.sync.identity import Identities
+from lsi.sync.intake import Intake, read_loose, read_tasks
+from lsi.sync.plan import plan, settle
+from lsi.sync.removals import Removed
+from lsi.sync.requests import STANDARD_INPUT, Request
+from lsi.sync.survey import survey
+from lsi.sync.wishes import enter_wishes
 from lsi.vectors.weightings import checked
 
 
@@ -48,7 +55,7 @@ def update(path: Path, request: Request, progress: Progress) -> Changes:
             with reader.snapshot() as old:  # as the only writer, we can rely on it afterwards too
                 pass
         transactions.clear_journal(index)
-        changes = _Run.start(index, old, request, progress).finish(extracts)
+        changes = _sync(index, old, request, extracts, progress)
         extracts.discard()
     return changes
 
@@ -61,67 +68,71 @@ def _settings(stored: Settings, request: Request) -> Settings:
     return checked(replace(stored, **request.settings))
 
 
-@dataclass(frozen=True)
-class _Run:
-    index: str
-    old: Snapshot | None
-    request: Request
-    progress: Progress
-    catalog: Catalog
-    ledger: Ledger
-    root: Root
-    processors: Processors
-
-    @classmethod
-    def start(
-        cls, index: str, old: Snapshot | None, request: Request, progress: Progress
-    ) -> "_Run":
-        catalog = old.catalog() if old else Catalog()
-        root = old.root if old else Root(os.path.realpath(request.root))
-        processors = Processors(request.jobs or usable_cpus())
-        return cls(index, old, request, progress, catalog, Ledger(old, catalog), root, processors)
-
-    def finish(self, extracts: Extracts) -> Changes:
-        old, request, ledger = self.old, self.request, self.ledger
-        planner = Planner(self.catalog, ledger, self.root, self.index, self.progress)
-        jobs = planner.plan(replace(request, remove_sources=self._remove(planner)))
-        intake = Intake(request, self.catalog, ledger, self.root, extracts, self.progress)
-        size = sum(file.size for job in jobs for file in job.files)
-        changes = ChangeSet(intake.documents(jobs, self.processors), self._outcome, size)
-        settings = _settings(old.settings if old else Settings(), request)
-        means = self.processors, self.progress, request.memory, request.cluster
-        refitted, written = Target(self.index, old, settings, *means).apply(
-            changes, request.rebuild
+def _root(old: Snapshot | None, request: Request, progress: Progress) -> Root:
+    if request.root is not None and not os.path.isdir(request.root):
+        raise SourceError(f"--root {request.root} is not a folder. Check the path.")
+    if request.root is not None or not old:
+        return Root(os.path.realpath(request.root or os.curdir))
+    if not old.root.sure and (request.refresh or set(request.paths) - {STANDARD_INPUT}):
+        problem = (
+            f"{old.path} was moved or copied, and is not sure where its files are. They were in "
+            f"{old.meta['root']['path']}. Name that folder as it is now: lsi index --root FOLDER"
         )
-        removed, skipped = len(ledger.gone()) - ledger.updated, len(self.catalog.skipped)
-        return Changes(ledger.added, ledger.updated, removed, skipped, refitted, written)
+        if request.paths or not (request.rebuild or request.settings):
+            raise SourceError(problem)
+        progress.note(f"No source was read. {problem}")
+    return old.root
 
-    def _remove(self, planner: Planner) -> list[str]:
-        """Remove the documents that the request names, and return the sources that it names."""
-        sources = list(self.request.remove_sources)
-        for name in self.request.remove:
-            assert self.old
-            number = self.old.find(name)
-            if number is not None:
-                self.ledger.remove(number)
-            elif planner.source_named(name):
-                sources.append(name)
-            elif files := self._files_under(name):
-                for number in np.flatnonzero(np.isin(self.ledger.files, files)).tolist():
-                    self.ledger.remove(number)
-            else:
-                raise NotFoundError(f"No document or source is called {name}. Nothing was removed.")
-        return list(dict.fromkeys(sources))
 
-    def _files_under(self, typed: str) -> list[int]:
-        folders = tuple(f"{name}/" for name in self.root.names(typed) if typed)
-        return [f.id for f in self.catalog.files.values() if f"{f.path}/".startswith(folders)]
+def _sync(
+    index: str, old: Snapshot | None, request: Request, extracts: Extracts, progress: Progress
+) -> Changes:
+    root, before = _root(old, request, progress), old.catalog() if old else Catalog()
+    wishes = enter_wishes(old, before, root, request)
+    listings = survey(wishes.catalog, wishes.scope, index)
+    notices.refuse_empty_sources(before, listings)
+    planned = plan(before, wishes, listings)
 
-    def _outcome(self) -> Outcome:
-        ledger, moved = self.ledger, {}
-        if self.old:
-            stored = self.old.documents
-            differs = (ledger.files != stored.files.all()) | (ledger.rows != stored.rows.all())
-            for number in np.flatnonzero(differs).tolist():
-                moved[number] = Origin(int(ledger.files[number]), int(ledger.rows[number]))
-        return Outcome(ledger.gone(), moved, self.catalog, self.root.stored(self.index))
+    lost = {f.id for f in before.files.values()} - {f.id for f in planned.catalog.files.values()}
+    if STANDARD_INPUT in request.remove_sources:
+        lost.add(NO_FILE)
+    ids = Identities(old, lost, [task.entry.id for task in planned.tasks])
+    removed = Removed(planned, () if request.remove_sources else wishes.named)
+    intake = Intake(before, ids, removed, progress)
+    processors = Processors(request.jobs or usable_cpus())
+
+    def arriving() -> Iterator[tuple[Document, int]]:
+        progress.phase("Reading", len(planned.tasks) if len(planned.tasks) > 1 else None)
+        has_input = STANDARD_INPUT in request.paths
+        loose = read_loose(ReadOptions(**request.reading), has_input, request.objects)
+        yield from intake.documents(chain(read_tasks(planned.tasks, extracts, processors), loose))
+
+    @cache
+    def outcome() -> Outcome:
+        holders = (
+            ids.holders() if planned.unseen or any(r.is_unreadable for r in intake.results) else ()
+        )
+        catalog = settle(
+            replace(planned.catalog, removed=frozenset(removed.all)), intake.results, holders
+        )
+        if request.remove_sources and not request.refresh and (wishes.named or intake.results):
+            notices.refuse_unreadable_replacement(request, listings, intake.results)
+        if not request.keep_both:
+            notices.refuse_second_export(before, catalog, intake.results, ids.clashes)
+        if request.strict:
+            notices.refuse_skips(catalog)
+        for note in chain(
+            notices.on_what_stays(planned, intake.results, holders),
+            notices.on_clashes(ids.clashes, ids.first_clash),
+            notices.on_idle_excludes(request, catalog, root),
+        ):
+            progress.note(note)
+        place = root.stored(index) if root.sure or not old else old.meta["root"]
+        return Outcome(ids.gone(wishes.records), ids.moved, catalog, place)
+
+    changes = ChangeSet(arriving(), outcome, sum(task.file.size for task in planned.tasks))
+    settings = _settings(old.settings if old else Settings(), request)
+    target = Target(index, old, settings, processors, progress, request.memory, request.cluster)
+    refitted, written = target.apply(changes, request.rebuild)
+    updated, skipped = len(ids.replaced), len(outcome().catalog.skipped)
+    return Changes(ids.added, updated, len(outcome().gone) - updated, skipped, refitted, written)

@@ -73,7 +73,7 @@ def read_folder():
 
     def read_folder(folder, jobs=1, **options):
         options = ReadOptions(**options)
-        found = [file for file in walk(str(folder), options, "") if isinstance(file, File)]
+        found = [file for file in walk(str(folder), options) if isinstance(file, File)]
         pairs = files.read_files(found, options, Processors(jobs), named=False)
         return Reading.of(item for _, items in pairs for item in items)
 

@@ -89,7 +89,7 @@ import json, os, sys
 from lsi.parallel.threads import Processors
 from lsi.readers import *
 def read(**options):
-    files = list(walk(os.path.abspath("docs"), ReadOptions(**options), ""))
+    files = list(walk(os.path.abspath("docs"), ReadOptions(**options)))
     pairs = read_files(files, ReadOptions(), Processors(2), named=False)
     return [d.text for _, found in pairs for d in found]
 read(include=("*.txt",))

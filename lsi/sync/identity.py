@@ -1,0 +1,139 @@
+"""Who has which id, and which stored documents a run keeps, replaces or drops."""
+
+from collections import Counter
+from collections.abc import Collection, Iterator
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from lsi.build.changes import Origin
+from lsi.document import Document
+from lsi.linalg.arrays import Array
+from lsi.store.snapshot import Snapshot
+
+
+class Stored(NamedTuple):
+    number: int
+    origin: Origin
+    content: int
+
+
+def _content(document: Document) -> int:
+    return hash((document.text, document.title, document.sections, repr(document.fields)))
+
+
+class Identities:
+    """Files that are `awaited` are yet to be read, and keep their ids until then. Those that
+    were read, or are `lost` from the catalog, are `vacated`: their documents go unless they arrive
+    again.
+    """
+
+    def __init__(
+        self, old: Snapshot | None, lost: Collection[int], awaited: Collection[int]
+    ) -> None:
+        self._old = old
+        self.has_stored = old is not None
+        self.lost, self.vacated, self.awaited = lost, set(lost), set(awaited)
+        self._changing = [*lost, *awaited]
+        self._claims: dict[str, int] = {}
+        self._copies: Counter[str] = Counter()
+        self._unchanged: list[int] = []
+        self.replaced: list[int] = []
+        self.moved: dict[int, Origin] = {}
+        self.added = 0
+        # How many documents of one file wanted an id that another file, or the same, had taken.
+        self.clashes: Counter[tuple[int, int]] = Counter()
+        self.first_clash = ""
+
+    def must_wait(self, id: str, file: int) -> bool:
+        """Whether an id is in a file yet to be read, from which its record may have moved."""
+        holder = self._holder(id, file) if self._old else None
+        return holder != file and holder in self.awaited
+
+    def claim(self, wanted: str, file: int) -> str:
+        """Take an id, or if that is taken, the first free one with a suffix."""
+        id = wanted
+        if (self._old or id in self._claims) and (holder := self._holder(id, file)) is not None:
+            self.clashes[file, holder] += 1
+            self.first_clash = self.first_clash or wanted
+            while self._holder(id, file) is not None:
+                self._copies[wanted] += 1
+                id = f"{wanted}~{self._copies[wanted] + 1}"
+        self._claims[id] = file
+        return id
+
+    def is_new(self, document: Document, file: int) -> bool:
+        """Note a document that has claimed its id, and say whether it has to be indexed."""
+        stored = self._stored(document.id) if self._old else None
+        if stored is None:
+            self.added += 1
+            return True
+        if stored.content != _content(document):
+            self.replaced.append(stored.number)
+            return True
+        self._unchanged.append(stored.number)
+        if stored.origin != (file, document.row):
+            self.moved[stored.number] = Origin(file, document.row)
+        return False
+
+    def gone(self, removed: Collection[int]) -> Array:
+        """Return the numbers of the stored documents that do not stay."""
+        if not self._old:
+            return np.zeros(0, int)
+        is_gone = self._of_files(self.vacated)
+        is_gone[self._unchanged] = False
+        is_gone[[*self.replaced, *removed]] = True
+        return np.flatnonzero(is_gone)
+
+    def holders(self) -> set[int]:
+        """Return the files that have stored documents."""
+        if not self._old:
+            return set()
+        documents = self._old.documents
+        return set(np.unique(documents.files.all()[documents.alive.all()]).tolist())
+
+    def changing(self) -> Iterator[tuple[int, int, Document]]:
+        """Yield the number, file and content of each stored document that may change or go."""
+        if not self._old:
+            return
+        numbers = np.flatnonzero(self._of_files(self._changing))
+        files = self._old.documents.files.all()
+        for run in np.split(numbers, np.flatnonzero(np.diff(numbers) > 1) + 1):
+            if len(run):
+                documents = self._old.read_documents(int(run[0]), int(run[-1]) + 1)
+                yield from zip(run.tolist(), files[run].tolist(), documents, strict=True)
+
+    @cached_property
+    def _known(self) -> dict[str, Stored | None]:
+        """Reading these in runs is many times quicker than looking each up."""
+        return {
+            document.id: Stored(number, Origin(file, document.row), _content(document))
+            for number, file, document in self.changing()
+        }
+
+    def _stored(self, id: str) -> Stored | None:
+        assert self._old
+        if id not in self._known:
+            number = self._old.documents.ids.find(id)
+            if number is None or not self._old.documents.alive[number]:
+                return None
+            document = self._old.document(number)
+            origin = Origin(int(self._old.documents.files[number]), document.row)
+            self._known[id] = Stored(number, origin, _content(document))
+        return self._known[id]
+
+    def _holder(self, id: str, file: int) -> int | None:
+        """Return the file whose document keeps this id from `file`."""
+        if id in self._claims:
+            return self._claims[id]
+        if not self._old or not (stored := self._stored(id)):
+            return None
+        holder = stored.origin.file
+        return None if holder == file or holder in self.vacated else holder
+
+    def _of_files(self, files: Collection[int]) -> Array:
+        assert self._old
+        documents = self._old.documents
+        found: Array = np.isin(documents.files.all(), list(files)) & documents.alive.all()
+        return found

@@ -1,0 +1,80 @@
+"""How what the user removed is known when it comes again."""
+
+import re
+from collections.abc import Collection
+from typing import NamedTuple
+
+from lsi.document import Document
+from lsi.store.catalog import Removal, digest
+from lsi.store.roots import file_id
+from lsi.sync.plan import Plan, Task
+
+SUFFIX = re.compile(r"~(\d+)$")
+_MADE_FROM_CONTENT = re.compile(r"[0-9a-f]{12}")
+
+
+def fingerprint(document: Document, path: str) -> str:
+    """Digest a document's text, and its id unless that comes from its content or its file."""
+    id = SUFFIX.sub("", document.id)
+    if _MADE_FROM_CONTENT.fullmatch(id) or id.startswith(file_id(path)):
+        id = ""
+    title = document.title if document.row else ""  # a whole file's may come from its name
+    return digest(f"{id}\0{title}\0{document.text}")
+
+
+class Match(NamedTuple):
+    by_id: Removal | None
+    by_text: Removal | None
+
+    @property
+    def is_certain(self) -> bool:
+        """Format 1 knows no texts, so there the id must do."""
+        return bool(self.by_id and (self.by_text or not self.by_id.text))
+
+
+class Removed:
+    """The removals during one run. Each is renewed when its record is met, to follow its edits."""
+
+    def __init__(self, plan: Plan, named: Collection[str]) -> None:
+        """The files `named` by the user answer only to their own removals, and not to strays."""
+        self.all = set(plan.catalog.removed)
+        self._named = named
+        self._ids = {(r.place, r.record): r for r in self.all if r.record}
+        self._texts = {(r.place, r.text): r for r in self.all if r.record}
+        self._places = {place for place, _ in self._ids}
+        self._stray_ids = {r.record: r for r in plan.strays if r.record and not r.text}
+        self._stray_texts = {r.text: r for r in plan.strays if r.text}
+        self._renamed: set[Task] = set()
+
+    def concern(self, task: Task) -> bool:
+        """Whether any document of a file can match."""
+        has_strays = bool(self._stray_ids or (self._stray_texts and not task.former))
+        if has_strays and task.entry.path not in self._named:
+            return True
+        return bool(self._places) and digest(task.entry.path) in self._places
+
+    def has_file(self, task: Task) -> bool:
+        """Whether a file has turned out to be a removed one under a new name."""
+        return task in self._renamed
+
+    def match(self, task: Task, ids: Collection[str], text: str, is_first: bool) -> Match:
+        """Find the removals that have one of a document's ids, and its fingerprint."""
+        place, keys = digest(task.entry.path), [digest(id) for id in ids]
+        by_id = next(filter(None, (self._ids.get((place, key)) for key in keys)), None)
+        by_text = self._texts.get((place, text))
+        if task.entry.path not in self._named:
+            by_id = by_id or next(filter(None, map(self._stray_ids.get, keys)), None)
+            stray = None if task.former else self._stray_texts.get(text)
+            if stray and (stray.record or is_first):
+                by_text = by_text or stray
+        return Match(by_id, by_text)
+
+    def renew(self, task: Task, match: Match, id: str, text: str) -> None:
+        """Note a removed record, or file, as it is now. A stray stays: its file may come back."""
+        place, found = digest(task.entry.path), match.by_text or match.by_id
+        assert found
+        if found.place == place:
+            self.all.discard(found)
+        self.all.add(Removal(place, found.record and digest(id), text, task.entry.source))
+        if not found.record:
+            self._renamed.add(task)

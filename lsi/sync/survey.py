@@ -1,0 +1,81 @@
+"""What the sources hold now."""
+
+import os
+from collections.abc import Iterable
+from contextlib import suppress
+
+from lsi import readers
+from lsi.document import Cause, Skipped
+from lsi.errors import SourceError
+from lsi.readers import File
+from lsi.readers.ignores import Rules, decide
+from lsi.store.catalog import Catalog, Source, stamp
+from lsi.store.roots import Root
+from lsi.sync.plan import Listing, Presence, Scope
+from lsi.sync.sources import around, options_of
+
+
+def survey(catalog: Catalog, scope: Scope, index: str) -> list[Listing]:
+    """Walk as much of the sources as is in the scope, oldest first."""
+    stops = {scope.root.path(name) for name in catalog.sources} | {index}
+    return [
+        _listing(source, catalog, scope, stops, index)
+        for source in sorted(catalog.sources.values())
+        if scope.reaches(source.path)
+    ]
+
+
+def _listing(
+    source: Source, catalog: Catalog, scope: Scope, stops: set[str], index: str
+) -> Listing:
+    """A source within this one is among the `stops`, and has a listing of its own."""
+    root = scope.root
+    top = root.path(source.path)
+    real = os.path.realpath(top)  # differs if a link has since taken the source's place
+    outer = around(catalog.sources, root, source.path)
+    inherited = [
+        Rules.parse(root.path(other.path), patterns)
+        for other in outer
+        if (patterns := options_of(other).exclude)
+    ]
+    is_whole = scope.covers(source.path)
+
+    def passes_over(found: str, is_folder: bool) -> bool:
+        path = top + found[len(real) :]
+        # SQLite's journal and our own side files all start with the index's name and a dash.
+        if path in stops or found.startswith(f"{index}-"):
+            return True
+        return not (is_whole or scope.reaches(root.name(path))) or decide(
+            inherited, path, is_folder
+        )
+
+    walked: Iterable[File | Skipped] = ()
+    if os.path.exists(top) and real != index:
+        try:
+            walked = list(readers.walk(top, options_of(source), passes_over))
+        except SourceError as error:
+            walked = [Skipped(real, str(error).partition(". ")[0], Cause.UNAVAILABLE)]
+    files, skips = {}, []
+    for item in walked:
+        name = root.name(top + item.path[len(real) :])
+        if isinstance(item, File):
+            files[name] = item
+        else:
+            skips.append(item._replace(path=name))
+    if source.path in files:
+        with suppress(OSError):
+            files[source.path] = File(real, *stamp(real))
+    presence = Presence.THERE
+    if not os.path.exists(top):
+        # Within another source it was deleted. On its own it may be on a drive that is away.
+        is_deleted = bool(outer) and os.path.isdir(os.path.dirname(top))
+        presence = Presence.THERE if is_deleted else Presence.MISSING
+    elif not files and os.path.isdir(top) and _is_vacant(source, catalog, root):
+        presence = Presence.EMPTY
+    return Listing(source, presence, files, skips)
+
+
+def _is_vacant(source: Source, catalog: Catalog, root: Root) -> bool:
+    """Whether all the known files are gone, as under a mount point, and not merely ignored."""
+    paths = [file.path for file in catalog.files.values() if file.source == source.id]
+    return bool(paths) and not any(os.path.lexists(root.path(path)) for path in paths)
