@@ -44,7 +44,9 @@ def pca(
     label: Annotated[str | None, _column("Colour the points by this column.")] = None,
     ignore: Annotated[list[str] | None, _column("Treat a numeric column as a label.")] = None,
     sheet: Annotated[str, Option(metavar="NAME", help="The sheet. Default: the first.")] = "",
-    decimal_comma: Annotated[bool, Option("--decimal-comma", help="Read 1,234 as 1.234.")] = False,
+    decimal_comma: Annotated[
+        bool, Option("--decimal-comma", help="Read 1,234 as 1.234, and 1.200 as 1200.")
+    ] = False,
     model: Annotated[
         Path | None, Option(metavar="FILE", help="Project with this saved model; do not fit.")
     ] = None,
@@ -82,6 +84,8 @@ def pca(
         sheet=sheet,
         decimal_comma=decimal_comma,
     )
+    for remark in data.notes:
+        note(remark)
     if saved:
         analysis = Analysis(saved, saved.project(data))
     else:
@@ -90,7 +94,7 @@ def pca(
             components or SHARE,
             scale=scale,
             gap=GAP if gap is None else gap,
-            target=data.target(target, categories, decimal_comma) if target else None,
+            target=data.target(target, categories) if target else None,
         )
         _remark(data, analysis, components or "")
     fitted = analysis.model
@@ -134,8 +138,6 @@ def _remark(data: "Table", analysis: "Analysis", components: str) -> None:
     kept = analysis.model.components
     labels = f" Labels: {', '.join(data.labels)}." if data.labels else ""
     note(f"{counted(len(data.lines), 'row')}, {counted(len(data.columns), 'column')}.{labels}")
-    if not data.has_header:
-        note("The first row was read as data. If it is a header, start it with a word.")
     for name in data.counters():
         note(f"Column {name!r} only counts the rows. If it is an id, leave it out with --ignore.")
     if components.isdecimal() and kept < int(components):

@@ -21,7 +21,6 @@ MAIL = Format("formats.mail.message", isolated=True)
 MAILBOX = Format("formats.mail.mbox")
 OFFICE = Format("formats.office.detect", isolated=True, slow=True)
 JSON = Format("records.json")
-JSON_LINES = Format("records.jsonl")
 CSV = Format("records.delimited")
 SQLITE = Format("records.sqlite")
 
@@ -49,8 +48,7 @@ FORMATS = _by_suffix(
         "srt vtt": Format("formats.subtitles"),
         "mbox mbx": MAILBOX,
         "csv tsv tab psv": CSV,
-        "json": JSON,
-        "jsonl ndjson": JSON_LINES,
+        "json jsonl ndjson": JSON,
         "parquet": Format("records.parquet"),
         "sqlite sqlite3 db": SQLITE,
     }

@@ -3,12 +3,8 @@
 import re
 
 from lsi.readers import registry
-from lsi.readers.records.delimited import SAMPLE_LINES, find_separator
+from lsi.readers.records.delimited import HEADER_WORDS, REGULAR_SHARE, SAMPLE_LINES, find_separator
 from lsi.readers.source import Source
-
-# Text is a table if this share of its rows have equally many cells, under a header of short names.
-REGULAR_SHARE = 0.8
-HEADER_WORDS = 3
 
 _JSON_START = re.compile(r'\s*(?:\{\s*"|\[\s*[{"])')
 
@@ -20,9 +16,7 @@ def format_of_stream(source: Source) -> registry.Format:
     text = source.head_text()
     lines = text.splitlines(keepends=True)[:SAMPLE_LINES]
     if _JSON_START.match(text):
-        # An object that opens and closes on the first line is a record, even if it is broken.
-        is_record = text.lstrip().startswith("{") and lines[0].rstrip().endswith("}")
-        return registry.JSON_LINES if is_record and len(lines) > 1 else registry.JSON
+        return registry.JSON
     if options.id or options.title or options.text or _is_table(lines):
         return registry.CSV
     return registry.format_by_content(head)

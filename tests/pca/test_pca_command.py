@@ -126,6 +126,47 @@ def test_listing_the_commands_loads_no_numerical_library():
     assert not {"numpy", "scipy", "matplotlib", "PIL"} & set(loaded)
 
 
+SHOPS = ["A,10,100,10", "B,20,160,8", "C,15,180,12", "D,5,70,14", "E,12,108,9"]
+
+
 def test_a_row_of_totals_is_left_out(run, write):
     write({"a.csv": "name,x,y\na,-1,-2\nb,-1,0\nc,0,0\nd,2,1\ne,0,1\nTotal,0,0\n"})
     assert run("pca", "a.csv", "--json").json["rows"] == 5
+
+
+@pytest.mark.parametrize("place", [0, 3, 5])
+@pytest.mark.parametrize(
+    ("row", "rows"),
+    [("Total,62,618,9.97", 5), ("Summe,62,618,", 5), ("Average,12.4,123.6,10.6", 5),
+     (",62,618,53", 5), ("Total,9,90,10", 6), ("Summer,62,618,10", 6)],
+)  # fmt: skip
+def test_totals_are_known_by_name_and_figures_wherever_they_stand(run, write, place, row, rows):
+    write({"a.csv": "\n".join(["shop,units,revenue,price", *SHOPS[:place], row, *SHOPS[place:]])})
+    printed = run("pca", "a.csv", "--json")
+    assert printed.json["rows"] == rows
+    assert (f"row {place + 2}." in printed.err) == (rows == 5)
+
+
+def test_subtotals_are_left_out(run, write):
+    lines = *SHOPS[:2], "Subtotal,30,260,9", *SHOPS[2:], "Subtotal,32,358,11", "Total,62,618,10"
+    write({"a.csv": "\n".join(["shop,units,revenue,price", *lines])})
+    assert run("pca", "a.csv", "--json").json["center"] == pytest.approx([12.4, 123.6, 10.6])
+
+
+def test_with_a_decimal_comma_a_point_groups_thousands(run, write):
+    write({"a.csv": "x;y\n950;1\n1.200;2\n2.500;6\n"})
+    assert run("pca", "a.csv", "--decimal-comma", "--json").json["center"] == [1550, 3]
+    assert "1.200 may be 1.200 or 1200" in run("pca", "a.csv").err
+
+
+def test_a_column_that_fills_late_is_not_taken_for_labels(run, write):
+    write({"a.csv": "x,y\n" + "1,\n" * 1100 + "2,3\n"})
+    assert "Row 2, column 'y': the number is missing" in run("pca", "a.csv", status=1).err
+
+
+def test_a_table_on_a_later_sheet_is_pointed_to(run, iris):
+    with pd.ExcelWriter("a.xlsx") as book:
+        pd.DataFrame({"About": ["Flowers"]}).to_excel(book, sheet_name="Cover", index=False)
+        iris.to_excel(book, sheet_name="Data", index=False)
+    assert "--sheet: Data" in run("pca", "a.xlsx", status=1).err
+    assert run("pca", "a.xlsx", "--sheet", "Data", "--json").json["rows"] == 150

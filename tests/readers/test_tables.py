@@ -1,12 +1,14 @@
 import csv
 import datetime
 import io
+import zipfile
 
 import openpyxl
 import pytest
+from openpyxl.comments import Comment
 
 from lsi.errors import SourceError
-from lsi.readers.records.tables import read_rows
+from lsi.pca import Table
 
 HEADER = ["Ticket ID", "Subject", "Description", "Status"]
 ROWS = [
@@ -125,15 +127,97 @@ def test_each_sheet_is_a_table_of_its_own(read):
         read("a.xlsx", table="Old")
 
 
-def test_read_rows_gives_the_header_and_numbered_rows(tmp_path):
-    (tmp_path / "a.csv").write_text("Lengths\nname;cm\n\nrose;1,5\niris;\n")
-    rows = [["Lengths"], ["name", "cm"], [], ["rose", 1.5], ["iris"]]
+def test_a_table_of_numbers_has_its_header_and_numbered_rows(tmp_path):
+    (tmp_path / "a.csv").write_text("Lengths\nname;cm;note\n\nrose;1,5;red\niris;2;\n")
+    rows = [["Lengths"], ["name", "cm", "note"], [], ["rose", 1.5, "red"], ["iris", 2]]
     (tmp_path / "a.xlsx").write_bytes(workbook(Sheet=rows))
-    expected = [(2, ["name", "cm"]), (4, ["rose", "1.5"]), (5, ["iris", ""])]
-    assert list(read_rows(tmp_path / "a.csv")) == list(read_rows(tmp_path / "a.xlsx")) == expected
+    for found in Table.read(tmp_path / "a.csv"), Table.read(tmp_path / "a.xlsx"):
+        assert (found.columns, found.lines, found.numbers.tolist()) == (
+            ["cm"],
+            [4, 5],
+            [[1.5], [2]],
+        )
+        assert found.labels == {"name": ["rose", "iris"], "note": ["red", ""]}
 
 
-def test_read_rows_names_a_bad_row(tmp_path):
+def test_a_table_of_numbers_names_a_bad_row(tmp_path):
     (tmp_path / "a.csv").write_text("a,b\n1,2\n3,4,5\n6,7\n")
     with pytest.raises(SourceError, match="row 3: 3 cells under a header of 2"):
-        list(read_rows(tmp_path / "a.csv"))
+        Table.read(tmp_path / "a.csv")
+
+
+def test_the_limit_on_a_cell_is_left_as_it_was(read):
+    before = csv.field_size_limit()
+    assert len(read("a.csv", "text\n" + "x" * 2 * before).document.text) == 2 * before
+    assert csv.field_size_limit() == before
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ["It jams", "Nobody can log in, and it is slow", "Fine", "Cold food, but kind staff"],
+        ["Slow to start, but sound", "Nice to hold, if heavy"],
+        ["It jams", "It cost 1,200 pounds", "Good; not great", "Fine"],
+        ["It jams"] * 300 + ["Late, but here"],
+    ],
+)
+def test_punctuation_in_a_single_column_parts_nothing(read, lines):
+    reading = read("a.csv", "\n".join(["comment", *lines]))
+    assert ([document.text for document in reading.documents], reading.reasons) == (lines, [])
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "rows"),
+    [
+        ("Jam,The printer on the second floor jams", "Dead,The monitor stays black after lunch", 2),
+        ("T-1001,Paper jams again", "T-1002,Screen stays black", 2),
+        ("Paper jams again,open", "Screen stays black,open", 2),
+        ("Name,Tell us what went wrong", "Ada,The monitor stays black after lunch", 1),
+        ("Who,What did you think of it?", "Ada,It was rather too long", 1),
+        ("Score,Reasons for the score given", "7,It was rather too long", 1),
+    ],
+)
+def test_a_first_row_like_the_others_is_no_header(read, first, second, rows):
+    assert len(read("a.csv", f"{first}\n{second}\n").documents) == rows
+
+
+def test_a_late_cell_under_no_name_is_kept(read):
+    documents = read("a.csv", "text,\n" + "word,\n" * 100 + "word,late\n").documents
+    assert (documents[0].fields, documents[-1].fields) == ({}, {"column 2": "late"})
+
+
+def test_a_workbooks_own_numbers_are_never_respelt(read):
+    content = workbook(A=[["text", "x", "y"], ["word", 1.234, "2,5"], ["word", "3,5", "1.200"]])
+    fields = [document.fields for document in read("a.xlsx", content).documents]
+    assert fields == [{"x": "1.234", "y": "2.5"}, {"x": "3.5", "y": "1200"}]
+
+
+def test_a_workbooks_caption_remarks_and_comments_are_found(run, read, tmp_path):
+    book = openpyxl.Workbook()
+    for row in (
+        ["Gutter budget"],
+        ["All of these prices were agreed with the roofer"],
+        HEADER,
+        *ROWS,
+    ):
+        book.active.append(row)
+    book.active["B5"].comment = Comment("Ask the insurer", "Ada")
+    book.active["H9"].comment = Comment("Scaffolding comes on Monday", "Ada")
+    book.save(tmp_path / "a.xlsx")
+    run("index", "a.xlsx")
+    for word, row in ("insurer", 5), ("roofer", 2), ("scaffolding", 2):
+        hit = run("search", word, "--json").json["hits"][0]
+        assert hit["location"] == f"a.xlsx row {row}"
+    assert {d.sections[0].heading for d in read("a.xlsx").documents} == {"Gutter budget"}
+
+
+def test_a_locked_workbook_is_named_so(read):
+    with zipfile.ZipFile(data := io.BytesIO(), "w") as file:
+        file.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        file.writestr("content.xml", b"\x93\x01\xfe")
+        file.writestr(
+            "META-INF/manifest.xml",
+            '<manifest:manifest xmlns:manifest="urn:m"><manifest:file-entry>'
+            "<manifest:encryption-data/></manifest:file-entry></manifest:manifest>",
+        )
+    assert read("a.ods", data.getvalue()).reason == "locked with a password"

@@ -5,45 +5,94 @@ import re
 from collections import Counter, deque
 from collections.abc import Iterable, Iterator
 from itertools import chain, count, islice
+from threading import Lock
 
 from lsi.readers import limits
-from lsi.readers.records.tables import Line, table_documents
+from lsi.readers.records.rows import CHUNK_ROWS
+from lsi.readers.records.tables import Line, Table
 from lsi.readers.source import Item, Source, Unreadable
 
 # On a tie the earlier wins: a comma is the likeliest to occur by chance.
 SEPARATORS = "\t;|,"
+# ASCII's unit separator, which no text holds.
+ONE_COLUMN = "\x1f"
 SAMPLE_LINES = 200
+# Text that could be prose is a table if this share of its rows have equally many cells, under
+# names of at most this many words.
+REGULAR_SHARE = 0.8
+HEADER_WORDS = 3
 
 _EXCEL_HINT = re.compile(r'"?sep=(.)"?\s*')
+_THOUSANDS = re.compile(r"(?<=[ $£€])\d{1,3}(?:,\d{3})+\b")
+_STOPS = ".", "!", "?"
+_LIMIT_LOCK = Lock()
 
 
 def read(source: Source) -> Iterator[Item]:
-    return table_documents(grid(source), source)
+    return Table(grid(source)).documents(source)
 
 
 def grid(source: Source) -> Iterator[Line]:
-    csv.field_size_limit(max(csv.field_size_limit(), limits.WHOLE_BYTES))
     lines = source.lines()
     head = list(islice(lines, SAMPLE_LINES))
     if head and (hint := _EXCEL_HINT.fullmatch(head[0])):
         separator, head = hint[1], head[1:]
     else:
         separator, _ = find_separator(head)
-    return _parse(chain(head, lines), separator)
+    return _rows(chain(head, lines), separator)
 
 
 def find_separator(lines: list[str]) -> tuple[str, float]:
     """The separator that cuts the most rows into equally many cells, and the share of them."""
+    shares = {separator: _regularity(lines, separator) for separator in SEPARATORS}
+    best = max(shares, key=shares.__getitem__)
+    return best if shares[best] else ONE_COLUMN, shares[best]
 
-    def regularity(separator: str) -> tuple[float, int]:
-        rows = [cells for _, cells in _parse(lines, separator) if cells]
-        widths = Counter(len(cells) for cells in rows if isinstance(cells, list) and len(cells) > 1)
-        return max(((n / len(rows), width) for width, n in widths.items()), default=(0, 0))
 
-    scores = {separator: regularity(separator) for separator in SEPARATORS}
-    best = max(scores, key=lambda separator: scores[separator][0])
-    share = scores[best][0]
-    return best if share else ",", share
+def _regularity(lines: list[str], separator: str) -> float:
+    """The share of rows of the commonest width, or 0 if the separator is mere punctuation."""
+    rows = [cells for _, cells in _rows(lines, separator) if isinstance(cells, list) and cells]
+    widths = [len(cells) for cells in rows]
+    tally = Counter(width for width in widths if width > 1)
+    if not tally:
+        return 0
+    regular, width = max((regular, width) for width, regular in tally.items())
+    top = widths.index(width)
+    share_below = regular / (len(rows) - top) if regular > 1 else 0
+    if separator in ",;" and not any(_is_tight(line, separator) for line in lines):
+        words = [len(cell.split()) for cell in rows[top]]
+        is_header = sum(words) <= HEADER_WORDS * width and not rows[top][-1].endswith(_STOPS)
+        # Below a title, "Slow, but sound" is told from "Name, Age" by its capitals.
+        is_one_case = len({cell[:1].islower() for cell in rows[top]}) == 1
+        is_table = (is_header or width > 3) and (
+            top == 0 or (is_one_case and share_below >= REGULAR_SHARE)
+        )
+    else:
+        is_table = widths[0] > 1 or share_below >= 0.5
+    return regular / len(rows) if is_table else 0
+
+
+def _is_tight(line: str, separator: str) -> bool:
+    """Whether a line has the separator with no space after it, other than in a sentence's 1,000."""
+    if " " in line:
+        line = _THOUSANDS.sub("", line)
+    return line.rstrip().count(separator) > line.count(separator + " ")
+
+
+def _rows(lines: Iterable[str], separator: str) -> Iterator[Line]:
+    """Lift the limit on a cell's size, which is the whole process's, only while parsing."""
+    rows = _parse(lines, separator)
+    while True:
+        chunk: list[Line] = []
+        with _LIMIT_LOCK:
+            limit = csv.field_size_limit(limits.WHOLE_BYTES)
+            try:
+                chunk.extend(islice(rows, CHUNK_ROWS))
+            finally:
+                csv.field_size_limit(limit)
+        if not chunk:
+            return
+        yield from chunk
 
 
 def _parse(lines: Iterable[str], separator: str) -> Iterator[Line]:
@@ -64,7 +113,7 @@ def _parse(lines: Iterable[str], separator: str) -> Iterator[Line]:
     for row in count(1):
         taken.clear()
         try:
-            yield row, next(rows)
+            yield row, list(map(str.strip, next(rows)))
         except StopIteration:
             return
         except csv.Error:
@@ -74,8 +123,10 @@ def _parse(lines: Iterable[str], separator: str) -> Iterator[Line]:
 
 
 def _parse_loosely(line: str, separator: str) -> list[str] | Unreadable:
-    if separator == "\t":
-        return line.split(separator)  # Many writers of TSV give a quote no meaning.
-    if line.count('"') % 2:
+    if separator in ("\t", ONE_COLUMN):  # Many writers of these give a quote no meaning.
+        cells = line.split(separator)
+    elif line.count('"') % 2:
         return Unreadable("a quote is never closed")
-    return next(csv.reader([line], delimiter=separator, skipinitialspace=True))
+    else:
+        cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
+    return list(map(str.strip, cells))

@@ -1,7 +1,6 @@
 """JSON Lines: one record to a line."""
 
 import json
-import re
 from collections.abc import Iterable, Iterator
 from itertools import chain
 from typing import Any
@@ -10,26 +9,20 @@ import orjson
 
 from lsi.readers import limits
 from lsi.readers.decode import NotText, to_text
-from lsi.readers.records.rows import Record, Row, documents
-from lsi.readers.source import Item, Source, Unreadable, too_deep, too_large
+from lsi.readers.records.rows import Record, Row
+from lsi.readers.source import Source, Unreadable, too_deep, too_large
 from lsi.readers.values import to_json
 
 # Small enough for its records to stay in the cache until they are used.
 BLOCK_BYTES = 1 << 15
 
-_LIST_OF_RECORDS = re.compile(r"\s*\[\s*\{")
 
-
-def read(source: Source) -> Iterator[Item]:
-    head = source.head()
-    if _LIST_OF_RECORDS.match(source.head_text()):  # plain JSON under the wrong name
-        from lsi.readers.records import json as plain
-
-        return plain.read(source)
-    if b"\0" in head[:4] or (b"\r" in head and b"\n" not in head):  # lines do not end in b"\n"
-        lines = enumerate(source.lines(), 1)
-        return documents(((n, _record(line.encode())) for n, line in lines if line.strip()), source)
-    return documents(chain.from_iterable(_batches(source)), source)
+def rows(source: Source, is_utf8: bool) -> Iterator[Row]:
+    """Parse each line. UTF-8 with line feeds needs no decoding first."""
+    if is_utf8 and b"\n" in source.head():
+        return chain.from_iterable(_batches(source))
+    lines = enumerate(source.lines(), 1)
+    return ((row, _record(line.encode())) for row, line in lines if line.strip())
 
 
 def parse(data: bytes) -> Any:

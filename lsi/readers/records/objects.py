@@ -2,10 +2,9 @@
 
 import io
 from collections.abc import Iterable, Iterator, Mapping
-from itertools import groupby
 from typing import Any
 
-from lsi.document import Document
+from lsi.document import Document, Skipped
 from lsi.errors import SourceError, UsageError
 from lsi.readers.records.rows import checked, documents
 from lsi.readers.source import NO_PATH, Item, ReadOptions, Source, Unreadable
@@ -16,14 +15,14 @@ def read_objects(items: Iterable[Any], options: ReadOptions) -> Iterator[Item]:
     """Read documents, strings or mappings, or the rows of a pandas or Polars data frame."""
     source = Source(NO_PATH, io.BytesIO(), options, named=True)
     numbered = enumerate(_frame_records(items) if hasattr(items, "columns") else items, 1)
-    for are_records, run in groupby(numbered, key=lambda pair: isinstance(pair[1], Mapping)):
-        if not are_records:
-            yield from (_document(row, item, source) for row, item in run)
-            continue
-        try:
-            yield from documents((checked(row, record) for row, record in run), source)
-        except Unreadable as error:
-            raise SourceError(f"Cannot read the records: {error}.") from None
+    rows = (
+        checked(row, item) if isinstance(item, Mapping) else (row, _document(row, item, source))
+        for row, item in numbered
+    )
+    try:
+        yield from documents(rows, source)
+    except Unreadable as error:
+        raise SourceError(f"Cannot read the records: {error}.") from None
 
 
 def _frame_records(frame: Any) -> Iterator[dict[str, Any]]:
@@ -37,7 +36,7 @@ def _frame_records(frame: Any) -> Iterator[dict[str, Any]]:
     return (dict(zip(names, row, strict=True)) for row in rows)
 
 
-def _document(row: int, item: Any, source: Source) -> Item:
+def _document(row: int, item: Any, source: Source) -> Document | Skipped:
     try:
         if isinstance(item, str):
             item = Document("", item, row=row)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from lsi.readers.records.rows import checked, documents
-from lsi.readers.source import Item, Source, Unreadable
+from lsi.readers.source import Item, Source, Unavailable
 
 BATCH_ROWS = 1024
 
@@ -12,7 +12,7 @@ def read(source: Source) -> Iterator[Item]:
     try:
         from pyarrow.parquet import ParquetFile
     except ImportError:
-        raise Unreadable("Parquet needs an extra: pip install 'lsi-search[parquet]'") from None
+        raise Unavailable("Parquet needs an extra: pip install 'lsi-search[parquet]'") from None
 
     with ParquetFile(source.stream) as file:
         batches = file.iter_batches(BATCH_ROWS, use_threads=False)

@@ -1,22 +1,53 @@
-"""Records -> documents, for every format that holds rows or objects."""
+"""Records -> documents, for every format that holds rows or objects.
 
-from collections.abc import Iterable, Iterator
-from itertools import chain, islice
-from typing import Any
+What a field means is judged from the whole file, so that no row's place in it matters. Records
+stream through for as long as nothing depends on that judgment; the rest wait in a spool.
+"""
+
+import pickle
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from functools import lru_cache, partial
+from itertools import chain, groupby, islice, repeat
+from operator import contains
+from tempfile import SpooledTemporaryFile
+from typing import Any, Generic, TypeVar, cast
 
 from lsi.document import Document, Skipped
 from lsi.readers import limits
-from lsi.readers.records.roles import Columns, Roles, choose_roles
-from lsi.readers.records.spellings import Converter, converters_for
+from lsi.readers.records.roles import Roles, RoleSurvey, roles_by_name
+from lsi.readers.records.spellings import Converter, SpellingSurvey
 from lsi.readers.source import Item, Note, Source, Unreadable, too_deep
 from lsi.readers.values import content_id, to_json, to_text
 
 Record = dict[str, Any]
-# A row's number, with its record of JSON values or the reason why it has none.
-Row = tuple[int, Record | Unreadable]
+# A row's number, with its record of JSON values, the reason why it has none, or its finished item.
+Row = tuple[int, Record | Unreadable | Document | Skipped]
+# The names of a record's fields, in order.
+Shape = tuple[str, ...]
+T = TypeVar("T")
 
-# Records from which the roles of the fields are judged.
-SAMPLE_ROWS = 1000
+# Rows handled at once: enough to spread the cost of a call, and few enough to stay in the cache.
+CHUNK_ROWS = 256
+# A larger spool moves from memory to a temporary file.
+SPOOL_BYTES = 8 * limits.MB
+
+
+class Spool(SpooledTemporaryFile[bytes], Generic[T]):
+    """Keeps chunks for a second pass."""
+
+    def __init__(self) -> None:
+        super().__init__(SPOOL_BYTES)
+
+    def add(self, chunk: T) -> None:
+        pickle.dump(chunk, self, pickle.HIGHEST_PROTOCOL)
+
+    def chunks(self) -> Iterator[T]:
+        self.seek(0)
+        with suppress(EOFError):
+            while True:
+                yield pickle.load(self)
 
 
 def documents(rows: Iterable[Row], source: Source, *, typed: bool = True) -> Iterator[Item]:
@@ -24,26 +55,7 @@ def documents(rows: Iterable[Row], source: Source, *, typed: bool = True) -> Ite
 
     Dates are text in some local spelling, and so are numbers in a format that is not `typed`.
     """
-    rows = iter(rows)
-    head = list(islice(rows, SAMPLE_ROWS))
-    if not head:
-        return iter(())
-    sample = [record for _, record in head if isinstance(record, dict)]
-    if not sample:
-        raise Unreadable(source.bad_row(*head[0]).reason)
-    rows = chain(head, rows)
-    if any(isinstance(value, dict) for record in sample for value in record.values()):
-        rows = ((row, _flatten(record)) for row, record in rows)
-        sample = [flat for flat in map(_flatten, sample) if isinstance(flat, dict)]
-
-    names = dict.fromkeys(chain.from_iterable(sample))
-    columns: Columns = {name: [record.get(name) for record in sample] for name in names}
-    roles = choose_roles(columns, source)
-    kept = {name: columns[name] for name in names if name not in roles.names}
-    converters, doubts = converters_for(kept, dates_only=typed)
-    notes = [str(roles), *doubts]
-    remarks = [Note(f"{source.label}: {note}.") for note in notes]
-    return chain(remarks, _convert(rows, roles, converters, source))
+    return chain.from_iterable(_Reader(source, typed).read(iter(rows)))
 
 
 def checked(row: int, value: Any) -> Row:
@@ -54,60 +66,154 @@ def checked(row: int, value: Any) -> Row:
         return row, error
 
 
-def _convert(
-    rows: Iterable[Row], roles: Roles, converters: dict[str, Converter], source: Source
-) -> Iterator[Document | Skipped]:
-    """The hot loop: a field that is already a clean string costs no call."""
-    # No record has the key None, so a role that is unfilled needs no branch.
-    id_key: Any = roles.id or None
-    title_key: Any = roles.title or None
-    used = roles.names
-    # Usually one field is the text, and no field has two roles.
-    text_key = roles.text[0] if len(roles.text) == 1 and len(set(used)) == len(used) else None
-    for row, record in rows:
-        if type(record) is not dict:
-            yield source.bad_row(row, record)
-            continue
-        try:
-            if text_key:
-                id = record.pop(id_key, "")
-                title = record.pop(title_key, "")
-                text = record.pop(text_key, "")
-            else:
-                id, title = record.get(id_key), record.get(title_key)
-                text = [record.get(key) for key in roles.text]
-                record = {key: value for key, value in record.items() if key not in used}
-            if type(text) is not str or "\0" in text:
-                text = to_text(text)
-            if type(title) is not str or "\0" in title:
-                title = to_text(title)
-            if type(id) is not str or "\0" in id:
-                id = to_text(id)
-            if not title and (not text or text.isspace()):
-                raise Unreadable(f"no text in {', '.join(roles.text or [roles.title])}")
-            for value in record.values():
-                if type(value) is not str and isinstance(value, list | dict):
-                    to_json(value)  # Refuses what is nested too deeply to store.
-            for key in converters:
-                if type(record.get(key)) is str:
-                    record[key] = converters[key](record[key])
-            yield Document(id or content_id(title, text, record), text, title, record, (), row)
-        except Unreadable as error:
-            yield source.bad_row(row, error)
+class _Reader:
+    def __init__(self, source: Source, typed: bool) -> None:
+        self._source = source
+        self._roles = RoleSurvey(source)
+        self._spellings = SpellingSurvey(numbers=not typed)
+        self._by_name = lru_cache(1024)(partial(roles_by_name, options=source.options))
+        self._roles_of: Callable[[Shape], Roles] = lru_cache(1024)(self._roles.roles)
+        self._first_fault = ""
+        self._is_announced = False
+
+    def read(self, rows: Iterator[Row]) -> Iterator[Sequence[Item]]:
+        failure: Exception | None = None
+        with Spool[tuple[list[Row], Shape | None]]() as spool:
+            while not failure:
+                chunk: list[Row] = []
+                try:
+                    chunk.extend(islice(rows, CHUNK_ROWS))
+                except Exception as error:  # A file that is cut short still gives its first rows.
+                    failure = error
+                if not chunk:
+                    break
+                shape = self._survey(chunk)
+                if spool.tell() or not self._is_settled():
+                    spool.add((chunk, shape))
+                else:
+                    yield self._announce()
+                    yield self._convert(chunk, shape, {})
+            if self._first_fault and not self._roles.names:
+                raise failure or Unreadable(self._first_fault)
+            if spool.tell():
+                yield self._announce()
+                in_roles = self._roles.overall().names
+                converters, notes = self._spellings.converters(but=in_roles)
+                yield [Note(f"{self._source.label}: {note}.") for note in notes]
+                for chunk, shape in spool.chunks():
+                    yield self._convert(chunk, shape, converters)
+        if failure:
+            raise failure
+
+    def _is_settled(self) -> bool:
+        is_all_faults = self._first_fault and not self._roles.names
+        return self._roles.is_settled and self._spellings.is_settled and not is_all_faults
+
+    def _announce(self) -> list[Note]:
+        if self._is_announced or not self._roles.names:
+            return []
+        self._is_announced = True
+        return [Note(f"{self._source.label}: {self._roles.overall()}.", routine=True)]
+
+    def _survey(self, chunk: list[Row]) -> Shape | None:
+        """Flatten and survey a chunk's records. Return the shape, if all rows have one."""
+        records = [record for _, record in chunk if type(record) is dict]
+        if {dict, list} & set(map(type, chain.from_iterable(map(dict.values, records)))):
+            chunk[:] = map(_flatten, chunk)
+            records = [record for _, record in chunk if type(record) is dict]
+        if len(records) < len(chunk) and not self._first_fault:
+            faults = (f"row {row}: {why}" for row, why in chunk if isinstance(why, Unreadable))
+            self._first_fault = next(faults, "")
+        shapes = set(map(tuple, records))
+        if len(shapes) == 1:
+            [shape] = shapes
+            columns = dict(zip(shape, zip(*map(dict.values, records), strict=True), strict=True))
+            self._add(columns, len(records), self._by_name(shape))
+            return shape if len(records) == len(chunk) else None
+        groups = defaultdict(list)
+        for record in records:
+            groups[self._by_name(tuple(record))].append(record)
+        for named, group in groups.items():
+            sparse = defaultdict(list)
+            for name, value in chain.from_iterable(map(dict.items, group)):
+                sparse[name].append(value)
+            self._add(sparse, len(group), named)
+        return None
+
+    def _add(self, columns: Mapping[str, Sequence[Any]], records: int, named: Roles) -> None:
+        self._roles.add(columns, records, named)
+        for name in columns.keys() - named.names:
+            self._spellings.add(name, columns[name])
+
+    def _convert(
+        self, chunk: list[Row], shape: Shape | None, converters: dict[str, Converter]
+    ) -> list[Item]:
+        if shape:
+            return self._documents(chunk, shape, converters)
+        items: list[Item] = []
+        for shape, run in groupby(
+            chunk, lambda row: tuple(row[1]) if type(row[1]) is dict else None
+        ):
+            if shape is not None:
+                items += self._documents(list(run), shape, converters)
+                continue
+            for row, item in run:
+                is_finished = isinstance(item, Document | Skipped)
+                items.append(cast(Item, item) if is_finished else self._source.bad_row(row, item))
+        return items
+
+    def _documents(
+        self, rows: list[Row], shape: Shape, converters: dict[str, Converter]
+    ) -> list[Item]:
+        """Convert records of one shape a column at a time, which keeps the loops in C."""
+        numbers, records = zip(*cast(list[tuple[int, Record]], rows), strict=True)
+        roles, blank = self._roles_of(shape), [""] * len(rows)
+        taken = {
+            name: _texts(list(map(dict.pop, records, repeat(name)))) for name in set(roles.names)
+        }
+        ids, titles = taken.get(roles.id, blank), taken.get(roles.title, blank)
+        texts, *more = [taken.get(name, blank) for name in roles.text] or [blank]
+        if more:
+            texts = ["\n\n".join(filter(None, parts)) for parts in zip(texts, *more, strict=True)]
+        for name in converters.keys() & records[0].keys():
+            for record in records:
+                if isinstance(record[name], str):
+                    record[name] = converters[name](record[name])
+        if not all(ids):
+            parts = zip(ids, titles, texts, records, strict=True)
+            ids = [id or content_id(title, text, fields) for id, title, text, fields in parts]
+        items: list[Item] = list(map(Document, ids, texts, titles, records, repeat(()), numbers))
+        if not all(titles):
+            reason = f"no text in {', '.join(roles.text) or roles.title or 'any field'}"
+            for place, (title, text) in enumerate(zip(titles, texts, strict=True)):
+                if not title and (not text or text.isspace()):
+                    items[place] = self._source.bad_row(numbers[place], reason)
+        return items
 
 
-def _flatten(record: Record | Unreadable) -> Record | Unreadable:
+def _texts(values: list[Any]) -> list[str]:
+    is_clean = set(map(type, values)) == {str} and not any(map(contains, values, repeat("\0")))
+    return values if is_clean else list(map(to_text, values))
+
+
+def _flatten(row: Row) -> Row:
     """Lift the members of nested objects: {"user": {"name": x}} becomes {"user.name": x}."""
+    number, record = row
     if not isinstance(record, dict):
-        return record
-    for _ in range(limits.NESTING):
-        if not any(isinstance(value, dict) for value in record.values()):
-            return record
-        flat: Record = {}
-        for key, value in record.items():
-            if isinstance(value, dict):
-                flat |= {f"{key}.{name}": member for name, member in value.items()}
-            else:
-                flat[key] = value
-        record = flat
-    return too_deep()
+        return row
+    try:
+        return number, dict(_members(record, "", 0))
+    except Unreadable as error:
+        return number, error
+
+
+def _members(record: Record, prefix: str, depth: int) -> Iterator[tuple[str, Any]]:
+    if depth >= limits.NESTING:
+        raise too_deep()
+    for key, value in record.items():
+        if isinstance(value, dict):
+            yield from _members(value, f"{prefix}{key}.", depth + 1)
+        else:
+            if isinstance(value, list):
+                to_json(value)  # Refuses what is nested too deeply to store.
+            yield prefix + key, value

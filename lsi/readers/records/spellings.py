@@ -1,23 +1,31 @@
 """Columns of numbers and dates in a local spelling -> what range filters can compare.
 
-One cell rarely shows what 03/04/2024 or 1,234 means, but its column usually does. Every spelling
-is tried on the column, and it is converted if those that fit best agree.
+One cell rarely shows what 03/04/2024 or 1,234 means. Another cell of its column usually does, such
+as 13/04/2024 or 2,5, and failing that another column.
 """
 
 import datetime
 import re
 import unicodedata
-from collections.abc import Callable, Mapping
-from functools import partial
+from collections import Counter, defaultdict
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass, field
+from functools import lru_cache, partial
+from itertools import filterfalse
 from typing import Any
 
 Converter = Callable[[str], str]
 Spelling = Callable[[str], str | None]
+# The two rival spellings of numbers, or of dates.
+Kind = tuple[Spelling, Spelling]
 
-# The share of a column's filled cells that a spelling must fit. The rest may be "n/a" and the like.
+# The share of a column's filled cells that must be numbers, or dates, for it to be converted.
 FIT = 0.6
+# If cells show both spellings, one must be this many times as common. The others are then slips.
+MAJORITY = 10
 # As in POSIX, the two-digit years from this one on are in the 1900s.
 CENTURY_PIVOT = 69
+MISSING = frozenset({"", "na", "n/a", "#n/a", "nan", "null", "none", "-", "?", "."})
 
 _MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec"
 _DATE = re.compile(
@@ -27,67 +35,177 @@ _DATE = re.compile(
 )
 _ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d")
 _CURRENCY = r"(?:[$€£¥₹]|USD|EUR|GBP|CHF)?"
-_AMOUNT = re.compile(rf"([-−+(]?){_CURRENCY}\s?([-−]?)([\d.,'’\s]*\d)\s?{_CURRENCY}%?([-)]?)")
+_AMOUNT = re.compile(
+    rf"([-−+(]?){_CURRENCY}\s?([-−]?)([\d.,'’\s]*\d)([eE][-+]?\d+)?\s?{_CURRENCY}%?([-)]?)"
+)
 _DIGITS = {
     point: re.compile(
         rf"(\d*|[1-9]\d{{0,2}}(?:(?:,\d\d)*[{group}'’\s]\d{{3}})+)(?:[{point}](\d+))?"
     )
     for point, group in (".,", ",.")
 }
-_PLAIN_NUMBER = re.compile(r"[-+]?\d*\.?\d+(?:[eE][-+]?\d+)?", re.ASCII)
+_INTEGER = re.compile(r"-?[0-9]+")
+# A point that may group thousands, as in 1.200, and one that cannot.
+_GROUPED = re.compile(r"-?[1-9][0-9]{0,2}\.[0-9]{3}")
+_DECIMAL = re.compile(rf"(?!{_GROUPED.pattern}$)-?[0-9]+\.[0-9]+(?:[eE][-+]?[0-9]+)?")
+# Quick tests that spare most text the parsers.
+_MAY_BE_NUMBER = re.compile(r"\D{0,6}\d[\d.,．，'’\s]{0,60}(?:[eE][-+]?\d+)?\D{0,5}")
+_MAY_BE_DATE = re.compile(
+    r"((?:[A-Za-z]{3,9},? )?\w{1,9}[-/. －／．] ?\w{1,9}\W{1,2}\d{1,4})(,?[ Tt]\d.{3,30})?"
+)
 
 
-def converters_for(
-    columns: Mapping[str, list[Any]], dates_only: bool = False
-) -> tuple[dict[str, Converter], list[str]]:
-    """Find a converter for each column that needs one, and describe the ambiguous columns."""
-    converters: dict[str, Converter] = {}
-    doubts = []
-    for name, column in columns.items():
-        cells = [cell for cell in column if cell and isinstance(cell, str)]
-        if all(map(_PLAIN_NUMBER.fullmatch, cells)) or (dates_only and not _has_local_dates(cells)):
-            continue
-        readings = {spelling: list(map(spelling, cells)) for spelling in _SPELLINGS}
-        misses = {spelling: values.count(None) for spelling, values in readings.items()}
-        fewest = min(misses.values())
-        if fewest > (1 - FIT) * len(cells):
-            continue
-        best, *rivals = (spelling for spelling in _SPELLINGS if misses[spelling] == fewest)
-        disputes = (
-            f"{name!r} is kept as typed, since {cell} may be {ours} or {theirs}"
-            for rival in rivals
-            for cell, ours, theirs in zip(cells, readings[best], readings[rival], strict=True)
-            if ours != theirs
-        )
-        if doubt := next(disputes, ""):
-            doubts.append(f"{doubt}. To filter it by range, write it in one of those forms")
-        else:
-            converters[name] = partial(_respell, best)
-    return converters, doubts
+class Exact(str):
+    """A number that a workbook holds as a number, so that its spelling is no local one."""
+
+    __slots__ = ()
 
 
-def _has_local_dates(cells: list[str]) -> bool:
-    return any(_DATE.fullmatch(cell.lower()) and not _ISO_DATE.match(cell) for cell in cells[:20])
+@dataclass
+class Tally:
+    """How many cells of a column are of one kind, and which spelling they show."""
+
+    cells: int = 0
+    # The cells that only the first spelling can read, and only the second.
+    proofs: list[int] = field(default_factory=lambda: [0, 0])
+    # The least of the cells that the two read differently.
+    ambiguous: str = ""
+    # Whether each spelling would rewrite some cell.
+    rewrites: list[bool] = field(default_factory=lambda: [False, False])
+
+    def add(self, kind: Kind, cell: str, uses: int) -> None:
+        first, second = kind[0](cell), kind[1](cell)
+        if first or second:
+            self.cells += uses
+            self.rewrites[0] |= (first or second) != cell
+            self.rewrites[1] |= (second or first) != cell
+        if first and second and first != second:
+            self.ambiguous = min(self.ambiguous or cell, cell)
+        elif first != second:
+            self.proofs[first is None] += uses
+
+    @property
+    def spelling(self) -> int | None:
+        """The spelling that the cells prove, if they do."""
+        winners = (n for n in (0, 1) if self.proofs[n] > MAJORITY * self.proofs[1 - n])
+        return next(winners, None)
+
+
+@dataclass
+class Column:
+    filled: int = 0
+    integers: int = 0
+    exact: int = 0
+    numbers: Tally = field(default_factory=Tally)
+    dates: Tally = field(default_factory=Tally)
+
+    def tally(self, kind: Kind) -> Tally:
+        return self.numbers if kind is NUMBERS else self.dates
+
+
+class SpellingSurvey:
+    """Counts, column by column, the cells that each spelling can read.
+
+    A format with types of its own has only dates to respell, and no `numbers`.
+    """
+
+    def __init__(self, numbers: bool = True) -> None:
+        self._has_numbers = numbers
+        self.columns: dict[str, Column] = defaultdict(Column)
+        # Whether every cell so far stays as it is, whatever follows.
+        self.is_settled = True
+
+    def add(self, name: str, values: Sequence[Any]) -> None:
+        column = self.columns[name]
+        cells = [value for value in values if type(value) is str]
+        column.filled += len(cells)
+        # Plain numbers are set aside in bulk, since a table may hold millions.
+        are_digits = all(map(str.isdecimal, cells)) and "".join(cells).isascii()
+        rest = [] if are_digits else list(filterfalse(_INTEGER.fullmatch, cells))
+        column.integers += len(cells) - len(rest)
+        if self._has_numbers:
+            column.exact += len(values) - len(cells)
+            column.filled += len(values) - len(cells)
+            others = list(filterfalse(_DECIMAL.fullmatch, rest))
+            column.numbers.cells += len(values) - len(others)
+            column.numbers.proofs[0] += len(rest) - len(others)
+            rest = list(filterfalse(_GROUPED.fullmatch, others))
+            if grouped := len(others) - len(rest):
+                column.numbers.add(NUMBERS, min(filter(_GROUPED.fullmatch, others)), grouped)
+        days: Counter[str] = Counter()
+        has_times = False
+        for cell, uses in Counter(rest).items():
+            if len(cell) < 5 and cell.lower() in MISSING:
+                column.filled -= uses
+            elif not self._has_numbers and _ISO_DATE.match(cell):
+                column.dates.cells += uses
+            elif date := _MAY_BE_DATE.fullmatch(cell):
+                days[date[1]] += uses
+                has_times = has_times or bool(date[2] and any(read(cell) for read in DATES))
+            if self._has_numbers and _MAY_BE_NUMBER.fullmatch(cell):
+                column.numbers.add(NUMBERS, cell, uses)
+        for day, uses in days.items():
+            column.dates.add(DATES, day, uses)
+        if has_times:
+            column.dates.rewrites = [True, True]
+        if any(column.numbers.rewrites) or any(column.dates.rewrites) or column.exact:
+            self.is_settled = False
+
+    def converters(
+        self, but: Collection[str] = (), decimal_comma: bool = False, fit: float = FIT
+    ) -> tuple[dict[str, Converter], list[str]]:
+        """Find a converter for each column that needs one, and say what was in doubt."""
+        columns = {name: self.columns[name] for name in sorted(self.columns.keys() - but)}
+        converters: dict[str, Converter] = {n: str for n in columns if columns[n].exact}
+        notes = []
+        for kind in NUMBERS, DATES:
+            tallies = {
+                name: column.tally(kind)
+                for name, column in columns.items()
+                if column.tally(kind).cells >= fit * column.filled
+            }
+            shown = {tally.spelling: name for name, tally in tallies.items() if any(tally.proofs)}
+            usual, witness = shown.popitem() if len(shown) == 1 else (None, "")
+            for name, tally in tallies.items():
+                spelling, cell = tally.spelling, tally.ambiguous
+                if spelling is None and (not cell or (kind is NUMBERS and decimal_comma)):
+                    spelling = int(decimal_comma)
+                elif usual is not None and not any(tally.proofs):
+                    spelling = usual
+                    if (reading := kind[usual](cell)) != cell:
+                        notes.append(f"{cell} in {name!r} is {reading}, to judge by {witness!r}")
+                if spelling is not None:
+                    if tally.rewrites[spelling]:
+                        converters[name] = lru_cache(256, True)(partial(_respell, kind, spelling))
+                # A column of 1.234 and 5.678 is plain decimals. One of 950 and 1.200 may not be.
+                elif tally.rewrites[0] or any(tally.proofs) or columns[name].integers:
+                    notes.append(
+                        f"{name!r} is kept as typed, since {cell} may be {kind[0](cell)} or "
+                        f"{kind[1](cell)}. To settle it, write the column in one of those forms"
+                    )
+        return converters, notes
 
 
 def is_number(cell: str) -> bool:
-    return bool(_PLAIN_NUMBER.fullmatch(cell) or _number(".", cell) or _number(",", cell))
+    return any(spelling(cell) for spelling in NUMBERS)
 
 
-def _respell(spelling: Spelling, cell: str) -> str:
-    return spelling(cell) or cell
+def _respell(kind: Kind, spelling: int, cell: str) -> str:
+    if type(cell) is Exact:
+        return str(cell)
+    return kind[spelling](cell) or kind[1 - spelling](cell) or cell
 
 
 def _number(point: str, cell: str) -> str | None:
     amount = _AMOUNT.fullmatch(unicodedata.normalize("NFKC", cell))
     digits = amount and _DIGITS[point].fullmatch(amount[3])
-    if not amount or not digits or (amount[1] == "(") != (amount[4] == ")"):
+    if not amount or not digits or (amount[1] == "(") != (amount[5] == ")"):
         return None
-    if amount[1] == "+":
-        return cell  # Perhaps a telephone number, and a float as it stands.
-    sign = "-" if amount[1] or amount[2] or amount[4] else ""
+    if amount[1] == "+" and not digits[2]:
+        return cell  # Perhaps a telephone number.
+    sign = "+" if amount[1] == "+" else "-" * bool(amount[1] or amount[2] or amount[5])
     whole = re.sub(r"\D", "", digits[1]) or "0"
-    return f"{sign}{whole}.{digits[2]}" if digits[2] else sign + whole
+    return sign + whole + (f".{digits[2]}" if digits[2] else "") + (amount[4] or "")
 
 
 def _date(day_first: bool, cell: str) -> str | None:
@@ -117,9 +235,5 @@ def _date(day_first: bool, cell: str) -> str | None:
     return f"{date}T{hours:02}:{minute}:{seconds or '00'}{fraction or ''}{offset}"
 
 
-_SPELLINGS: tuple[Spelling, ...] = (
-    partial(_number, "."),
-    partial(_number, ","),
-    partial(_date, True),
-    partial(_date, False),
-)
+NUMBERS: Kind = partial(_number, "."), partial(_number, ",")
+DATES: Kind = partial(_date, True), partial(_date, False)

@@ -9,21 +9,28 @@ from lsi.errors import SourceError
 from lsi.readers.records.rows import checked, documents
 from lsi.readers.records.tables import unique_names
 from lsi.readers.registry import UNREAD
-from lsi.readers.source import Item, Source, Unreadable
+from lsi.readers.source import Empty, Item, LeftOut, Source, Unavailable
 from lsi.settings import APPLICATION_ID
 from lsi.uris import sqlite_uri
 
 
 def read(source: Source) -> Iterator[Item]:
+    try:
+        yield from _read(source)
+    except sqlite3.OperationalError as error:  # Such as a lock, or a fault of the disk.
+        raise Unavailable(str(error)) from None
+
+
+def _read(source: Source) -> Iterator[Item]:
     uri = sqlite_uri(Path(source.path).absolute(), "ro")
     with closing(sqlite3.connect(uri, uri=True, check_same_thread=False)) as database:
         database.text_factory = lambda data: data.decode(errors="replace")
         # With `mode=ro` alone, ATTACH and VACUUM INTO could still write files.
         database.setlimit(sqlite3.SQLITE_LIMIT_ATTACHED, 0)
         if database.execute("PRAGMA application_id").fetchone()[0] == APPLICATION_ID:
-            raise Unreadable("an lsi index, not a source")
+            raise LeftOut("an lsi index, not a source")
         if not source.named:
-            raise Unreadable(UNREAD["db"])
+            raise LeftOut(UNREAD["db"])
         query = source.options.query or _select_table(database, source)
         try:
             cursor = database.execute(query)
@@ -42,7 +49,7 @@ def _select_table(database: sqlite3.Connection, source: Source) -> str:
         )
     )
     if not kinds:
-        raise Unreadable("a database with no tables")
+        raise Empty("a database with no tables")
     if wanted := source.options.table:
         matches = [name for name in kinds if name.lower() == wanted.lower()]
     else:

@@ -1,126 +1,96 @@
 """Grids of cells -> a header and rows, whatever people put above and between them."""
 
-import os
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
+from statistics import median
 
-from lsi.errors import SourceError
-from lsi.readers import registry
-from lsi.readers.packing import open_unpacked
-from lsi.readers.records.rows import SAMPLE_ROWS, documents
-from lsi.readers.records.spellings import converters_for, is_number
-from lsi.readers.source import Item, Note, ReadOptions, Source, Unreadable, describe
+from lsi.readers.records.roles import count_words, is_usual_name
+from lsi.readers.records.rows import Row, documents
+from lsi.readers.records.spellings import is_number
+from lsi.readers.source import Empty, Item, Note, Source, Unreadable
 
-# A row's number as a spreadsheet shows it, with its cells or the reason why it has none.
+# A row's number as a spreadsheet shows it, with its trimmed cells or the reason why it has none.
 Line = tuple[int, list[str] | Unreadable]
 
 # Rows among which the header is looked for.
 TOP_ROWS = 50
+# A first row with a cell of this many words may be prose, and so no header.
+PHRASE_WORDS = 4
+
+_DIGITS = re.compile(r"\d+")
 
 
 class Table:
-    """A header, and rows of just as many cells. A table with no header has `header_row` 0."""
+    """A header, and rows with a cell for each name. A table with no header has `header_row` 0.
+
+    Columns past the last name count only in the rows that fill them.
+    """
 
     def __init__(self, grid: Iterable[Line]) -> None:
-        lines = _filled(grid)
+        lines = (line for line in grid if isinstance(line[1], Unreadable) or any(line[1]))
         top = list(islice(lines, TOP_ROWS))
         readable = [(row, cells) for row, cells in top if isinstance(cells, list)]
         if not readable:
-            raise Unreadable("empty")
+            raise Unreadable(f"row {top[0][0]}: {top[0][1]}") if top else Empty("empty")
         row, cells = _find_header(readable)
-        self.preamble = [number for number, _ in top if number < row]
-        width = max(_extent(cells) for number, cells in readable if number >= row)
-        if _is_data(cells):
-            self.header_row, self.header = 0, unique_names([""] * width)
+        self.preamble = [line for line in readable if line[0] < row]
+        below = [other for number, other in readable if number > row and other != cells]
+        if _is_data(cells, below):
+            self.header_row, self.header, self._titles = 0, unique_names([""] * len(cells)), []
         else:
-            self.header_row, self.header = row, unique_names(cells[:width])
-        self._lines = chain(top[len(self.preamble) + bool(self.header_row) :], lines)
+            self.header_row, self.header, self._titles = row, unique_names(cells), cells
+        self.width = _extent(cells) if self.header_row else 0
+        first = row + bool(self.header_row)
+        self._lines = chain((line for line in top if line[0] >= first), lines)
 
     def __iter__(self) -> Iterator[Line]:
-        width = len(self.header)
+        width = self.width
         for row, cells in self._lines:
-            if isinstance(cells, Unreadable) or len(cells) == width:
-                yield row, cells
-            elif any(cells[width:]):
-                yield row, Unreadable(f"{_extent(cells)} cells under a header of {width}")
-            else:
-                yield row, (cells + [""] * width)[:width]
-
-
-def table_documents(grid: Iterable[Line], source: Source) -> Iterator[Item]:
-    """Make a document of each row of a table."""
-    table = Table(grid)
-    header = table.header
-    rows = (
-        (row, dict(zip(header, cells, strict=True)) if isinstance(cells, list) else cells)
-        for row, cells in table
-        if cells != header  # Pasted or printed tables repeat their header.
-    )
-    items = documents(rows, source, typed=False)
-    first = next(items, None)
-    if first is None:
-        raise Unreadable("a header with no rows")
-    if table.preamble:
-        yield Note(f"{source.label}: the table starts below row {table.preamble[-1]}.")
-    yield first
-    yield from items
-
-
-def read_rows(path: str | os.PathLike[str], sheet: str = "") -> Iterator[tuple[int, list[str]]]:
-    """Yield the header and then each row of a CSV file or a sheet, with their row numbers.
-
-    Rows are as wide as the header, and numbers in a local spelling are respelt for `float`. A table
-    with no header gets `column 1`, `column 2` and so on, as row 0. A bad row raises SourceError.
-    """
-    path = os.fspath(path)
-    try:
-        with open_unpacked(path) as stream:
-            table = Table(_grid(Source(path, stream, ReadOptions(table=sheet), named=True)))
-            rows = (_sound(*line) for line in table)
-            head = list(islice(rows, SAMPLE_ROWS))
-            columns = zip(*(cells for _, cells in head), strict=True)
-            converters, _ = converters_for(
-                dict(zip(table.header, map(list, columns), strict=False))
-            )
-            respell = [converters.get(name, str) for name in table.header]
-            yield table.header_row, table.header
-            for row, cells in chain(head, rows):
-                yield row, [convert(cell) for convert, cell in zip(respell, cells, strict=True)]
-    except SourceError:
-        raise
-    except Exception as error:
-        raise SourceError(f"Cannot read {path}: {describe(error)}.") from error
-
-
-def _grid(source: Source) -> Iterable[Line]:
-    # Imported late, since both modules build on this one.
-    if registry.format_by_name(source.path) == registry.FORMATS["xlsx"]:
-        from lsi.readers.records.spreadsheet import sheets
-
-        return next((grid for _, grid in sheets(source)), [])
-    from lsi.readers.records.delimited import grid
-
-    return grid(source)
-
-
-def _sound(row: int, cells: list[str] | Unreadable) -> tuple[int, list[str]]:
-    if isinstance(cells, Unreadable):
-        raise Unreadable(f"row {row}: {cells}")
-    return row, cells
-
-
-def _filled(grid: Iterable[Line]) -> Iterator[Line]:
-    for row, cells in grid:
-        if isinstance(cells, Unreadable):
+            if cells == self._titles:  # Pasted or printed tables repeat their header.
+                continue
+            if isinstance(cells, list) and (len(cells) != width):
+                extent = max(_extent(cells), width)
+                cells = (cells + [""] * width)[:extent]
+                if extent > len(self.header) and self.header_row:
+                    cells = Unreadable(f"{extent} cells under a header of {len(self.header)}")
+                elif extent > len(self.header):
+                    self.header = unique_names([""] * extent)
             yield row, cells
-        elif any(stripped := list(map(str.strip, cells))):
-            yield row, stripped
+
+    def documents(self, source: Source) -> Iterator[Item]:
+        """Make a document of each row."""
+        rows: Iterator[Row] = (
+            (row, dict(zip(self.header, cells, strict=False)) if isinstance(cells, list) else cells)
+            for row, cells in self
+        )
+        items = documents(rows, source, typed=False)
+        first = next(items, None)
+        if first is None:
+            raise Empty("a header with no rows")
+        notes = [f"the table starts below row {row}" for row, _ in self.preamble[-1:]]
+        notes += [] if self.header_row else ["the first row is read as data, not as a header"]
+        return chain((Note(f"{source.label}: {n}.", routine=True) for n in notes), [first], items)
+
+
+def unique_names(cells: list[str]) -> list[str]:
+    """Give every column a name of its own."""
+    names: dict[str, None] = {}
+    for place, cell in enumerate(cells, 1):
+        name = " ".join(cell.split()) or f"column {place}"
+        while name in names:
+            name = f"{name} {place}"
+        names[name] = None
+    return list(names)
 
 
 def _extent(cells: list[str]) -> int:
     """Count the cells up to the last that is filled."""
-    return max(place for place, cell in enumerate(cells, 1) if cell)
+    extent = len(cells)
+    while not cells[extent - 1]:
+        extent -= 1
+    return extent
 
 
 def _find_header(lines: list[tuple[int, list[str]]]) -> tuple[int, list[str]]:
@@ -141,22 +111,27 @@ def _groups_columns(upper: list[str], lower: list[str]) -> bool:
     return gaps >= max(2, width / 2) and all(cell[:1].isalpha() for cell in lower[:width])
 
 
-def _is_data(cells: list[str]) -> bool:
-    """Whether a first row starts with a number, and not as a run of them: 0, 1, 2 or years."""
+def _is_data(cells: list[str], below: list[list[str]]) -> bool:
+    """Whether a first row is of a kind with those below it, and so no header."""
     filled = list(filter(None, cells))
-    if filled[0].isdecimal() and len(filled) > 2:
-        start = int(filled[0])
-        if start != 1 and filled == list(map(str, range(start, start + len(filled)))):
+    start = int(filled[0]) if filled[0].isdecimal() and len(filled[0]) < 9 else 1
+    if start != 1 and len(filled) > 2 and filled == [str(start + n) for n in range(len(filled))]:
+        return False  # 0, 1, 2 or years
+    if cells[0] and is_number(cells[0]):
+        return True
+    is_alike = False
+    for place, cell in enumerate(cells):
+        column = [row[place] for row in below if place < len(row) and row[place]]
+        if not cell or not column:
+            continue
+        if is_usual_name(cell) or (not _DIGITS.search(cell) and all(map(is_number, column))):
             return False
-    return bool(cells[0]) and is_number(cells[0])
-
-
-def unique_names(cells: list[str]) -> list[str]:
-    """Give every column a name of its own."""
-    names: dict[str, None] = {}
-    for place, cell in enumerate(cells, 1):
-        name = " ".join(cell.split()) or f"column {place}"
-        while name in names:
-            name = f"{name} {place}"
-        names[name] = None
-    return list(names)
+        words, usual = count_words(cell), median(map(count_words, column))
+        is_prose = (
+            min(words, usual) >= PHRASE_WORDS and usual <= 2 * words and cell[-1] not in "?:)"
+        )
+        # Such as T-1001 above T-1002, or a date above dates. Later columns may be named by years.
+        patterns = {_DIGITS.sub("0", text) for text in (cell, *column)}
+        is_code = place == 0 and len(patterns) == 1
+        is_alike |= is_prose or is_code or (cell in column and not is_number(cell))
+    return is_alike
