@@ -12,6 +12,7 @@ from lsi.readers.values import clean
 _JUNK_TITLE = re.compile(
     r"""\W*(?:untitled|unknown|unnamed|unspecified|none|no\ title|title|document|slide|layout|print
              |presentation|powerpoint\ presentation|word\ document|untitled\ document)?[\W\d_]*
+      | .*\btemplate\ -\ word
       | microsoft\ (?:word|powerpoint|excel)\ -\ .*
       | .*\.(?:docx?|pptx?|xlsx?|od[tp]|pdf|rtf|tex|dvi|e?ps|indd|qxd|txt|html?|png|jpe?g|tiff?)
       | (?:[a-z]:\\|/)\S+ | [\da-f-]{16,}""",
@@ -29,9 +30,9 @@ class Outline:
         self._section = Section(0)
         self._opens_section = False
 
-    def page(self, number: int, heading: str = "") -> None:
+    def page(self, number: int, heading: str = "", level: int = 0) -> None:
         """Turn to a page, which falls under a heading that need not be printed on it."""
-        self._open(Section(0, one_line(heading), number))
+        self._open(Section(0, one_line(heading), number, level=level))
 
     def heading(self, text: str, level: int = 1, anchor: str = "") -> None:
         """Start a section. Level 1 is the outermost, and `anchor` is its id in a web page."""
@@ -65,11 +66,15 @@ class Outline:
         if not self._paragraphs:
             raise Empty("no text")
         title = one_line(title)
-        if _JUNK_TITLE.fullmatch(title):
+        if is_junk_title(title):
             opening = self._sections[0].heading
             title = opening if opening == self._paragraphs[0] else ""
         filled = {name: one_line(value) for name, value in (fields or {}).items() if value}
         return Document("", self.text, title, filled, tuple(self._sections))
+
+
+def is_junk_title(title: str) -> bool:
+    return bool(_JUNK_TITLE.fullmatch(title))
 
 
 def one_line(text: str) -> str:

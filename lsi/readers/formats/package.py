@@ -85,8 +85,9 @@ def resolve(name: str, reference: str) -> str:
 def attribute(element: Element | None, name: str) -> str:
     """An attribute that is in some namespace, or "" if it or its element is missing."""
     if element is not None:
+        ending = f"}}{name}"
         for key, value in element.items():
-            if key.endswith(f"}}{name}"):
+            if key.endswith(ending):
                 return value
     return ""
 

@@ -12,7 +12,18 @@ from lsi.readers.formats.package import Package, attribute, outermost
 
 _MARKS = {"tab": " ", "ptab": " ", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
 # Formatting, tracked deletions and a text box's copy for old programs.
-_UNSEEN = {"pPr", "rPr", "sdtPr", "del", "moveFrom", "Fallback"}
+_UNSEEN = {
+    "pPr",
+    "rPr",
+    "sdtPr",
+    "spPr",
+    "nvSpPr",
+    "bodyPr",
+    "lstStyle",
+    "del",
+    "moveFrom",
+    "Fallback",
+}
 _NOTE_REFERENCES = {"footnoteReference", "endnoteReference", "commentReference"}
 _FORMULA_PARTS = {"oMath", "num", "den", "sub", "sup", "deg", "fName", "lim", "e"}
 # Symbol fonts keep their pictures in Unicode's private use area, which starts here.

@@ -5,7 +5,14 @@ from collections.abc import Iterable
 from xml.etree.ElementTree import Element
 
 from lsi.readers.formats.office.draft import Draft, superscript
-from lsi.readers.formats.package import Package, attribute, outermost, properties, resolve
+from lsi.readers.formats.package import (
+    Package,
+    attribute,
+    outermost,
+    parse_xml,
+    properties,
+    resolve,
+)
 from lsi.readers.source import Unreadable
 
 _MARKS = {"s": " ", "tab": " ", "line-break": "\n"}
@@ -14,16 +21,20 @@ _UNSEEN = {"tracked-changes", "binary-data", "desc", "note-citation", "number", 
 # Elements that hold paragraphs of their own, or a picture.
 _ASIDES = {"annotation", "frame", "custom-shape", "g", "rect", "ellipse", "line", "caption"}
 _MARGINS = {"header", "footer", "date-time", "page-number"}
-_WHITE_SPACE = re.compile(r"[ \t\r\n]{2,}|[\t\r\n]")
+_WHITE_SPACE = re.compile(r"[ \t\r\n]+")
 
 
 def add_package(package: Package, draft: Draft) -> None:
     if package.optional_xml("META-INF/manifest.xml").find(".//encryption-data") is not None:
         raise Unreadable("locked with a password")
     document = package.xml("content.xml")
-    for name in ("styles.xml", "meta.xml"):
-        with draft.part(name):
-            document.extend(package.optional_xml(name))
+    with draft.part("meta.xml"):
+        document.extend(package.optional_xml("meta.xml"))
+    with draft.part("styles.xml"):
+        styles = package.read("styles.xml") if "styles.xml" in package else b""
+        # They take longer to parse than most texts, and matter only for margins and superscripts.
+        if b"<text:p" in styles or b"text-position" in styles:
+            document.extend(parse_xml(styles))
     add_content(document, draft, package)
 
 
@@ -56,7 +67,7 @@ class _Reader:
         self._draft, self._package = draft, package
         self._titles, self._raised = {"Title"}, set()
         for style in document.iterfind("*/style"):
-            if attribute(style, "parent-style-name") == "Title":
+            if "Title" in style.attrib.values():  # As the name of its parent.
                 self._titles.add(attribute(style, "name"))
             if re.match("super|[1-9]", attribute(style.find("text-properties"), "text-position")):
                 self._raised.add(attribute(style, "name"))
@@ -130,4 +141,5 @@ def _role(shape: Element) -> str:
 
 
 def _collapsed(text: str | None) -> str:
-    return _WHITE_SPACE.sub(" ", text) if text else ""
+    """Line ends in the XML are white space, as in HTML."""
+    return _WHITE_SPACE.sub(" ", text) if text and "\n" in text else text or ""

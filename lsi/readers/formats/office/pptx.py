@@ -1,5 +1,6 @@
 """PowerPoint presentations. A slide is a page, and includes its speaker's notes and comments."""
 
+import re
 from xml.etree.ElementTree import Element
 
 from lsi.readers.formats.office.draft import Draft
@@ -9,6 +10,7 @@ from lsi.readers.formats.package import Package, attribute, outermost
 _SHAPES = ("sp", "graphicFrame")
 _TITLES = ("title", "ctrTitle")
 _MARGINS = ("dt", "ftr", "hdr", "sldNum")
+_SHAPE_OR_PLACEHOLDER = re.compile(rb"<(?:p:)?(sp|graphicFrame|ph)\b")
 
 
 def add_content(package: Package, draft: Draft) -> None:
@@ -30,25 +32,30 @@ def add_content(package: Package, draft: Draft) -> None:
                 for name in (layout, *package.related(layout, "slideMaster").values()):
                     if name not in templates:
                         templates.add(name)
-                        _add_template(Part(package, name, draft), draft)
+                        _add_template(package, name, draft)
 
 
 def _add_shapes(slide: Part, draft: Draft) -> None:
-    for shape in sorted(outermost(slide.root, *_SHAPES), key=lambda s: _role(s) not in _TITLES):
+    shapes = [(_role(shape), shape) for shape in outermost(slide.root, *_SHAPES)]
+    for role, shape in sorted(shapes, key=lambda found: found[0] not in _TITLES):
         text = "\n".join(slide.lines(shape))
-        if _role(shape) in _MARGINS:
+        if role in _MARGINS:
             draft.margin(text)
         else:
-            draft.block(text, level=int(_role(shape) in _TITLES))
+            draft.block(text, level=int(role in _TITLES))
 
 
-def _add_template(template: Part, draft: Draft) -> None:
+def _add_template(package: Package, name: str, draft: Draft) -> None:
     """Add what a layout or master shows on its slides, which its placeholders are not."""
+    tags = _SHAPE_OR_PLACEHOLDER.findall(package.read(name))
+    if 2 * tags.count(b"ph") == len(tags):
+        return  # Most have nothing else, and take longer to parse than their slides.
+    template = Part(package, name, draft)
     for shape in outermost(template.root, *_SHAPES):
         if not _role(shape):
             draft.margin("\n".join(template.lines(shape)))
 
 
 def _role(shape: Element) -> str:
-    placeholder = shape.find("*/nvPr/ph")
+    placeholder = next(shape.iter("ph"), None)
     return "" if placeholder is None else placeholder.get("type", "obj")
