@@ -144,7 +144,8 @@ class Index:
         asked = Options.of(n, options)
         with self.collection() as collection:
             hits, ignored = similar(collection, several(ids), texts, several(unlike), asked)
-        return Hits(hits, ignored, self._suggest)
+            chosen = encoder_for(collection, asked)
+        return Hits(hits, ignored, self._suggest, encoder=chosen.name, notes=chosen.notes)
 
     def similar_all(self, n: int = 10, **options: Unpack[SearchOptions]) -> Iterator["Related"]:
         """Stream every document's neighbours. Drafts are left out."""

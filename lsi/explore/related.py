@@ -45,6 +45,8 @@ def related(collection: Collection, options: Options) -> Iterator[Related]:
         raise UsageError(
             "--all lists every whole document. Leave out --passages, --explain and --distinct."
         )
+    if options.encoder not in (None, "none"):
+        raise UsageError("--all ranks by LSI alone. Leave out --encoder.")
     selection = Selection.of(collection, options.filters)
     selection = selection.take(~np.isin(selection.documents, _drafts(collection)))
     return iter(_Neighbours(selection, options)) if len(selection.documents) else iter(())

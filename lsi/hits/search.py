@@ -37,7 +37,7 @@ def encoder_for(collection: Collection, options: Options) -> Chosen:
 
 def _ranker(collection: Collection, options: Options) -> Ranker:
     if encoder := encoder_for(collection, options).encoder:
-        from lsi.rank.fusion import Fusion
+        from lsi.rank.encoder.fusion import Fusion
 
         return Fusion(ranker_for(options), collection, encoder)
     return ranker_for(options)

@@ -3,12 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from lsi.document import Hit
 from lsi.hits.describe import hits, without_copies
 from lsi.hits.excerpts import number_of
+from lsi.hits.search import encoder_for
 from lsi.linalg.arrays import Array
 from lsi.options import Options
 from lsi.query.filters import allowed_passages
@@ -18,6 +20,9 @@ from lsi.rank.collector import Collector, Scored
 from lsi.rank.items import Items
 from lsi.rank.similar import Examples, combine, neighbours
 from lsi.store.collection import Collection
+
+if TYPE_CHECKING:
+    from lsi.rank.encoder.similar import Likeness
 
 _MARKED_TERMS = 10
 
@@ -39,14 +44,25 @@ def similar(
     allowed = np.ones(collection.size, bool) if allowed is None else allowed.copy()
     allowed[collection.passages_of(np.append(liked, disliked)).values] = False
     items = Items(Collector(collection, allowed, options.passages))
-    ask = partial(_hits, items, combine(collection, liked, queries, disliked))
+    likeness = None
+    if (encoder := encoder_for(collection, options).encoder) and (ids or texts):
+        from lsi.rank.encoder.similar import Likeness
+
+        likeness = Likeness(collection, encoder, liked, texts, disliked)
+    ask = partial(_hits, items, combine(collection, liked, queries, disliked), likeness)
     ignored = [word for query in queries for word in query.ignored]
     return without_copies(ask(options), options, ask), ignored
 
 
-def _hits(items: Items, example: Examples, options: Options) -> list[Hit]:
+def _hits(
+    items: Items, example: Examples, likeness: "Likeness | None", options: Options
+) -> list[Hit]:
     collection, ranker, [vector] = items.collection, ranker_for(options), example.vectors
-    passages, scores = neighbours(items, example, ranker, options)
+    find = partial(neighbours, items, example, ranker)
+    passages, scores = (
+        likeness.rerank(items.collector, find, options) if likeness else find(options)
+    )
+    shares = [likeness.shares.get(item, 0) if likeness else 0 for item in passages.tolist()]
     cosines = scores
     if not ranker.takes_scaling:
         cosines = np.minimum(items.vectors(passages) @ vector, 1)
@@ -56,11 +72,12 @@ def _hits(items: Items, example: Examples, options: Options) -> list[Hit]:
     found = hits(collection.snapshot, Scored(passages, scores), cosines, marked)
     if not options.explain:
         return found
-    from lsi.rank.explain import explain_similar
+    from lsi.rank.explain import explain_similar, with_encoder
 
+    explain = partial(explain_similar, collection, ranker, example)
     return [
-        replace(hit, explanation=explain_similar(collection, ranker, example, passage, hit.score))
-        for hit, passage in zip(found, passages.tolist(), strict=True)
+        replace(hit, explanation=with_encoder(explain(passage, hit.score), share))
+        for hit, passage, share in zip(found, passages.tolist(), shares, strict=True)
     ]
 
 

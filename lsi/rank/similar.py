@@ -18,7 +18,7 @@ from lsi.rank.ranker import Ranker, WordCandidates
 from lsi.store.collection import Collection
 
 # The counter-examples together weigh this much, beside 1 for the examples.
-_UNLIKE = 0.5
+UNLIKE = 0.5
 # The leading dimensions tell broad subjects apart, and the later ones mostly echo shared words.
 _BROAD_DIMS, _BROAD_SHARE = 32, 0.85
 # What a perfect latent match scores without a shared word.
@@ -50,7 +50,7 @@ def combine(
     words = word_vectors(collection, Ragged(terms, offsets))
     if len(vectors) != 1 or len(disliked):
         weights = np.full(len(vectors), 1 / max(len(liked) + len(queries), 1), np.float32)
-        weights[len(liked) : len(documents)] = -_UNLIKE / max(len(disliked), 1)
+        weights[len(liked) : len(documents)] = -UNLIKE / max(len(disliked), 1)
         terms, values = totals_by(words.columns, words.values * weights.repeat(words.rows.sizes))
         vectors = unit(weights @ vectors)[None]
         words = Sparse(unit(values), terms, np.array([0, len(terms)]))

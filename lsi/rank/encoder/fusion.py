@@ -16,7 +16,7 @@ from lsi.linalg.arrays import Array, places_in
 from lsi.options import Options
 from lsi.query.terms import Query
 from lsi.rank.collector import POOL_HITS, Collector, Scored
-from lsi.rank.embeddings import Embeddings
+from lsi.rank.encoder.embeddings import Embeddings
 from lsi.rank.ranker import Ranker
 from lsi.store.collection import Collection
 from lsi.vectors.encoder.model import Encoder

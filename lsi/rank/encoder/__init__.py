@@ -1,0 +1,1 @@
+"""Ranking with the optional sentence encoder, as a stage after the default ranker."""
