@@ -105,8 +105,8 @@ class Index:
 
         return self._update(Request(remove=several(ids), remove_sources=several(source)), progress)
 
-    def search(self, query: str, n: int = 10, **options: Unpack[QueryOptions]) -> Hits:
-        """Rank the documents for a plain text."""
+    def search(self, query: str = "", n: int = 10, **options: Unpack[QueryOptions]) -> Hits:
+        """Rank the documents for a text. With filters and no text, list those that pass."""
         return self.search_many([query], n, **options)[0]
 
     def search_many(
@@ -116,12 +116,7 @@ class Index:
         asked = Options.of(n, options)
         with self.collection() as collection:
             parsed = [read(collection, text, asked) for text in queries]
-            found = zip(search(collection, parsed, asked), parsed, strict=True)
-            chosen = encoder_for(collection, asked)
-            return [
-                Hits(hits, query.ignored, self._suggest, query.corrected, chosen.name, chosen.notes)
-                for hits, query in found
-            ]
+            return search(collection, parsed, asked, self._suggest)
 
     def similar(
         self,

@@ -10,16 +10,21 @@ from mcp.types import ToolAnnotations
 from pydantic import Field
 
 import lsi
-from lsi import Hits, Index, LsiError
+from lsi import Hit, Hits, Index, LsiError
 
 # An answer's texts share this many characters, so that none floods a model's context.
 ANSWER_CHARACTERS = 24_000
 _LABEL_CHARACTERS = 300
 
+_OPERATORS = 'Read "a phrase", -word, word*, a OR b and field:value in the query.'
+
 Text = Annotated[str, Field(max_length=20_000)]
 Count = Annotated[int, Field(ge=1, le=25, description="How many to list.")]
-Where = Annotated[list[str] | None, Field(description="Filters, as FIELD=VALUE or FIELD>=VALUE.")]
-Span = Annotated[str | None, Field(description="A range, as in 3 or 3-5.")]
+Where = Annotated[
+    list[str] | None,
+    Field(description="Filters, such as status=open, size>=5, title~=word or modified=7d."),
+]
+Span = Annotated[str | int | None, Field(description="A range, as in 3, 3-5 or 3-.")]
 
 
 def server(index: Index) -> MCPServer:
@@ -33,19 +38,31 @@ def server(index: Index) -> MCPServer:
 
     @tool
     def search(
-        query: Text,
+        query: Text = "",
         n: Count = 5,
         mode: Literal["hybrid", "latent", "lexical"] = "hybrid",
         where: Where = None,
         path: Annotated[str | None, Field(description="Only files that match this glob.")] = None,
+        exclude: Annotated[str | None, Field(description="No files that match this glob.")] = None,
+        phrase: Annotated[Text | None, Field(description="These words must occur.")] = None,
+        without: Annotated[list[Text] | None, Field(description="These must not.")] = None,
+        sort: Annotated[str | None, Field(description="FIELD, or FIELD:desc.")] = None,
+        correct: Annotated[bool, Field(description="Correct unknown words.")] = True,
+        operators: Annotated[bool, Field(description=_OPERATORS)] = False,
     ) -> dict[str, Any]:
-        """Find passages by meaning and by words. The query is plain text, with no operators."""
+        """Find passages by meaning and by words. With filters and no query, list documents."""
+        if not (query or where or path or exclude or phrase or without or sort):
+            raise ToolError("Give a query, or a filter.")
+        # A sorted list of passages would be filled by its first document.
+        by_passage = bool(query.strip()) and not sort
         with _explained():
-            return _passages(
-                index.search(
-                    query, n, mode=mode, where=where, path=path, passages=True, distinct=True
-                )
-            )
+            hits = index.search(
+                query, n, mode=mode, where=where, path=path, exclude=exclude, phrase=phrase,
+                without=without, sort=sort, correct=correct, operators=operators,
+                passages=by_passage, distinct=by_passage,
+            )  # fmt: skip
+            total = {} if hits.total is None else {"total": hits.total}
+            return _passages(hits) | {"corrected": hits.corrected, "reading": hits.reading} | total
 
     @tool
     def similar(
@@ -65,17 +82,27 @@ def server(index: Index) -> MCPServer:
             return found.to_dict() | {"ignored": found.ignored[:20]}
 
     @tool
-    def get(id: str, passages: Span = None, pages: Span = None) -> dict[str, Any]:
-        """Read a document, or some passages or pages of it. `next` is where to go on from."""
+    def get(
+        id: str,
+        passages: Annotated[
+            str | int | None, Field(description='A range, as in "3-5", or the number to start at.')
+        ] = None,
+        pages: Span = None,
+        next: Annotated[int | None, Field(ge=1, description="That of the last answer.")] = None,
+    ) -> dict[str, Any]:
+        """Read a document, or some passages or pages of it. To go on, repeat it with `next`."""
+        span = f"{passages}-" if isinstance(passages, int) else passages
         with _explained():
-            excerpt = index.get(id, pages=pages, passages=passages)
-        shown, size = [], 0
-        for passage in excerpt.passages:
+            excerpt = index.get(id, pages=pages, passages=span)
+        wanted = [passage for passage in excerpt.passages if passage.number >= (next or 1)]
+        shown: list[dict[str, Any]] = []
+        size = 0
+        for passage in wanted:
             size += len(passage.text) + len(passage.location) + 50
-            if size > ANSWER_CHARACTERS:
+            if shown and size > ANSWER_CHARACTERS:
                 break
             shown.append(passage._asdict())
-        rest = excerpt.passages[len(shown) :]
+        rest = wanted[len(shown) :]
         return {
             "id": excerpt.id,
             "title": excerpt.title[:_LABEL_CHARACTERS],
@@ -96,6 +123,7 @@ def _passages(hits: Hits) -> dict[str, Any]:
             "title": hit.title[:_LABEL_CHARACTERS],
             "location": hit.location[:_LABEL_CHARACTERS],
             "passage": hit.passage,
+            "fields": _short_fields(hit),
             "text": hit.text if len(hit.text) <= room else hit.snippet,
             "is_whole_passage": len(hit.text) <= room,
             "stale": hit.stale,
@@ -104,6 +132,15 @@ def _passages(hits: Hits) -> dict[str, Any]:
     ]
     unknown = {"ignored": hits.ignored[:20], "suggestions": hits.suggestions}
     return {"hits": shown, **unknown, "notes": hits.notes}
+
+
+def _short_fields(hit: Hit) -> dict[str, Any]:
+    """Show what there is to filter and sort by, within a label's room."""
+    shown, size = {}, 0
+    for name, value in hit.fields.items():
+        if size + (length := len(name) + len(str(value))) <= _LABEL_CHARACTERS:
+            shown[name], size = value, size + length
+    return shown
 
 
 @contextmanager

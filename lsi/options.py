@@ -26,8 +26,12 @@ EncoderChoice = str | os.PathLike[str] | Encodes
 class FilterOptions(TypedDict, total=False):
     where: Where
     path: Texts
+    exclude: Texts
     phrase: Texts
     without: Texts
+
+
+_FILTERS = tuple(FilterOptions.__annotations__)
 
 
 class SearchOptions(FilterOptions, total=False):
@@ -47,26 +51,38 @@ class QueryOptions(SearchOptions, total=False):
 
     correct: bool
     prefix: bool
+    operators: bool
+    sort: str | None
 
 
 class Filters(NamedTuple):
+    """One that `allows_nothing` was given an empty list of alternatives, such as of owners."""
+
     where: tuple[str, ...] = ()
     path: tuple[str, ...] = ()
     phrase: tuple[str, ...] = ()
     without: tuple[str, ...] = ()
+    exclude: tuple[str, ...] = ()
+    allows_nothing: bool = False
 
     @classmethod
     def of(
-        cls, where: Where = None, path: Texts = None, phrase: Texts = None, without: Texts = None
+        cls,
+        where: Where = None,
+        path: Texts = None,
+        phrase: Texts = None,
+        without: Texts = None,
+        exclude: Texts = None,
     ) -> "Filters":
         """Take each as one text or several, and `where` also as a mapping from field to values."""
+        paths = several(path)
+        is_empty = path is not None and not paths
         if isinstance(where, Mapping):
-            where = [
-                f"{name}={value}"
-                for name, values in where.items()
-                for value in (values if isinstance(values, list | tuple | set) else [values])
-            ]
-        return cls(*map(several, (where, path, phrase, without)))
+            choices = {name: several("" if v is None else v) for name, v in where.items()}
+            is_empty |= not all(choices.values())
+            where = [f"{name} =={value}" for name, values in choices.items() for value in values]
+        others = several(phrase), several(without), several(exclude)
+        return cls(several(where), paths, *others, is_empty)
 
 
 def several(texts: Texts) -> tuple[str, ...]:
@@ -92,13 +108,24 @@ class Options:
     correct: bool = True
     prefix: bool = False
     encoder: EncoderChoice | None = None
+    operators: bool = False
+    sort: str | None = None
     filters: Filters = Filters()  # noqa: RUF009 (a tuple)
 
     @classmethod
     def of(cls, n: int, given: SearchOptions) -> "Options":
         options: dict[str, Any] = dict(given)
-        filters = {name: options.pop(name) for name in Filters._fields if name in options}
+        filters = {name: options.pop(name) for name in _FILTERS if name in options}
         return cls(n, filters=Filters.of(**filters), **options)
+
+    @property
+    def order(self) -> tuple[str, bool]:
+        """The field to sort by, and whether its largest value comes first."""
+        sort = self.sort or "id"
+        name, colon, direction = sort.rpartition(":")
+        if colon and direction.lower() in ("asc", "desc"):
+            return name, direction.lower() == "desc"
+        return sort, False
 
     def __post_init__(self) -> None:
         check_count_and_scaling(self.n, self.scaling)

@@ -11,12 +11,18 @@ from lsi.errors import LsiError
 
 # Control characters and bidirectional overrides: a terminal would obey them.
 _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+_BREAKS = re.compile("[\t-\r\x1c-\x1e\x85\u2028\u2029]")
 _NUMBER = re.compile(r"[+-]?\d+([.,]\d+)?([eE][+-]?\d+)?")
 
 
 def printable(text: str) -> str:
     """Make text harmless in a terminal. Line breaks and tabs stay."""
     return _CONTROLS.sub("\ufffd", text.replace("\r\n", "\n"))
+
+
+def escaped_line(text: str) -> str:
+    """Fit an id or a path on one line of a pipe, with its breaks and tabs written as in Python."""
+    return printable(_BREAKS.sub(lambda found: repr(found[0])[1:-1], text))
 
 
 def spreadsheet_cell(text: str) -> str:

@@ -1,6 +1,5 @@
 """`lsi search`, `lsi similar` and `lsi terms`."""
 
-import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -11,6 +10,7 @@ import lsi
 from lsi.cli.hits import marked, note_ignored, print_hits
 from lsi.cli.options import Count, Encoder, IndexFile, Json, PathGlob, Where
 from lsi.cli.output import choose_format, counted, note, one_line, print_json, print_table
+from lsi.cli.words import WordsCommand
 from lsi.errors import UsageError
 from lsi.options import SearchOptions
 from lsi.outputs import as_json
@@ -32,24 +32,29 @@ Scaling = Annotated[float, Option(metavar="P", help="Compare vectors scaled by Î
 MinScore = Annotated[float | None, Option(metavar="X", help="Leave out hits that score less.")]
 Phrase = Annotated[list[str] | None, Option(metavar="TEXT", help="These words must occur.")]
 Without = Annotated[list[str] | None, Option(metavar="WORD", help="This word must not occur.")]
+Exclude = Annotated[list[str] | None, Option(metavar="GLOB", help="Leave out such files.")]
 Passages = Annotated[bool, Option("--passages", help="List passages, not documents.")]
 Distinct = Annotated[bool, Option("--distinct", help="List only the first of several copies.")]
 Explain = Annotated[bool, Option("--explain", help="Show the words behind each score.")]
 Ids = Annotated[bool, _format("--ids", "Print only ids.")]
 Paths = Annotated[bool, _format("--paths", "Print only the paths of files.")]
+Grep = Annotated[bool, _format("--grep", "Print FILE:LINE:SNIPPET, for editors and fzf.")]
 Csv = Annotated[bool, _format("--csv", "Print CSV.")]
 
 
-# A pasted command, such as `tar -xzf`, is a query. For the same reason there is no -h here.
-@app.command(context_settings={"ignore_unknown_options": True, "help_option_names": ["--help"]})
+# `-h` may be a word of a pasted command.
+@app.command(cls=WordsCommand, context_settings={"help_option_names": ["--help"]})
 def search(
-    query: Annotated[list[str] | None, Argument(metavar="QUERY...", help="Plain text.")] = None,
+    query: Annotated[
+        list[str] | None, Argument(metavar="QUERY...", help="Words and operators.")
+    ] = None,
     n: Count = 10,
     mode: Mode = "hybrid",
     scaling: Scaling = 1.0,
     min_score: MinScore = None,
     where: Where = None,
     path: PathGlob = None,
+    exclude: Exclude = None,
     phrase: Phrase = None,
     without: Without = None,
     passages: Passages = False,
@@ -58,27 +63,35 @@ def search(
     encoder: Encoder = None,
     no_correct: Annotated[bool, Option("--no-correct", help="Leave unknown words alone.")] = False,
     prefix: Annotated[bool, Option("--prefix", help="The last word is unfinished.")] = False,
+    operators: Annotated[
+        bool | None, Option(help="Read operators. The default, except with --queries.")
+    ] = None,
+    sort: Annotated[str | None, Option(metavar="FIELD[:desc]", help="Order by a field.")] = None,
     queries: Annotated[
         Path | None, Option(metavar="FILE", help="Answer a batch: one to a line, or JSON Lines.")
     ] = None,
     ids: Ids = False,
     paths: Paths = False,
+    grep: Grep = False,
     csv: Csv = False,
     json: Json = False,
     index: IndexFile = None,
 ) -> None:
-    """Find documents by meaning and by words.
+    """Find documents by meaning and by words. With filters and no query, list them.
 
     \b
     Examples:
       lsi search engine overheating
-      lsi search refund --where status=open --where "created>=2026-01-01"
-      lsi search "tar -xzf" --passages --json
+      lsi search '"heat shield"' turbo* -diesel petrol OR gasoline
+      lsi search refund status:open "created:>=2026-01"
+      lsi search --where modified=7d --sort modified:desc
     """
-    format = choose_format(json=json, csv=csv, ids=ids, paths=paths)
-    _refuse_mistyped_options(query or [])
-    if (query and queries) or not (query or queries or phrase):
+    format = choose_format(json=json, csv=csv, ids=ids, paths=paths, grep=grep)
+    if query and queries:
         raise UsageError("Give either a query, or a file of them with --queries.")
+    if not (query or queries or where or path or exclude or phrase or without or sort):
+        raise UsageError("Give a query, a file of them with --queries, or a filter.")
+    operators = bool(query) if operators is None else operators
     texts: dict[Any, str] = {None: " ".join(query or phrase or ())}
     if queries:
         from lsi.evaluation.judgments import read_queries
@@ -86,12 +99,14 @@ def search(
         texts = read_queries(queries)
     options = SearchOptions(
         mode=mode, scaling=scaling, min_score=min_score, passages=passages, explain=explain,
-        where=where, path=path, phrase=phrase, without=without, distinct=distinct, encoder=encoder,
+        where=where, path=path, exclude=exclude, phrase=phrase, without=without, distinct=distinct,
+        encoder=encoder,
     )  # fmt: skip
     with lsi.Index.open(index) as opened:
         answers = opened.search_many(
-            texts.values(), n, correct=not no_correct, prefix=prefix, **options
-        )
+            texts.values(), n, correct=not no_correct, prefix=prefix, operators=operators,
+            sort=sort, **options,
+        )  # fmt: skip
         print_hits(dict(zip(texts, answers, strict=True)), format, passages)
         if format == "text" and not queries and encoder is None and mode == "hybrid":
             _mention_the_encoder(answers[0], min(n, _FEW_HITS))
@@ -100,13 +115,6 @@ def search(
 def _mention_the_encoder(hits: "lsi.Hits", few: int) -> None:
     if hits.ignored and len(hits) < few and not (hits.encoder or hits.notes):
         note("To find what is said in other words, add --encoder minilm.")
-
-
-def _refuse_mistyped_options(query: list[str]) -> None:
-    before_dashes = sys.argv[: sys.argv.index("--")] if "--" in sys.argv else sys.argv
-    for word in query:
-        if word.startswith("--") and " " not in word and word in before_dashes:
-            raise UsageError(f"No option is called {word}. To search for it, put -- before it.")
 
 
 @app.command()
@@ -126,6 +134,7 @@ def similar(
     min_score: MinScore = None,
     where: Where = None,
     path: PathGlob = None,
+    exclude: Exclude = None,
     phrase: Phrase = None,
     without: Without = None,
     passages: Passages = False,
@@ -153,7 +162,8 @@ def similar(
         raise UsageError(f"--all prints JSON Lines. Leave out --{format}.")
     options = SearchOptions(
         mode=mode, scaling=scaling, min_score=min_score, passages=passages, explain=explain,
-        where=where, path=path, phrase=phrase, without=without, distinct=distinct, encoder=encoder,
+        where=where, path=path, exclude=exclude, phrase=phrase, without=without, distinct=distinct,
+        encoder=encoder,
     )  # fmt: skip
     with lsi.Index.open(index) as opened:
         if every:

@@ -9,8 +9,8 @@ from lsi.errors import LsiError, NotFoundError, UsageError
 from lsi.explore import clusters, terms
 from lsi.explore.labels import strongest_terms
 from lsi.explore.selection import Selection, sample
-from lsi.linalg.arrays import Array, unit
-from lsi.query.conditions import values_of
+from lsi.linalg.arrays import Array, largest, unit
+from lsi.query.fields import fields_of
 from lsi.query.terms import parse
 
 _MOST_GROUPS, _MOST_TERMS = 24, 200
@@ -101,11 +101,12 @@ def _by_field(selection: Selection, field: str) -> list[tuple[str, Array]]:
     """A document with several values goes with the commonest. Rare values share one group."""
     places = np.full(len(selection.collection.snapshot.documents), -1)
     places[selection.documents] = np.arange(len(selection.documents))
-    values = [(v, places[numbers]) for v, numbers in values_of(selection.collection, field) if v]
+    found = fields_of(selection.collection).named(field)
+    counts = np.bincount(found.codes, places[found.documents] >= 0, len(found.values))
+    commonest = [code for code in largest(counts, _MOST_GROUPS).tolist() if found.values[code]]
     is_left, groups = np.ones(len(selection.documents), bool), []
-    for value, members in sorted(values, key=lambda pair: -(pair[1] >= 0).sum())[
-        : _MOST_GROUPS - 1
-    ]:
+    for code in commonest[: _MOST_GROUPS - 1]:
+        value, members = found.values[code], places[found.holders([code])]
         members = np.unique(members[(members >= 0) & is_left[members]])
         is_left[members] = False
         groups.append((value, members))

@@ -10,7 +10,7 @@ from lsi.explore.selection import Selection
 from lsi.linalg.arrays import Array, Sparse, unit
 from lsi.options import Options
 from lsi.parallel.threads import Threads, usable_cpus
-from lsi.query.conditions import field_values
+from lsi.query.fields import fields_of
 from lsi.rank import ranker_for
 from lsi.rank.collector import POOL, POOL_HITS
 from lsi.rank.items import LoadedItems, word_vectors
@@ -53,12 +53,14 @@ def related(collection: Collection, options: Options) -> Iterator[Related]:
 
 
 def _drafts(collection: Collection) -> list[int]:
+    fields = fields_of(collection)
     return [
         number
-        for name, values in field_values(collection).items()
-        for value, numbers in values.items()
-        if value.lower() in _DRAFT_MARKS.get(name.lower(), ())
-        for number in numbers
+        for name, marks in _DRAFT_MARKS.items()
+        if name in fields
+        for code in map(fields[name].code, marks)
+        if code is not None
+        for number in fields[name].holders([code]).tolist()
     ]
 
 

@@ -8,7 +8,9 @@ import numpy as np
 
 from lsi.errors import NotFoundError, UsageError
 from lsi.hits.describe import Stored, Whereabouts, location
+from lsi.outputs import escaped_line
 from lsi.store.snapshot import Snapshot
+from lsi.text.languages import fold
 
 Span = int | str | range | None
 
@@ -45,9 +47,35 @@ class Excerpt(NamedTuple):
 def number_of(snapshot: Snapshot, id: str) -> int:
     """Find a document by its id, or by any path to its file."""
     number = snapshot.find(id)
-    if number is None:
-        raise NotFoundError(f"No document has the id {id}. lsi search --ids shows the ids of hits.")
-    return number
+    if number is not None:
+        return number
+    ids = snapshot.documents.ids.at(np.flatnonzero(snapshot.documents.alive.all()))
+    if "\\" in id and (printed := [known for known in ids if escaped_line(known) == id]):
+        return number_of(snapshot, printed[0])
+    likely = " or ".join(map(escaped_line, _likely_ids(ids, id)))
+    advice = f"Did you mean {likely}?" if likely else "lsi search --ids shows the ids of hits."
+    raise NotFoundError(f"No document has the id {id}. {advice}")
+
+
+def _likely_ids(ids: list[str], typed: str) -> list[str]:
+    """Find the ids nearest to one typed in another case, with a slip, or without its folder or
+    its extension."""
+    from rapidfuzz.distance import OSA
+    from rapidfuzz.process import extract
+
+    wanted, wholes = fold(typed), list(map(fold, ids))
+    names = [id.rpartition("/")[2] for id in wholes]
+    stems = [[id.rpartition(".")[0] or id for id in group] for group in (wholes, names)]
+    name = wanted.rpartition("/")[2]
+    distances: dict[int, float] = {}
+    for text, forms, cost in (
+        (wanted, wholes, 0), (wanted, stems[0], 0.1), (name, names, 1.2), (name, stems[1], 1.3),
+    ):  # fmt: skip
+        edits = min(len(name) // 4, 2)
+        for _, distance, place in extract(text, forms, scorer=OSA.distance, score_cutoff=edits):
+            distances[place] = min(distance + cost, distances.get(place, np.inf))
+    least = min(distances.values(), default=0)
+    return sorted(ids[place] for place, distance in distances.items() if distance == least)[:3]
 
 
 def excerpt(snapshot: Snapshot, id: str, pages: Span = None, passages: Span = None) -> Excerpt:

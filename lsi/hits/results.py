@@ -1,12 +1,13 @@
 """The lists that searches return."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable
 from functools import cached_property
 from typing import Any, Generic, TypeVar
 
 from lsi.document import Hit, Term
 
 T = TypeVar("T")
+Suggest = Callable[[list[str]], dict[str, str]]
 
 _COLUMNS = [
     "id", "score", "cosine", "title", "snippet", "location", "fields", "path", "page", "line",
@@ -21,7 +22,7 @@ class _Found(list[T], Generic[T]):
         self,
         items: Iterable[T] = (),
         ignored: Iterable[str] = (),
-        suggest: Callable[[list[str]], dict[str, str]] | None = None,
+        suggest: Suggest | None = None,
     ) -> None:
         super().__init__(items)
         self.ignored = list(ignored)
@@ -37,23 +38,24 @@ class _Found(list[T], Generic[T]):
 
 
 class Hits(_Found[Hit]):
-    """`corrected` maps each typed word that was not searched as it stands to what was.
+    """Hits, and how their query was read.
 
-    `encoder` names the sentence encoder that took part. `notes` are for the user to read.
+    `corrected` maps each typed word that was not searched as it stands to what was, and `reading`
+    says in words what each operator did. A sorted list, or one without a query, has a `total` of
+    all that match. Without a query the hits are not ranked, and score 0. `encoder` names the
+    sentence encoder that took part, and `notes` are for the user to read.
     """
 
     def __init__(
-        self,
-        items: Iterable[Hit] = (),
-        ignored: Iterable[str] = (),
-        suggest: Callable[[list[str]], dict[str, str]] | None = None,
-        corrected: Mapping[str, str] | None = None,
-        encoder: str | None = None,
-        notes: Iterable[str] = (),
+        self, items: Iterable[Hit] = (), ignored: Iterable[str] = (), suggest: Suggest | None = None
     ) -> None:
         super().__init__(items, ignored, suggest)
-        self.encoder, self.notes = encoder, list(notes)
-        self.corrected = dict(corrected or {})
+        self.corrected: dict[str, str] = {}
+        self.reading: list[str] = []
+        self.total: int | None = None
+        self.is_ranked = True
+        self.encoder: str | None = None
+        self.notes: list[str] = []
 
     def to_frame(self) -> Any:
         """Return a pandas DataFrame with a row for each hit."""
@@ -82,8 +84,10 @@ class Hits(_Found[Hit]):
         """Return what `--json` shows."""
         hits = [hit.to_dict(whole_text) for hit in self]
         unknown = {"ignored": self.ignored, "suggestions": self.suggestions}
+        read = {"corrected": self.corrected, "reading": self.reading}
+        total = {} if self.total is None else {"total": self.total}
         how = {"encoder": self.encoder, "notes": self.notes}
-        return {"hits": hits, **unknown, "corrected": self.corrected} | how
+        return {"hits": hits, **unknown, **read, **total, **how}
 
 
 class Terms(_Found[Term]):

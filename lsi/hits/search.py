@@ -2,12 +2,16 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import groupby
+from operator import attrgetter
 
 from lsi.document import Hit
 from lsi.errors import UsageError
 from lsi.hits.describe import hits, without_copies
+from lsi.hits.results import Hits, Suggest
+from lsi.linalg.arrays import Array
 from lsi.options import Options
-from lsi.query.filters import allowed_passages
+from lsi.query.filters import allowed_passages, documents_of, holding_a_word
 from lsi.query.reading import interpret
 from lsi.query.terms import Query
 from lsi.rank import latent, ranker_for
@@ -47,16 +51,60 @@ def rank(
     collection: Collection, queries: Sequence[Query], options: Options, ranker: Ranker | None = None
 ) -> Iterator[Scored]:
     """Yield the best passages for each query, in order."""
-    allowed = allowed_passages(collection, options.filters)
-    collector = Collector(collection, allowed, options.passages)
-    for scored in (ranker or _ranker(collection, options)).search_many(collector, queries, options):
-        yield collector.top(scored, options)
+    ranker = ranker or _ranker(collection, options)
+    # Queries that allow the same passages go to the ranker together.
+    for _, alike in groupby(queries, id if options.filters.phrase else attrgetter("clauses")):
+        batch = list(alike)
+        collector = _collector(collection, batch[0], options)
+        for scored in ranker.search_many(collector, batch, options):
+            yield collector.top(scored, options)
 
 
-def search(collection: Collection, queries: Sequence[Query], options: Options) -> list[list[Hit]]:
-    ranker = _ranker(collection, options)
-    pairs = zip(queries, rank(collection, queries, options, ranker), strict=True)
-    return [_hits(collection, ranker, query, ranked, options) for query, ranked in pairs]
+def search(
+    collection: Collection,
+    queries: Sequence[Query],
+    options: Options,
+    suggest: Suggest | None = None,
+) -> list[Hits]:
+    ranker, chosen = _ranker(collection, options), encoder_for(collection, options)
+    by_score = rank(
+        collection, [q for q in queries if not _is_listing(q, options)], options, ranker
+    )
+    answers = []
+    for query in queries:
+        if _is_listing(query, options):
+            from lsi.hits.listing import listed
+
+            ranked, total = listed(_collector(collection, query, options), ranker, query, options)
+        else:
+            ranked, total = next(by_score), None
+        found = Hits(_hits(collection, ranker, query, ranked, options), query.ignored, suggest)
+        found.corrected, found.reading = dict(query.corrected), list(query.reading)
+        found.total, found.is_ranked = total, not query.is_blank
+        found.encoder, found.notes = chosen.name, list(chosen.notes)
+        answers.append(found)
+    return answers
+
+
+def matching_documents(collection: Collection, query: Query, options: Options) -> Array:
+    """Mark the documents that pass the filters and hold a word of the query, if it has any."""
+    allowed = _collector(collection, query, options).allowed
+    passages = holding_a_word(collection, query)
+    return documents_of(collection, passages if allowed is None else passages & allowed)
+
+
+def _collector(collection: Collection, query: Query, options: Options) -> Collector:
+    allowed = allowed_passages(collection, options.filters, query.clauses)
+    if options.filters.phrase and allowed is not None and collection.snapshot.documents.has_long:
+        # A document is shown at its phrase, unless the query's words are all elsewhere in it.
+        holders = holding_a_word(collection, query)
+        apart = documents_of(collection, allowed) & ~documents_of(collection, allowed & holders)
+        allowed = allowed | (holders & collection.spread(apart))
+    return Collector(collection, allowed, options.passages)
+
+
+def _is_listing(query: Query, options: Options) -> bool:
+    return bool(options.sort or (query.is_blank and (query.clauses or any(options.filters))))
 
 
 def _hits(
@@ -66,7 +114,7 @@ def _hits(
     if not ranker.takes_scaling:
         cosines = latent.cosines(collection, query.vector, ranked.passages)
     found = hits(collection.snapshot, ranked, cosines, query.marked, ranker.chooser(query))
-    if options.explain:
+    if options.explain and not query.is_blank:
         from lsi.rank.explain import explain
 
         found = [

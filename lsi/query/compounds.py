@@ -17,6 +17,7 @@ _COMPOUNDING = frozenset(
 )
 # What may stand between two parts, as in Arbeit-s-zeit.
 _LINKS = "", "s", "e", "n", "en", "es"
+_ENDINGS = "", "e", "en"
 # The fewest letters of a part. Shorter ones turn up by chance, as "ion" does.
 _SHORTEST_PART = 4
 # A stem this long is no chance, whatever the language and the rest of the word.
@@ -76,7 +77,9 @@ def split(collection: Collection, spelling: str) -> dict[str, int]:
     shelf, is_free = shelf_for(collection, folded), has_compounds(collection)
     is_stop, best, most = vocabulary.is_stop.all(), {}, 0.0
     for cut in range(1, len(folded) - 1):
-        word = shelf.find(folded[:cut])
+        # A first part may have lost its ending, as in Miet-vertrag.
+        forms = (folded[:cut] + ending for ending in (_ENDINGS if is_free else [""]))
+        word = next((word for word in map(shelf.find, forms) if word is not None), None)
         if word is None or is_stop[head := vocabulary.word_terms.all().item(word)]:
             continue
         for link in _LINKS if is_free else [""]:

@@ -1,27 +1,25 @@
 """`--where`: conditions on documents' fields."""
 
-import json
-import operator
 import re
-from collections.abc import Callable
+from bisect import bisect_left, bisect_right
+from datetime import datetime, timedelta
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from lsi.errors import UsageError
 from lsi.linalg.arrays import Array
-from lsi.store.collection import Collection, cached
+from lsi.query.fields import DATE, NUMBER, Field, Ordered, comparable, fields_of, number
+from lsi.store.collection import Collection
 
-_CONDITION = re.compile(r"(.+?)(!=|<=|>=|==?|<|>)(.*)", re.DOTALL)
-_NUMBER = re.compile(r"[+-]?(?:(?:0|[1-9]\d*)(?:\.\d*)?|\.\d+)(?:[eE][+-]?\d+)?", re.ASCII)
-_DATE = re.compile(r"\d{4}-\d\d(?:-\d\d(?:[T ]\d\d.*)?)?", re.ASCII)
-_MOST_FACETS = 50
-_RANGES: dict[str, Callable[[Any, Any], bool]] = {
-    "<": operator.lt,
-    "<=": operator.le,
-    ">": operator.gt,
-    ">=": operator.ge,
-}
+_CONDITION = re.compile(r"(.+?)(!=|<=|>=|~=|==?|<|>)(.*)", re.DOTALL)
+_RANGES = "<", "<=", ">", ">="
+_YEAR = re.compile(r"\d{4}", re.ASCII)
+# Zeros in front make a code, which is equal only to itself but can still be ordered.
+_CODE = re.compile(r"[+-]?0\d")
+_AGE = re.compile(r"(\d{1,4})([hdwmy])", re.ASCII)
+_DAYS = {"h": 1 / 24, "d": 1, "w": 7, "m": 365.25 / 12, "y": 365.25}
+_DAYS_AGO = {"today": 0, "yesterday": 1}
 
 
 class Condition(NamedTuple):
@@ -30,82 +28,69 @@ class Condition(NamedTuple):
     value: str
 
     @classmethod
-    def parse(cls, text: str) -> "Condition":
+    def parse(cls, collection: Collection, text: str) -> "Condition":
+        """Read a condition, with an age such as 7d as the date so long ago."""
         match = _CONDITION.fullmatch(text)
         if not match:
             raise UsageError(f"--where {text} lacks a field or a value. Write it as FIELD=VALUE.")
-        condition = cls(match[1].strip(), match[2].replace("==", "="), match[3].strip())
-        is_ordered = _NUMBER.fullmatch(condition.value) or _DATE.fullmatch(condition.value)
-        if condition.relation in _RANGES and not is_ordered:
-            raise UsageError(f"--where {text} needs a number, or a date written as 2026-01-31.")
-        return condition
+        name, relation, value = match[1].strip(), match[2].replace("==", "="), match[3].strip()
+        field = fields_of(collection).named(name)
+        if (date := _date_at(value)) and relation != "~=" and field.dates.keys:
+            if _AGE.fullmatch(value):  # within the last seven days, or not
+                relation = {"=": ">=", "!=": "<"}.get(relation, relation)
+            value = date
+        if relation in _RANGES and not (NUMBER.fullmatch(value) or DATE.fullmatch(value)):
+            raise UsageError(
+                f"--where {text} needs a number or, for a field of dates, 2026-01-31 or 7d."
+            )
+        return cls(name, relation, value)
 
-    def holds(self, stored: str) -> bool:
-        """Test one value. For `!=` this is still equality: the caller inverts it."""
-        compare: Callable[[Any, Any], bool] = _RANGES.get(self.relation, operator.eq)
+    def codes(self, field: Field) -> list[int] | Array:
+        """Find the values that meet it. For `!=` those are the equal ones: the caller inverts."""
         wanted = self.value
-        if _DATE.fullmatch(stored) and (_DATE.fullmatch(wanted) or re.fullmatch(r"\d{4}", wanted)):
+        if self.relation == "~=":
+            return _containing(field, comparable(wanted))
+        found = [np.zeros(0, int)]
+        if DATE.fullmatch(wanted) or _YEAR.fullmatch(wanted):
             # To the precision asked for, so that a day includes all its hours.
-            return bool(compare(stored[: len(wanted)].replace(" ", "T"), wanted.replace(" ", "T")))
-        # Zeros in front make a code, which is equal only to itself but can still be ordered.
-        number = stored if compare is operator.eq else re.sub(r"^0+(?=\d)", "", stored)
-        if _NUMBER.fullmatch(number) and _NUMBER.fullmatch(wanted):
-            return bool(compare(_number(number), _number(wanted)))
-        return compare is operator.eq and stored.casefold() == wanted.casefold()
+            date = wanted.replace(" ", "T")
+            found.append(self._within(field.dates, date, date + "\U0010ffff"))
+        if self.relation in _RANGES:
+            if NUMBER.fullmatch(wanted):
+                found.append(self._within(field.numbers, number(wanted), number(wanted)))
+            return np.concatenate(found)
+        equal = [] if (code := field.code(wanted)) is None else [code]
+        if NUMBER.fullmatch(wanted) and not _CODE.match(wanted):
+            same = self._within(field.numbers, number(wanted), number(wanted)).tolist()
+            equal += [code for code in same if not _CODE.match(field.values[code])]
+        return [*equal, *np.concatenate(found).tolist()]
+
+    def _within(self, ordered: Ordered, first: Any, last: Any) -> Array:
+        """All from `first` to `last` count as equal to the value."""
+        start, stop = bisect_left(ordered.keys, first), bisect_right(ordered.keys, last)
+        parts = {"<": (0, start), "<=": (0, stop), ">": (stop, None), ">=": (start, None)}
+        return ordered.codes[slice(*parts.get(self.relation, (start, stop)))]
 
 
-def _number(text: str) -> float:
-    """Keep long integers exact."""
-    return int(text) if text.isdigit() and len(text) < 100 else float(text)
+def _date_at(age: str) -> str:
+    """Return the local date of `today` or `yesterday`, the minute of `7d`, or else ""."""
+    now = datetime.now()
+    if age.lower() in _DAYS_AGO:
+        return (now - timedelta(_DAYS_AGO[age.lower()])).date().isoformat()
+    if match := _AGE.fullmatch(age):
+        span = min(timedelta(int(match[1]) * _DAYS[match[2]]), now - datetime.min)
+        return (now - span).isoformat(timespec="minutes")
+    return ""
 
 
-@cached(1)
-def field_values(collection: Collection) -> dict[str, dict[str, list[int]]]:
-    """For each field, and each of its values as text, list the documents that have it."""
-    import orjson
-
-    fields: dict[str, dict[str, list[int]]] = {}
-    for number, stored in enumerate(collection.snapshot.documents.fields.all()):
-        if stored[:1] == "{":
-            for name, value in orjson.loads(stored).items():
-                _note(fields, name, value, number)
-    return fields
-
-
-def _note(fields: dict[str, dict[str, list[int]]], name: str, value: Any, number: int) -> None:
-    if isinstance(value, dict):
-        for key, member in value.items():
-            _note(fields, f"{name}.{key}", member, number)
-    elif isinstance(value, list):
-        fields.setdefault(name, {})
-        for member in value:
-            _note(fields, name, member, number)
-    else:
-        text = (
-            value.strip() if isinstance(value, str) else "" if value is None else json.dumps(value)
-        )
-        fields.setdefault(name, {}).setdefault(text, []).append(number)
-
-
-def facets(collection: Collection) -> dict[str, dict[str, int]]:
-    """Count the values of the fields that sort the documents into a few groups."""
-    found = {}
-    for name, values in field_values(collection).items():
-        if 1 < len(values) <= _MOST_FACETS and max(map(len, values.values())) > 1:
-            found[name] = {value: len(values[value]) for value in sorted(values) if value}
-    return found
-
-
-def values_of(collection: Collection, field: str) -> list[tuple[str, list[int]]]:
-    """Pair a field's values with their documents. Letter case is free, and id and title count."""
-    fields, wanted = field_values(collection), field.casefold()
-    if names := [name for name in fields if name.casefold() == wanted]:
-        return [pair for name in names for pair in fields[name].items()]
-    own = {"id": collection.snapshot.documents.ids, "title": collection.snapshot.documents.titles}
-    if wanted not in own:
-        known = ", ".join([*own, *sorted(fields)][:50])
-        raise UsageError(f"No document has a field called {field}. The fields are: {known}.")
-    return [(value, [number]) for number, value in enumerate(own[wanted].all())]
+def _containing(field: Field, wanted: str) -> list[int]:
+    """Find the values that hold some whole words. With a `*`, the last may go on."""
+    text = wanted.removesuffix("*")
+    # Chinese and the like put no spaces around a word.
+    before = r"(?<![^\W_])" if text[:1].isalnum() and text[0] < "\u0e00" else ""
+    after = r"(?![^\W_])" if wanted[-1:].isalnum() and wanted[-1] < "\u0e00" else ""
+    search = re.compile(before + re.escape(text) + after).search
+    return [code for code, key in enumerate(field.keys) if key and text in key and search(key)]
 
 
 def matching(collection: Collection, texts: tuple[str, ...]) -> Array:
@@ -113,17 +98,25 @@ def matching(collection: Collection, texts: tuple[str, ...]) -> Array:
     size = len(collection.snapshot.documents)
     allowed = np.ones(size, bool)
     alternatives: dict[str, Array] = {}
-    for condition in map(Condition.parse, texts):
-        holds = np.zeros(size, bool)
-        pairs = values_of(collection, condition.field)
-        holds[
-            [number for value, numbers in pairs if condition.holds(value) for number in numbers]
-        ] = True
+    for text in texts:
+        condition = Condition.parse(collection, text)
+        field, holds = fields_of(collection)[condition.field], np.zeros(size, bool)
+        holds[field.holders(condition.codes(field))] = True
         if condition.relation == "=":
-            holds |= alternatives.get(condition.field.casefold(), False)
-            alternatives[condition.field.casefold()] = holds
+            name = comparable(condition.field)
+            alternatives[name] = holds | alternatives.get(name, False)
         else:
             allowed &= ~holds if condition.relation == "!=" else holds
     for holds in alternatives.values():
         allowed &= holds
     return allowed
+
+
+def facets(collection: Collection) -> dict[str, dict[str, int]]:
+    """Count the values of the fields that sort the documents into a few groups."""
+    found, fields = {}, fields_of(collection)
+    for name in fields.stored.values():
+        values, counts = fields[name].values, np.bincount(fields[name].codes).tolist()
+        if 1 < len(values) <= 50 and max(counts) > 1:
+            found[name] = dict(sorted(pair for pair in zip(values, counts, strict=True) if pair[0]))
+    return found

@@ -17,17 +17,19 @@ _COMPOUND, _PART, _JOINED, _RUN_TOGETHER, _OTHER_COMPLETION = 0.5, 0.25, 1.0, 0.
 _LEAST_ODDS = 0.2
 # A word of this many letters is seldom near another by chance.
 _SURE = 8
+# U.N.E.S.C.O. has this many letters.
+_LONGEST_ACRONYM = 6
 # A pasted page may have hundreds of unknown words, and enough known ones.
 _MOST_GUESSED = 12
-# The commonest words that `word*` stands for.
-_MOST_WILD = 256
+# Those that a ranker without variants searches as words of the query.
+_WILD_WORDS = 16
 
 _JOINTED = re.compile(r"(?<![\w.-])\w++(?:[-.‐]\w++)+")
 _CODE = re.compile(r"(?<!\S)[^\s\d]*+\d\S*")
 
 
 def join_spellings(draft: Draft) -> None:
-    """Let `wi-fi`, `vue.js` and `data center` meet `wifi`, `vuejs` and `datacenter`."""
+    """Let `vue.js`, `usa` and `data center` meet `vuejs`, `u.s.a` and `datacenter`."""
     vocabulary = draft.collection.snapshot.vocabulary
     find, term_of = vocabulary.words.find, vocabulary.word_terms.all().item
     if "-" in draft.text or "." in draft.text or not draft.text.isascii():
@@ -36,6 +38,12 @@ def join_spellings(draft: Draft) -> None:
             joined = "".join(re.split(r"(?<!\d)[-.‐]|[-.‐](?!\d)", typed))
             if joined != typed and (word := find(joined)) is not None:
                 _join(draft, typed, joined, term_of(word), _JOINED)
+    for short in [word for word in draft.terms if 1 < len(word) <= _LONGEST_ACRONYM][
+        :_MOST_GUESSED
+    ]:
+        dotted = ".".join(short)
+        if (word := find(dotted)) is not None and short.isalpha():
+            _join(draft, short, dotted, term_of(word), _JOINED)
     for first, second in pairwise(draft.spellings[: 2 * _MOST_GUESSED]):
         word = find(first + second)
         if word is not None and second.isalpha() and first.isalpha() and not draft.is_stop(first):
@@ -68,28 +76,39 @@ def add_compounds(draft: Draft) -> None:
             draft.add_variants(word, dict.fromkeys(parts.values(), _PART))
 
 
-def complete(draft: Draft, word: str, every: bool) -> None:
-    """Read a word as a beginning: of `every` word that starts so, or of the likely ones."""
-    collection, context = draft.collection, draft.context(word)
-    most = [_MOST_WILD] if every else []
-    guesses = spelling.completions(collection, word, *most)
-    weight = 1.0 if every else _OTHER_COMPLETION
+def complete(draft: Draft, word: str) -> None:
+    """Read a word as unfinished."""
+    guesses = spelling.completions(draft.collection, word)
     is_stop = draft.is_stop(word)
-    if word not in draft.unknown and not is_stop:
-        draft.add_variants(word, {guess.term: weight for guess in guesses})
-        return
-    guesses = spelling.likeliest_first(collection, guesses, context)
-    # "her" may be the start of "heroku", but the end of "The Who" is not that of "whole".
-    if guesses and (every or not is_stop or len(draft.spellings) == 1 or guesses[0].support > 0.99):
+    if guesses and (is_stop or word in draft.unknown):
+        guesses = spelling.likeliest_first(draft.collection, guesses, draft.context(word))
+        # "her" may be the start of "heroku", but the end of "The Who" is not that of "whole".
+        if is_stop and len(draft.spellings) > 1 and guesses[0].support < 0.99:
+            return
         _adopt(draft, word, guesses[0], 1.0)
-        draft.add_variants(word, {guess.term: weight for guess in guesses})
+    draft.add_variants(word, {guess.term: _OTHER_COMPLETION for guess in guesses})
+
+
+def add_wildcard(draft: Draft, word: str, as_variants: bool) -> str:
+    """Let a word stand for all that start so, and say for which."""
+    guesses = spelling.completions(draft.collection, word, spelling.MOST_WILD)
+    draft.literal.add(word)
+    if not guesses:
+        return f"{word}* as no word, since none starts so"
+    terms = tuple(dict.fromkeys(guess.term for guess in guesses))
+    draft.replace(word, Replacement(terms[: 1 if as_variants else _WILD_WORDS]))
+    if as_variants:
+        draft.add_variants(word, dict.fromkeys(terms, 1.0))
+    named = [draft.collection.snapshot.vocabulary.words[guess.word] for guess in guesses[:3]]
+    more = f" and {len(guesses) - 3} more" if len(guesses) > 3 else ""
+    return f"{word}* as {', '.join(named)}{more}"
 
 
 def correct(draft: Draft) -> None:
     """Guess at the unknown words, but for numbers and codes."""
     if not draft.unknown:
         return
-    codes = {word for code in _CODE.findall(draft.text) for word in words(code)}
+    codes = {word for code in _CODE.findall(draft.text) for word in words(code)} | draft.literal
     unknown = [word for word in draft.unknown if word not in codes and _is_wordlike(word)]
     unknown = sorted(unknown, key=len, reverse=True)[:_MOST_GUESSED]
     guesses = {word: _guesses(draft.collection, word) for word in unknown}
@@ -103,7 +122,7 @@ def correct(draft: Draft) -> None:
             term = draft.collection.snapshot.vocabulary.word_terms.all().item(number)
             for part in whole.split("_"):
                 draft.corrected.pop(part, None)
-            draft.replace(whole, Replacement((term,), _TRUST), mended)
+            draft.replace(whole, Replacement((term,), _TRUST, number), mended)
 
 
 def _is_wordlike(word: str) -> bool:
@@ -147,4 +166,4 @@ def _correct(draft: Draft, word: str, guesses: list[Guess], is_among_strangers: 
 
 def _adopt(draft: Draft, word: str, guess: Guess, trust: float) -> None:
     meant = draft.collection.snapshot.vocabulary.words[guess.word]
-    draft.replace(word, Replacement((guess.term,), trust), meant)
+    draft.replace(word, Replacement((guess.term,), trust, guess.word), meant)

@@ -1,21 +1,37 @@
 """Which passages may be ranked at all."""
 
-from fnmatch import fnmatchcase
+import re
+import time
+import unicodedata
+from fnmatch import translate
+from typing import NamedTuple
 
 import numpy as np
 
 from lsi.errors import UsageError
-from lsi.linalg.arrays import Array
+from lsi.linalg.arrays import Array, distinct
 from lsi.options import Filters
 from lsi.query.lexicon import look_up
 from lsi.query.phrases import with_phrase
+from lsi.query.terms import Clause, Query
 from lsi.store.collection import Collection, cached
 from lsi.text.words import words
 
 
-def allowed_passages(collection: Collection, filters: Filters) -> Array | None:
-    """Mark the live passages that pass. None stands for all."""
-    return _passing(collection, filters) if any(filters) else collection.live
+class _Passing(NamedTuple):
+    """Marks on the documents that pass and, after a phrase, on the passages to show them at."""
+
+    documents: Array
+    passages: Array | None = None
+
+
+def allowed_passages(
+    collection: Collection, filters: Filters, clauses: tuple[Clause, ...] = ()
+) -> Array | None:
+    """Mark the live passages that pass the filters and a query's operators. None stands for all."""
+    if not (any(filters) or clauses):
+        return collection.live
+    return _allowed(collection, filters, clauses, int(time.time()) // 60)
 
 
 def allowed_documents(collection: Collection, filters: Filters) -> Array:
@@ -23,43 +39,114 @@ def allowed_documents(collection: Collection, filters: Filters) -> Array:
     allowed = allowed_passages(collection, filters)
     if allowed is None:
         return np.arange(len(collection.snapshot.documents))
-    return np.unique(collection.snapshot.documents.of_passages(np.flatnonzero(allowed)))
+    return distinct(collection.snapshot.documents.of_passages(np.flatnonzero(allowed)))
+
+
+def holding_a_word(collection: Collection, query: Query) -> Array:
+    """Mark the passages whose text or labels have a word of a query: all, if it is blank."""
+    marks = np.full(collection.size, query.is_blank)
+    for postings in collection.snapshot.postings, collection.snapshot.label_postings:
+        marks[postings.of(query.marked)[1]] = True
+    return marks
+
+
+def documents_of(collection: Collection, passages: Array) -> Array:
+    """Turn marks on passages into marks on their documents."""
+    documents = collection.snapshot.documents
+    if not documents.has_long:
+        return passages
+    marks = np.zeros(len(documents), bool)
+    marks[documents.of_passages(np.flatnonzero(passages))] = True
+    return marks
 
 
 @cached(16)
-def _passing(collection: Collection, filters: Filters) -> Array:
-    snapshot = collection.snapshot
-    documents = snapshot.documents.alive.all().copy()
+def _allowed(
+    collection: Collection, filters: Filters, clauses: tuple[Clause, ...], minute: int
+) -> Array:
+    """The `minute` expires what is cached, since an age such as 7d moves with the clock."""
+    parts = [_passing(collection, filters), *(_any_of(collection, clause) for clause in clauses)]
+    documents, passages = _all_of(parts)
+    allowed = collection.spread(documents & collection.snapshot.documents.alive.all())
+    return allowed if passages is None else allowed & passages
+
+
+def _all_of(parts: list[_Passing]) -> _Passing:
+    """A document must hold every phrase, and is shown at a passage that holds one."""
+    shown = [part.passages for part in parts if part.passages is not None]
+    documents = np.all([part.documents for part in parts], axis=0)
+    return _Passing(documents, np.any(shown, axis=0) if shown else None)
+
+
+def _any_of(collection: Collection, clause: Clause) -> _Passing:
+    parts = []
+    for filters, is_negated in clause:
+        part = _passing(collection, filters)
+        parts.append(_Passing(~part.documents) if is_negated else part)
+    documents = np.any([part.documents for part in parts], axis=0)
+    if all(part.passages is None for part in parts):
+        return _Passing(documents)
+    shown = [collection.spread(p.documents) if p.passages is None else p.passages for p in parts]
+    return _Passing(documents, np.any(shown, axis=0))
+
+
+def _passing(collection: Collection, filters: Filters) -> _Passing:
+    of_passages = collection.snapshot.documents.of_passages
+    documents = np.full(len(collection.snapshot.documents), not filters.allows_nothing)
     if filters.where:
         from lsi.query.conditions import matching
 
         documents &= matching(collection, filters.where)
     if filters.path:
-        files = snapshot.catalog().files.values()
-        matches = [f.id for f in files if any(_path_matches(f.path, p) for p in filters.path)]
-        documents &= np.isin(snapshot.documents.files.all(), matches)
+        documents &= _in_files(collection, filters.path)
+    if filters.exclude:
+        documents &= ~_in_files(collection, filters.exclude)
     for text in filters.without:
-        documents[snapshot.documents.of_passages(_holding(collection, text, exactly=False))] = False
-    # A document must hold every phrase, and is shown at a passage that holds one.
-    passages = np.full(collection.size, not filters.phrase)
+        documents[of_passages(holding(collection, text, exactly=False))] = False
+    parts = [_Passing(documents)]
     for text in filters.phrase:
-        found = _holding(collection, text, exactly=True)
-        passages[found] = True
-        documents &= (
-            np.bincount(snapshot.documents.of_passages(found), minlength=len(documents)) > 0
-        )
-    passing: Array = passages & collection.spread(documents)
-    return passing
+        found = holding(collection, text, exactly=True)
+        holders, passages = np.zeros_like(documents), np.zeros(collection.size, bool)
+        holders[of_passages(found)] = passages[found] = True
+        parts.append(_Passing(holders, passages))
+    return _all_of(parts)
 
 
-def _path_matches(path: str, pattern: str) -> bool:
-    """Match the whole path, the file's name, or a folder above it. `*` crosses slashes."""
-    pattern = pattern.removeprefix("./").rstrip("/")
-    forms = pattern, f"{pattern}/*", f"*/{pattern}", pattern.replace("**/", "")
-    return path == pattern or any(fnmatchcase(path, form) for form in forms)
+@cached(8)
+def _in_files(collection: Collection, patterns: tuple[str, ...]) -> Array:
+    """Mark the documents of the files that match a glob, or lie in a folder that does.
+
+    A glob may start at any depth, and its `*` crosses slashes. A path is also taken as it stands,
+    brackets and all, and from the working folder.
+    """
+    snapshot, forms = collection.snapshot, list[str]()
+    for pattern in patterns:
+        typed, *resolved = map(_composed, snapshot.root.names(pattern))
+        typed = typed.removeprefix("./").rstrip("/")
+        for glob in {typed, typed.replace("**/", "")}:
+            forms += map(translate, [glob, f"{glob}/*", f"*/{glob}", f"*/{glob}/*"])
+        forms.append(rf"(?s:.*/)?{re.escape(typed)}(?:/|\Z)")
+        forms += ["(?!/)" if name == "." else rf"{re.escape(name)}(?:/|\Z)" for name in resolved]
+    match = re.compile("|".join(forms)).match
+    numbers = [number for number, path in _paths(collection) if match(path)]
+    return np.isin(snapshot.documents.files.all(), numbers)
 
 
-def _holding(collection: Collection, text: str, exactly: bool) -> Array:
+@cached(1)
+def _paths(collection: Collection) -> list[tuple[int, str]]:
+    return [
+        (file.id, _composed(path)) for path, file in collection.snapshot.catalog().files.items()
+    ]
+
+
+def _composed(path: str) -> str:
+    """macOS writes é as two characters, and a keyboard as one."""
+    return unicodedata.normalize("NFC", path)
+
+
+@cached(64)
+def holding(collection: Collection, text: str, exactly: bool) -> Array:
+    """Find the passages that hold a text's words in a row, `exactly` as spelt or in any form."""
     spellings = words(text)
     if not spellings:
         raise UsageError(f"The filter {text!r} holds no word. Give letters or digits.")

@@ -4,38 +4,66 @@ import re
 
 import numpy as np
 
-from lsi.linalg.arrays import Array, Ragged
+from lsi.linalg.arrays import Array, Ragged, distinct, offsets_of, ranges
 from lsi.query.lexicon import UNKNOWN
 from lsi.store.collection import Collection
 
 _PASSAGES_AT_ONCE = 16_384
+# The terms of a long phrase whose postings narrow the search, before any text is read.
+_RAREST = 8
 
 
 def rows_with_phrase(text: Ragged, phrase: Array) -> Array:
     """Return the row of each place where the words of a phrase follow each other."""
+    return _places(text, phrase)[0]
+
+
+def _places(text: Ragged, phrase: Array) -> tuple[Array, Array]:
+    """Return the row of each occurrence of a phrase, and where in that row it starts."""
     starts = (text.values[: max(len(text.values) - len(phrase) + 1, 0)] == phrase[0]).nonzero()[0]
     for step in range(1, len(phrase)):
         starts = starts[text.values[starts + step] == phrase[step]]
         if not len(starts):
             break
     rows = text.offsets.searchsorted(starts, "right") - 1
-    found: Array = rows[starts + len(phrase) <= text.offsets[rows + 1]]
-    return found
+    fits = starts + len(phrase) <= text.offsets[rows + 1]
+    return rows[fits], (starts - text.offsets[rows])[fits]
 
 
 def with_phrase(collection: Collection, terms: Array, exact_words: Array | None = None) -> Array:
-    """Find the passages in which some terms follow each other, in given spellings or in any."""
+    """Find the passages that hold a run of terms, in given spellings or in any.
+
+    A run may go on in the next passages of its document, and then they all hold it.
+    """
     snapshot, wanted = collection.snapshot, terms if exact_words is None else exact_words
     if UNKNOWN in wanted:
         return np.zeros(0, int)
-    distinct = np.unique(terms)
-    holding = np.bincount(snapshot.postings.of(distinct)[1], minlength=collection.size)
-    suspects, found = np.flatnonzero(holding == len(distinct)), [np.zeros(0, int)]
-    read = snapshot.passages.terms if exact_words is None else snapshot.passages.tokens.take
+    suspects = np.sort(snapshot.postings.of(terms[:1])[1]).astype(int)
+    if len(terms) == 1 and exact_words is None:
+        return suspects
+    tokens, documents = snapshot.passages.tokens, snapshot.documents
+    offsets = tokens.offsets.all()
+    ends = offsets[documents.first_passages.all()[documents.of_passages(suspects) + 1]]
+    stops = np.minimum(offsets[suspects + 1] + (len(terms) - 1), ends)
+    others = distinct(terms[1:])
+    for term in others[collection.frequencies[others].argsort()[:_RAREST]]:
+        holders = np.append(np.sort(snapshot.postings.of(term[None])[1]), collection.size)
+        is_in_reach = offsets[holders[holders.searchsorted(suspects)]] < stops
+        suspects, stops = suspects[is_in_reach], stops[is_in_reach]
+
+    found = [suspects[:0]]
     for start in range(0, len(suspects), _PASSAGES_AT_ONCE):
-        passages = suspects[start : start + _PASSAGES_AT_ONCE]
-        found.append(passages[np.unique(rows_with_phrase(read(passages), wanted))])
-    return np.concatenate(found)
+        part = slice(start, start + _PASSAGES_AT_ONCE)
+        starts = offsets[suspects[part]].astype(int)
+        sizes = stops[part].astype(int) - starts
+        text = tokens.values.gather(starts, sizes)
+        if exact_words is None:
+            text = snapshot.vocabulary.word_terms.all().take(text)
+        rows, places = _places(Ragged(text, offsets_of(sizes)), wanted)
+        firsts = suspects[part][rows]
+        lasts = offsets.searchsorted(starts[rows] + places + len(terms) - 1, "right") - 1
+        found.append(ranges(firsts, lasts - firsts + 1))
+    return distinct(np.concatenate(found))
 
 
 def as_typed(collection: Collection, text: str, passages: Array) -> Array:

@@ -22,6 +22,8 @@ _EDIT, _REPLACEMENT, _COMPLETION = 5.0, 1.5, 5.5
 _CONTEXT = 6.0
 # The commonest completions that are weighed. More reach rarer words, and take longer.
 _COMPLETIONS = 16
+# The commonest words that `word*` stands for.
+MOST_WILD = 256
 # The rarest words of the query that serve as context.
 _CONTEXT_TERMS = 12
 

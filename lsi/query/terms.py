@@ -8,7 +8,7 @@ import numpy as np
 
 from lsi.errors import UsageError
 from lsi.linalg.arrays import Array, Sparse, distinct, unit
-from lsi.options import LONGEST_QUERY
+from lsi.options import LONGEST_QUERY, Filters
 from lsi.query.lexicon import UNKNOWN as UNKNOWN
 from lsi.query.lexicon import is_stop_word, look_up
 from lsi.store.collection import Collection
@@ -32,13 +32,23 @@ class Variants(NamedTuple):
 NO_VARIANTS = Variants(np.zeros(0, np.int32), np.zeros(0, int), np.zeros(0, np.float32))
 
 
+class Literal(NamedTuple):
+    filters: Filters
+    is_negated: bool = False
+
+
+# A document meets a clause if it meets any of its literals.
+Clause = tuple[Literal, ...]
+
+
 class Query(NamedTuple):
     """A text in the index's terms.
 
     `sequence` has a term or UNKNOWN for each word, stop words too. `terms` are those searched, in
     rising order, with how often each was typed in `counts`. `trust` is 1 for a term that was typed
     right and less for a correction. `vector` is q̂Σ at length 1. `ignored` are the unknown words,
-    and `corrected` has what was searched in place of a typed one.
+    and `corrected` has what was searched in place of a typed one. `words` has the number of each
+    spelling in `sequence`. Operators give `clauses` for hits to meet, and a `reading` for people.
     """
 
     text: str
@@ -50,6 +60,13 @@ class Query(NamedTuple):
     trust: Array | float = 1.0
     variants: Variants = NO_VARIANTS
     corrected: Mapping[str, str] = {}
+    words: Array = NO_VARIANTS.terms
+    clauses: tuple[Clause, ...] = ()
+    reading: tuple[str, ...] = ()
+
+    @property
+    def is_blank(self) -> bool:
+        return not self.text.strip()
 
     @property
     def marked(self) -> Array:
@@ -59,8 +76,11 @@ class Query(NamedTuple):
 
 
 class Replacement(NamedTuple):
+    """`word` is the number of the spelling meant, if there is one."""
+
     terms: tuple[int, ...]
     trust: float = 1.0
+    word: int = UNKNOWN
 
 
 class Draft:
@@ -69,7 +89,8 @@ class Draft:
     def __init__(self, collection: Collection, text: str) -> None:
         self.collection, self.text = collection, text
         self.spellings = words(text)
-        self.terms = {word: term for word, (_, term) in look_up(collection, self.spellings).items()}
+        self._found = look_up(collection, self.spellings)
+        self.terms = {word: term for word, (_, term) in self._found.items()}
         # A dict for its order. Nobody misses a stop word.
         self.unknown = {
             word: None
@@ -77,8 +98,11 @@ class Draft:
             if term == UNKNOWN and not is_stop_word(collection, word)
         }
         self.corrected: dict[str, str] = {}
+        # Words that must not be corrected.
+        self.literal: set[str] = set()
         self._replacements: dict[str, Replacement] = {}
         self._variants: dict[str, dict[int, float]] = {}
+        self._merged: list[int] = []
         self._is_stop = collection.snapshot.vocabulary.is_stop.all().item
 
     def is_stop(self, word: str) -> bool:
@@ -106,9 +130,26 @@ class Draft:
         for term, weight in weights.items():
             variants[term] = max(weight, variants.get(term, 0))
 
+    def merge(self, alternatives: list[str]) -> None:
+        """Count some words as one, with the idf of the commonest, as a synonym query does."""
+        heads = {word: found[0] for word in alternatives if len(found := self.searched(word)) == 1}
+        heads = {
+            w: term for w, term in heads.items() if term != UNKNOWN and not self._is_stop(term)
+        }
+        first = max(heads, key=lambda word: self.collection.frequencies[heads[word]], default="")
+        for word in heads.keys() - {first}:
+            self.add_variants(first, {**self._variants.pop(word, {}), heads[word]: 1.0})
+            self._merged.append(heads[word])
+            self.replace(word, Replacement(()))
+
     def query(self) -> Query:
-        collection = self.collection
-        sequence = [term for word in self.spellings for term in self.searched(word)]
+        collection, pairs = self.collection, []
+        for spelling in self.spellings:
+            if replacement := self._replacements.get(spelling):
+                pairs += [(replacement.word, term) for term in replacement.terms]
+            else:
+                pairs.append(self._found[spelling])
+        numbers, sequence = zip(*pairs, strict=True) if pairs else ((), ())
         tally = Counter(sequence)
         tally.pop(UNKNOWN, None)
         every = sorted(tally)
@@ -116,12 +157,18 @@ class Draft:
         kept = [term for term in every if not self._is_stop(term)]
         kept = kept if kept or self.unknown else every
         terms, counts = np.array([kept, [tally[term] for term in kept]], np.int32)
-        vector = fold_in(collection, Sparse(counts, terms, np.array([0, len(terms)])))[0]
+        uses, columns = counts, terms
+        if self._merged:
+            uses, columns = (
+                np.append(counts, [1] * len(self._merged)),
+                np.append(terms, self._merged),
+            )
+        vector = fold_in(collection, Sparse(uses, columns, np.array([0, len(uses)])))[0]
         if kept and not vector.any():
             vector = unit(collection.idf(terms) @ unit(term_vectors(collection, terms)))
         return Query(
             self.text, np.array(sequence, np.int32), terms, counts, vector, list(self.unknown),
-            self._trust(kept), self._variants_of(kept), self.corrected,
+            self._trust(kept), self._variants_of(kept), self.corrected, np.array(numbers, np.int32),
         )  # fmt: skip
 
     def _trust(self, terms: list[int]) -> Array | float:

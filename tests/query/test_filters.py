@@ -1,8 +1,12 @@
+import unicodedata
+from itertools import accumulate
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import lsi
+from lsi.document import Section
 
 FIELDS = {
     "a": {"tags": ["x", "y"], "size": 9, "day": "2026-01-31T18:00:00", "code": "007"},
@@ -31,6 +35,11 @@ def index(tmp_path_factory):
         ({"where": "day>=2026-02"}, "b"),
         ({"where": "code=7"}, "b"),
         ({"where": "tags=z"}, ""),
+        ({"where": {"tags": []}}, ""),
+        ({"where": {"tags": (), "code": "7"}}, ""),
+        ({"where": {"tags": frozenset("xz")}}, "a"),
+        ({"where": "code~=a"}, "c"),
+        ({"path": []}, ""),
         ({"phrase": "Red fox"}, "a"),
         ({"phrase": "the grey"}, "c"),
         ({"phrase": "runs fox"}, ""),
@@ -77,3 +86,30 @@ def test_paths_are_matched_by_glob_name_or_folder(run, write):
     run("index", "n")
     for glob, count in {"*.txt": 2, "n/a": 2, "x.md": 1, "n/**/x.*": 2, "z": 0}.items():
         assert len(run("search", "fox", "--path", glob, "--paths").out.split()) == count
+
+
+@pytest.mark.parametrize(
+    "typed", ["cars", "cars/", "deep/cars", "./n/deep", "[old] Café", "{}/n/deep"]
+)
+def test_a_folder_is_found_at_any_depth_however_it_is_typed(run, write, tmp_path, typed):
+    name = unicodedata.normalize("NFD", "n/deep/cars/[old] Café/a.txt")
+    write({name: "fox", "n/oscars/b.txt": "fox"})
+    run("index", "n")
+    typed = typed.format(tmp_path)
+    assert [
+        hit["path"][-5:] for hit in run("search", "fox", "--path", typed, "--json").json["hits"]
+    ] == ["a.txt"]
+    assert run("search", "fox", "--exclude", typed, "--ids").out == "n/oscars/b.txt\n"
+
+
+@pytest.mark.parametrize("pages", [["red fox", "runs far"], ["red", "fox", "runs", "far"]])
+def test_a_phrase_may_cross_the_end_of_a_passage_but_not_of_a_document(build, pages):
+    starts = accumulate((len(page) + 1 for page in pages[:-1]), initial=0)
+    sections = tuple(Section(start, page=number) for number, start in enumerate(starts, 1))
+    paged = lsi.Document("paged", " ".join(pages), sections=sections)
+    index = build([paged, lsi.Document("a", "far red fox"), lsi.Document("b", "runs far, red")])
+    assert index.get("paged").passage_count == len(pages)
+    for phrase in "fox runs", "red fox runs far":
+        for query in "red", "fox", "runs", "far":
+            assert [hit.id for hit in index.search(query, phrase=phrase)] == ["paged"]
+        assert {hit.id for hit in index.search("red", without=phrase)} == {"a", "b"}

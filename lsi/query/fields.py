@@ -1,0 +1,245 @@
+"""Documents' fields as columns, for filters, sorting and facets.
+
+The file holds a JSON object for each document. They are parsed once for each state of the index,
+and a field is dictionary-encoded when it is first asked for.
+"""
+
+import json
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
+from itertools import accumulate, count
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from lsi.errors import UsageError
+from lsi.linalg.arrays import Array, Ragged, distinct, offsets_of
+from lsi.store.catalog import KnownFile
+from lsi.store.collection import Collection, cached
+from lsi.store.roots import file_id
+from lsi.store.snapshot import Snapshot
+
+NUMBER = re.compile(r"[+-]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][+-]?\d+)?", re.ASCII)
+DATE = re.compile(r"\d{4}-\d\d(?:-\d\d(?:[T ]\d\d.*)?)?", re.ASCII)
+
+# Each value with the number of its document.
+_Entries = tuple[list[int], list[Any]]
+
+
+class Ordered(NamedTuple):
+    """Those of a field's values that are of one type, in rising order, with the code of each."""
+
+    keys: list[Any]
+    codes: Array
+
+
+class Field:
+    """Entry i says that `documents[i]` has `values[codes[i]]`. A list gives several entries.
+
+    Values that differ only in case are one, in its commonest spelling. A missing value is "".
+    """
+
+    def __init__(self, documents: Sequence[int] | Array, texts: list[str]) -> None:
+        spellings, by_spelling = _encode(texts)
+        self.keys, by_key = _encode(list(map(comparable, spellings)))
+        commonest = np.empty(len(self.keys), int)
+        order = np.bincount(by_spelling).argsort(kind="stable")
+        commonest[by_key[order]] = order
+        self.values = [spellings[place].strip() for place in commonest.tolist()]
+        self.documents, self.codes = np.array(documents, int), by_key[by_spelling]
+
+    def code(self, value: str) -> int | None:
+        return self._codes.get(comparable(value))
+
+    def holders(self, codes: Array | list[int]) -> Array:
+        """Return the documents that have any of some values, one perhaps more than once."""
+        is_wanted = np.zeros(len(self.values), bool)
+        is_wanted[codes] = True
+        found: Array = self.documents[is_wanted.take(self.codes)]
+        return found
+
+    @cached_property
+    def numbers(self) -> Ordered:
+        return self._ordered(NUMBER, number)
+
+    @cached_property
+    def dates(self) -> Ordered:
+        return self._ordered(DATE, lambda value: value.replace(" ", "T"))
+
+    @cached_property
+    def ranks(self) -> Array:
+        """Each value's place in a sort: numbers by size, then the rest as text. "" gets -1."""
+        by_text = np.array(sorted(range(len(self.keys)), key=self._text_order.__getitem__), int)
+        ranks = np.empty(len(by_text), int)
+        ranks[by_text] = np.arange(len(ranks)) + len(ranks)
+        ranks[self.numbers.codes] = np.arange(len(self.numbers.codes))
+        if (blank := self.code("")) is not None:
+            ranks[blank] = -1
+        return ranks
+
+    @cached_property
+    def _text_order(self) -> list[str]:
+        from lsi.text.languages import fold
+
+        texts = list(map(fold, self.keys))
+        for code, date in zip(self.dates.codes.tolist(), self.dates.keys, strict=True):
+            texts[code] = date
+        return texts
+
+    @cached_property
+    def _codes(self) -> dict[str, int]:
+        return dict(zip(self.keys, count()))
+
+    def _ordered(self, pattern: re.Pattern[str], parse: Callable[[str], Any]) -> Ordered:
+        codes = np.flatnonzero(np.fromiter(map(pattern.fullmatch, self.values), bool))
+        keys = [parse(self.values[code]) for code in codes.tolist()]
+        order = sorted(range(len(keys)), key=keys.__getitem__)
+        return Ordered([keys[place] for place in order], codes[order])
+
+
+def comparable(text: str) -> str:
+    text = text.strip()
+    return text.lower() if text.isascii() else unicodedata.normalize("NFC", text.casefold())
+
+
+def number(text: str) -> float:
+    """Keep long integers exact."""
+    return int(text) if text.isdigit() and len(text) < 100 else float(text)
+
+
+def _encode(texts: list[str]) -> tuple[list[str], Array]:
+    """Return the distinct texts, and each text's place among them."""
+    places = dict(zip(dict.fromkeys(texts), count()))
+    return list(places), np.fromiter(map(places.__getitem__, texts), int, len(texts))
+
+
+def _extension(file: KnownFile) -> list[str]:
+    stem, _, suffix = file_id(file.path).rpartition("/")[2].rpartition(".")
+    return [suffix.lower()] if stem else []
+
+
+def _folders(file: KnownFile) -> list[str]:
+    names = file_id(file.path).split("/")[:-1]
+    return list(filter(None, accumulate(names, "{}/{}".format)))
+
+
+# What a file gives those of its documents that have no field of that name.
+OF_FILES: dict[str, Callable[[KnownFile], list[str]]] = {
+    "modified": lambda file: [file.modified],
+    "ext": _extension,
+    "dir": _folders,
+}
+
+
+class Fields(Mapping[str, Field]):
+    """Every field by name, in any case. `id` and `title` can be asked for, and are not listed."""
+
+    def __init__(self, snapshot: Snapshot) -> None:
+        self._snapshot = snapshot
+        self._built: dict[str, Field] = {}
+        self._entries: dict[str, _Entries] = {}
+        # The names that documents brought, by their comparable form.
+        self.stored: dict[str, str] = {}
+        self._gather("", *_records(snapshot))
+        of_files = {name: name for name in OF_FILES} if snapshot.sources else {}
+        self._names = of_files | self.stored
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._names.values())
+
+    def __len__(self) -> int:
+        return len(self._names)
+
+    def __contains__(self, name: object) -> bool:
+        return comparable(str(name)) in self._names or comparable(str(name)) in ("id", "title")
+
+    def __getitem__(self, name: str) -> Field:
+        if name not in self:
+            raise KeyError(name)
+        if (key := comparable(name)) not in self._built:
+            self._built[key] = self._build(key)
+        return self._built[key]
+
+    def named(self, name: str) -> Field:
+        """Like indexing, with an error for people."""
+        if name not in self:
+            known = ", ".join(["id", "title", *sorted(self)][:50])
+            raise UsageError(f"No document has a field called {name}. The fields are: {known}.")
+        return self[name]
+
+    def _gather(self, prefix: str, documents: list[int], records: list[Any]) -> None:
+        """Transpose the records that have the same keys together, which needs no loop per value."""
+        alike = defaultdict(list)
+        for place, keys in enumerate(map(tuple, records)):
+            alike[keys].append(place)
+        for keys, places in alike.items():
+            owners = [documents[place] for place in places]
+            columns = zip(*(records[place].values() for place in places), strict=True)
+            for key, values in zip(keys, columns, strict=True):
+                self._add(prefix + key, owners, values)
+
+    def _add(self, name: str, documents: list[int], values: Sequence[Any]) -> None:
+        kinds = set(map(type, values))
+        if kinds != {dict}:
+            self.stored.setdefault(comparable(name), name)
+        if kinds.isdisjoint((dict, list)):
+            owners, held = self._entries.setdefault(comparable(name), ([], []))
+            owners += documents
+            held += values
+            return
+        pairs = list(zip(documents, values, strict=True))
+        self._gather(f"{name}.", *_unzip(pair for pair in pairs if type(pair[1]) is dict))
+        members = (
+            (document, member)
+            for document, value in pairs
+            if type(value) is not dict
+            for member in (value if type(value) is list else [value])
+        )
+        if (flat := _unzip(members))[0]:
+            self._add(name, *flat)
+
+    def _build(self, key: str) -> Field:
+        documents = self._snapshot.documents
+        if key not in self._names:
+            alive = np.flatnonzero(documents.alive.all())
+            return Field(alive, (documents.ids if key == "id" else documents.titles).at(alive))
+        owners, values = self._entries.get(key, ([], []))
+        texts = [value if type(value) is str else _text(value) for value in values]
+        if key not in OF_FILES:
+            return Field(owners, texts)
+        lacks = documents.alive.all() & (documents.files.all() > 0)
+        lacks[[owner for owner, text in zip(owners, texts, strict=True) if text]] = False
+        others = np.flatnonzero(lacks)
+        numbers = distinct(documents.files.all()[others])
+        files = {file.id: file for file in self._snapshot.catalog().files.values()}
+        rows = [OF_FILES[key](files[number]) for number in numbers.tolist()]
+        given = np.array([value for row in rows for value in row], object)
+        by_file = Ragged(given, offsets_of(np.array(list(map(len, rows)), int)))
+        by_document = by_file.take(numbers.searchsorted(documents.files.all()[others]))
+        every = np.append(owners, others.repeat(by_document.sizes))
+        return Field(every, texts + by_document.values.tolist())
+
+
+@cached(1)
+def fields_of(collection: Collection) -> Fields:
+    return Fields(collection.snapshot)
+
+
+def _records(snapshot: Snapshot) -> _Entries:
+    import orjson
+
+    stored = enumerate(snapshot.documents.fields.all())
+    documents, texts = _unzip(pair for pair in stored if pair[1][:1] == "{")
+    return documents, orjson.loads(f"[{','.join(texts)}]")
+
+
+def _unzip(pairs: Iterable[tuple[int, Any]]) -> _Entries:
+    listed = list(pairs)
+    return [document for document, _ in listed], [value for _, value in listed]
+
+
+def _text(value: Any) -> str:
+    return "" if value is None else str(value) if type(value) is int else json.dumps(value)
