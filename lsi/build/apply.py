@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import AbstractContextManager
+from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import cache
 from itertools import chain
@@ -14,8 +14,8 @@ from lsi.build.changes import ChangeSet, Outcome
 from lsi.build.memory import Budget, parse_size
 from lsi.document import Document
 from lsi.errors import SourceError
-from lsi.parallel.spilling import Allowance
-from lsi.parallel.threads import Processors, Threads, threads
+from lsi.parallel.shards import Allowance
+from lsi.parallel.threads import Processors, threads
 from lsi.progress import Progress
 from lsi.settings import Settings
 from lsi.store import encoded, transactions
@@ -96,29 +96,23 @@ class Target:
 
     def _add(self, writer: "Writer", new: Iterable[Batch], old: Snapshot | None, size: int) -> None:
         from lsi.build.indexer import Indexer
+        from lsi.parallel.workers import LocalWorkers
 
         budget = Budget(parse_size(self.memory))
         budget.check_reading(0, 0)
-        with (
-            threads(self.processors.count) as pool,
-            self._workers(pool, budget, not old) as workers,
-        ):
+        with ExitStack() as stack:
+            pool = stack.enter_context(threads(self.processors.count))
+            others = min(pool.jobs - 1, budget.processes)
+            allowance = Allowance(budget.quarter, os.path.dirname(self.path))
+            workers: Workers = LocalWorkers(others, self.processors, pool, allowance)
+            if self.cluster is not None and not old:
+                from lsi.parallel.cluster import cluster_workers
+
+                workers = stack.enter_context(cluster_workers(self.cluster, pool.jobs))
+            stack.callback(workers.stop)
             if size > _LARGE_SOURCES:
                 workers.start()
             Indexer(self.settings, writer, workers, pool, budget, self.progress).add(new, old)
-
-    def _workers(
-        self, pool: Threads, budget: Budget, fits: bool
-    ) -> AbstractContextManager["Workers"]:
-        if self.cluster is not None and fits:
-            from lsi.parallel.cluster import cluster_workers
-
-            return cluster_workers(self.cluster, pool.jobs)
-        from lsi.parallel.workers import local_workers
-
-        others = min(pool.jobs - 1, budget.processes)
-        allowance = Allowance(budget.quarter, os.path.dirname(self.path))
-        return local_workers(others, self.processors, pool, allowance)
 
 
 def _record(writer: "Writer", outcome: Outcome) -> None:

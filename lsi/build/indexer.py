@@ -55,7 +55,7 @@ class Indexer:
         if not old:
             self.progress.phase("Counting terms")
         found = vocabulary.settle(self.settings, run=self.workers.map)
-        self.workers.rest()
+        self.workers.stop()
         del vocabulary
         numbers, word_terms = self._store_words(found)
         for shard in tokens.map(_renumbered, numbers):

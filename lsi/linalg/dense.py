@@ -13,7 +13,7 @@ from scipy.linalg import lapack, svd
 
 from lsi.linalg.arrays import Array, lengths_of
 from lsi.linalg.lanczos import DEPTH, basis_size, largest_eigenpairs
-from lsi.linalg.svd import gram_times, split
+from lsi.linalg.svd import gram_times, signs_of, split
 from lsi.parallel.shards import Shards
 from lsi.parallel.threads import threads
 
@@ -120,6 +120,5 @@ def _noise(matrix: Array, values: Array) -> float:
 
 
 def _finish(matrix: Array, vectors: Array, spectrum: Array) -> Decomposition:
-    # The tolerance keeps rounding from choosing between two peaks of equal size.
-    vectors = vectors * np.where(vectors.max(axis=0) >= vectors.min(axis=0) * -0.9999, 1, -1)
+    vectors = vectors * signs_of(vectors)
     return Decomposition(matrix @ vectors, vectors, spectrum)

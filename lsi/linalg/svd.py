@@ -14,7 +14,7 @@ from scipy import sparse
 
 from lsi.linalg.arrays import Array, largest
 from lsi.linalg.lanczos import BLOCK, DEPTH, Eigenpairs, basis_size, largest_eigenpairs
-from lsi.parallel.shards import MemoryShards, Shards
+from lsi.parallel.shards import LocalShards, Shards
 from lsi.parallel.threads import Threads
 
 Matrix = Any  # a NumPy array or a SciPy CSR array
@@ -138,7 +138,14 @@ def split(matrix: Matrix, threads: Threads) -> Shards[Matrix]:
     else:
         cuts = np.linspace(0, height, count + 1)[1:-1].astype(int)
     bounds = zip([0, *cuts], [*cuts, height], strict=True)
-    return MemoryShards((matrix[start:stop] for start, stop in bounds), threads)
+    return LocalShards((matrix[start:stop] for start, stop in bounds), threads)
+
+
+def signs_of(vectors: Array) -> Array:
+    """Return the sign that makes each column's largest entry positive."""
+    # The tolerance keeps rounding from choosing between two peaks of equal size.
+    is_upright = vectors.max(axis=0) >= vectors.min(axis=0) * -0.9999
+    return np.where(is_upright, 1, -1).astype(vectors.dtype)
 
 
 def _in_slices(
@@ -155,15 +162,14 @@ def _factor(image: Array, dtype: Any, threads: Threads) -> Factors:
     """Finish with the SVD of AV. Its columns are nearly orthogonal, so its Gram matrix will do."""
     if not image.size:
         return Factors(image.astype(dtype), np.zeros(0))
-    panels = MemoryShards(np.array_split(image, len(image) // 4096 + 1), threads)
+    panels = LocalShards(np.array_split(image, len(image) // 4096 + 1), threads)
     squares, rotation = np.linalg.eigh(panels.total(lambda p: (p.T @ p).astype(np.float64)))
     # Rounding the entries of a matrix of low rank gives it singular values of about this size.
     keep = np.flatnonzero(squares > squares[-1] * max(100 * np.finfo(dtype).eps, 3e-7) ** 2)[::-1]
     values = np.sqrt(squares[keep])
     rotation = (rotation[:, keep] / values).astype(image.dtype)
     vectors = np.concatenate(list(panels.map(lambda panel: panel @ rotation)), dtype=dtype)
-    # The tolerance keeps rounding from choosing between two peaks of equal size.
-    vectors *= np.where(vectors.max(axis=0) >= vectors.min(axis=0) * -0.9999, 1, -1).astype(dtype)
+    vectors *= signs_of(vectors)
     return Factors(vectors, values)
 
 

@@ -2,13 +2,13 @@
 
 import logging
 import warnings
-from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import CancelledError
 from contextlib import ExitStack, contextmanager
 from typing import Any, TypeVar
 
 from lsi.errors import LsiError
+from lsi.parallel.ordering import in_order
 from lsi.parallel.shards import Shards
 
 T = TypeVar("T")
@@ -78,7 +78,7 @@ class ClusterWorkers:
     def start(self) -> None:
         """They are running."""
 
-    def rest(self) -> None:
+    def stop(self) -> None:
         """They are not ours to stop."""
 
     def map(self, function: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
@@ -98,13 +98,7 @@ class ClusterWorkers:
 
     def gather(self, futures: Iterable[Any]) -> Iterator[Any]:
         """Yield results in order, with only a few tasks ahead of the consumer."""
-        pending: deque[Any] = deque()
-        for future in futures:
-            pending.append(future)
-            if len(pending) > self._window:
-                yield self._result(pending.popleft())
-        while pending:
-            yield self._result(pending.popleft())
+        return in_order(_same, futures, self._window, self._result)
 
     def _result(self, future: Any) -> Any:
         while True:

@@ -1,15 +1,17 @@
 """Threads and processors, shared so that no more than `jobs` are ever busy, the caller included."""
 
 import os
-from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from threading import Semaphore
 from typing import TypeVar
 
 from threadpoolctl import threadpool_limits
+
+from lsi.parallel.ordering import in_order
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -31,6 +33,10 @@ def usable_cpus() -> int:
             if quota > 0:
                 return min(count or 1, -(-quota // period))
     return count or 1
+
+
+class WorkerLost(Exception):
+    """A task's process is gone. The text completes a sentence such as "the parser …"."""
 
 
 class Processors:
@@ -59,15 +65,9 @@ class Threads:
     def map(self, function: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
         """Yield the results in order, never running far ahead of the consumer."""
         if self._pool is None:
-            yield from map(function, items)
-            return
-        pending: deque[tuple[Future[R], T]] = deque()
-        for item in items:
-            pending.append((self._pool.submit(function, item), item))
-            if len(pending) > self.jobs + 1:
-                yield _first_result(function, pending)
-        while pending:
-            yield _first_result(function, pending)
+            return map(function, items)
+        submit = partial(self._pool.submit, function)
+        return in_order(submit, items, self.jobs + 1, run_here=function)
 
     def meanwhile(self, function: Callable[[], R]) -> Callable[[], R]:
         """Start a function on a spare thread, if there is one. Return a way to await its result."""
@@ -76,19 +76,6 @@ class Threads:
     def close(self) -> None:
         if self._pool:
             self._pool.shutdown(cancel_futures=True)
-
-
-def _first_result(function: Callable[[T], R], pending: deque[tuple[Future[R], T]]) -> R:
-    """Wait for the first task, and meanwhile take over those that no thread has started."""
-    for place in range(len(pending)):
-        future, item = pending[place]
-        if pending[0][0].done():
-            break
-        if future.cancel():
-            future = Future()
-            future.set_result(function(item))
-            pending[place] = future, item
-    return pending.popleft()[0].result()
 
 
 @contextmanager

@@ -1,14 +1,12 @@
 """Run the right reader on each file, so that a bad file costs only itself."""
 
 import errno
-import operator
 import os
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import ExitStack, closing
-from functools import cached_property, partial
+from functools import partial
 from itertools import compress
-from typing import TYPE_CHECKING, BinaryIO
+from typing import BinaryIO
 
 from lsi.document import Cause, Document, Skipped
 from lsi.errors import SourceError
@@ -27,9 +25,7 @@ from lsi.readers.source import (
     describe,
 )
 from lsi.readers.values import content_id
-
-if TYPE_CHECKING:
-    from lsi.readers.workers import Workers
+from lsi.readers.workers import Parsers
 
 
 def read_files(
@@ -37,12 +33,19 @@ def read_files(
 ) -> Iterator[tuple[File, Iterable[Item]]]:
     """Pair each file, in order, with what it holds."""
     isolated = [registry.is_isolated(file.path) for file in files]
-    with _Isolation(processors) as isolation:
-        results = isolation.read(list(compress(files, isolated)), options, named)
+    with Parsers(processors) as parsers:
+        results = parsers.map(_read_whole, [(f, options, named) for f in compress(files, isolated)])
         for file, apart in zip(files, isolated, strict=True):
             budget = Budget.of_file(file.size)
-            found = next(results) if apart else _read_path(file.path, options, named, budget)
-            yield file, Container(file.path, options, budget, isolation.start).expand(found)
+            found = (
+                _or_loss(file.path, next(results))
+                if apart
+                else _read_path(file.path, options, named, budget)
+            )
+            yield (
+                file,
+                Container(file.path, options, budget, partial(_start, parsers)).expand(found),
+            )
 
 
 def read_file(path: str, options: ReadOptions, named: bool) -> Iterator[Item]:
@@ -58,9 +61,11 @@ def read_stream(stream: BinaryIO, options: ReadOptions) -> Iterator[Item]:
 
     source = Source(NO_PATH, one_way(stream), options, named=True)
     try:
-        with _Isolation(Processors()) as isolation:
+        with Parsers(Processors()) as parsers:
             found = read_source(source, format_of_stream(source))
-            for item in Container(NO_PATH, options, source.budget, isolation.start).expand(found):
+            for item in Container(NO_PATH, options, source.budget, partial(_start, parsers)).expand(
+                found
+            ):
                 if isinstance(item, Document) and not item.id:
                     item.id = content_id(item.title, item.text)
                 yield item
@@ -112,27 +117,11 @@ def _read_whole(file: File, options: ReadOptions, named: bool) -> Found:
     return list(_read_path(file.path, options, named, Budget.of_file(file.size)))
 
 
-class _Isolation(ExitStack):
-    """The workers that files and their members share. Many runs need none, and import none."""
-
-    def __init__(self, processors: Processors) -> None:
-        super().__init__()
-        self._processors = processors
-
-    @cached_property
-    def _workers(self) -> "Workers":
-        from lsi.readers.workers import Workers
-
-        return self.enter_context(closing(Workers(operator.call, self._processors)))
-
-    def read(self, files: list[File], options: ReadOptions, named: bool) -> Iterator[Found]:
-        results = self._workers.map((_read_whole, file, options, named) for file in files)
-        for file, result in zip(files, results, strict=True):
-            yield _or_loss(file.path, result)
-
-    def start(self, read: Callable[[Source], Found], source: Source) -> Callable[[], Found]:
-        path, future = source.path, self._workers.submit((read, source))
-        return lambda: _or_loss(path, self._processors.wait_for(future))
+def _start(
+    parsers: Parsers, read: Callable[[Source], Found], source: Source
+) -> Callable[[], Found]:
+    path, result = source.path, parsers.start(read, source)
+    return lambda: _or_loss(path, result())
 
 
 def _or_loss(path: str, result: Found | Unreadable) -> Found:

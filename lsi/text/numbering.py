@@ -25,7 +25,7 @@ class Numbering:
         self._numbers = keys.argsort().astype(np.int32)
         self._keys = keys[self._numbers]
         self.known = len(keys)
-        self.new = [] if new is None else new
+        self.new: Any = [] if new is None else new
 
     def __len__(self) -> int:
         return len(self._keys)

@@ -7,7 +7,7 @@ import numpy as np
 from lsi.document import Document
 from lsi.errors import UsageError
 from lsi.linalg.arrays import Array, Ragged
-from lsi.parallel.shards import MemoryShards
+from lsi.parallel.shards import LocalShards
 from lsi.parallel.threads import threads
 from lsi.settings import Settings
 from lsi.text.batches import analyse, batches
@@ -34,7 +34,7 @@ class TextSpace:
         if not known.words:
             raise UsageError("The texts hold no words. Give texts that do.")
         with threads() as pool:
-            counts = MemoryShards(tokens, pool).derive(count_terms, known.word_terms)
+            counts = LocalShards(tokens, pool).derive(count_terms, known.word_terms)
             frequencies = counts.total(sum_by_term, len(known.stems), None)
             terms = Terms(known.stems, known.is_stop, frequencies)
             space = fit(counts, len(texts), terms, settings, pool).space

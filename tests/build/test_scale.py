@@ -1,16 +1,18 @@
 """Worker processes, spilled shards and a cluster all build the same index."""
 
+import gc
 import logging
 import os
 import signal
 import socket
+import sys
 
 import pytest
 from distributed import Client, LocalCluster
 
 import lsi
 from lsi.build.memory import Budget, parse_size
-from lsi.parallel import cluster, spilling
+from lsi.parallel import cluster, shards
 
 QUERIES = ["c1 t3w2", "t7w5 t7w9 c30", "c8"]
 
@@ -35,9 +37,9 @@ def test_jobs_and_spilling_change_nothing(build, texts, monkeypatch):
     alone, spills = build(texts, dims=30, jobs=1), []
     monkeypatch.setattr(Budget, "quarter", 50_000)
     monkeypatch.setattr(Budget, "processes", 1)
-    original = spilling.tempfile.TemporaryFile
+    original = shards.tempfile.TemporaryFile
     monkeypatch.setattr(
-        spilling.tempfile, "TemporaryFile", lambda **k: spills.append(1) or original(**k)
+        shards.tempfile, "TemporaryFile", lambda **k: spills.append(1) or original(**k)
     )
     shared = build(texts, dims=30, jobs=2)
     assert spills
@@ -90,3 +92,14 @@ def test_a_cluster_that_will_not_do_leaves_the_old_index(build, client, monkeypa
         with pytest.raises(lsi.LsiError, match="Cannot reach a Dask scheduler"):
             index.refresh(rebuild=True, cluster=f"tcp://127.0.0.1:{silent.getsockname()[1]}")
     assert index.get("a").text == "red fox"
+
+
+def test_a_build_leaves_the_interpreters_settings_alone_even_while_it_runs(build, texts):
+    seen = {(gc.get_threshold(), sys.getswitchinterval())}
+
+    class Watcher(lsi.Progress):
+        def advance(self, steps=1):
+            seen.add((gc.get_threshold(), sys.getswitchinterval()))
+
+    build(texts, dims=5, jobs=2, progress=Watcher())
+    assert len(seen) == 1

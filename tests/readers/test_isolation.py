@@ -6,7 +6,6 @@ import os
 import subprocess
 import sys
 import zipfile
-from contextlib import closing
 
 import openpyxl
 import psutil
@@ -15,7 +14,7 @@ import pytest
 from lsi.errors import SourceError
 from lsi.parallel.threads import Processors
 from lsi.readers import File, ReadOptions, limits, read_files
-from lsi.readers.workers import Workers
+from lsi.readers.workers import Parsers
 
 MB = 1 << 20
 
@@ -29,8 +28,8 @@ def run_script(tmp_path, code, **environment):
 
 
 def map_isolated(function, tasks, processors):
-    with closing(Workers(function, processors)) as workers:
-        yield from workers.map(tasks)
+    with Parsers(processors) as parsers:
+        yield from parsers.map(function, tasks)
 
 
 def test_order_is_kept_across_workers_and_formats(read_folder, tmp_path):

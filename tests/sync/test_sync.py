@@ -148,7 +148,7 @@ def test_an_interrupted_build_does_not_extract_again(run, write, monkeypatch):
         patch.setattr("lsi.vectors.fitting.fit", None)
         with pytest.raises(TypeError):
             run("index", "a.docx")
-    monkeypatch.setattr("lsi.readers.workers.Workers.submit", None)
+    monkeypatch.setattr("lsi.readers.workers.Parsers._processes", None)
     run("index", "a.docx")
     assert run("get", "a.docx").out == "quokka\n"
     assert sorted(os.listdir("index")) == [".gitignore", "lsi.db"]
