@@ -51,6 +51,14 @@ class Rules(NamedTuple):
             return None
         return next((p for p in reversed(self.patterns) if p.matches(relative, is_folder)), None)
 
+    def select(self, path: str) -> bool:
+        """Whether a file, or a folder above it, is selected. For paths that no walk has reached."""
+        ends = (found.start() for found in re.finditer(r"[/\\]", path))
+        folders = (path[:end] for end in ends if end > self.prefix_length)
+        return any(decide([self], folder, True) for folder in folders) or decide(
+            [self], path, False
+        )
+
 
 def _comparable(text: str) -> bytes:
     """macOS may store the accents of a name apart from their letters, and a keyboard does not."""

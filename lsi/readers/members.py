@@ -10,7 +10,7 @@ from importlib import import_module
 
 from lsi.document import Cause, Document, Section, Skipped
 from lsi.readers import limits, registry, secrets
-from lsi.readers.ignores import Rules, decide
+from lsi.readers.ignores import Rules
 from lsi.readers.packing import unpacked
 from lsi.readers.source import (
     PART_MARK,
@@ -127,7 +127,7 @@ def full_id(id: str, file_id: str) -> str:
 
 
 def _is_excluded(name: str, patterns: tuple[str, ...]) -> bool:
-    return bool(patterns) and decide([_rules(patterns)], name)
+    return bool(patterns) and _rules(patterns).select(name)
 
 
 @lru_cache(1)

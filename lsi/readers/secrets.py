@@ -26,7 +26,7 @@ _SECRET_FILE = re.compile(
 )
 # In these a key costs only its own record or message: see `in_document`.
 _COLLECTION_FILE = re.compile(r".*\.(?:csv|tsv|tab|psv|jsonl|ndjson|mbox|mbx|eml)(?:\.\w{2,3})?")
-_COLLECTION_START = re.compile(r'From \S|\s*\[\s*[{"]')
+_COLLECTION_START = re.compile(r'From\s|\s*\[\s*[{"]')
 
 # The opening line and then the key itself, maybe after headers and with its line ends escaped.
 _KEY = re.compile(

@@ -9,7 +9,7 @@ from lsi.document import Cause, Skipped
 from lsi.errors import SourceError
 from lsi.readers import limits
 from lsi.readers.ignores import RULE_FILES, Ignores, Rules, decide
-from lsi.readers.registry import UNREAD, is_in_maildir, suffix_of
+from lsi.readers.registry import is_in_maildir, why_unread
 from lsi.readers.source import File, ReadOptions
 
 # Takes a path, and whether it is a folder's.
@@ -51,6 +51,7 @@ def walk(
 class _Walk:
     def __init__(self, root: str, options: ReadOptions, passes_over: Filter) -> None:
         self.root = root
+        self.options = options
         self.passes_over = passes_over
         self.include = [Rules.parse(root, options.include)] if options.include else []
         self.exclude = [Rules.parse(root, options.exclude)] if options.exclude else []
@@ -97,7 +98,7 @@ class _Walk:
                 return self._link(entry.path)
             if not entry.is_file():
                 return _left_out(entry.path, _NOT_A_FILE)
-            if reason := UNREAD.get(suffix_of(entry.name)):
+            if reason := why_unread(entry.name, self.options):
                 return _left_out(entry.path, reason)
             status = entry.stat()
         except FileNotFoundError:  # deleted since the folder was listed
