@@ -105,6 +105,13 @@ def test_fields_that_only_late_records_have_get_their_roles(read):
     assert other == Document("b", "no text field", row=1102)
 
 
+def test_a_record_that_lacks_the_prose_keeps_its_fields(read):
+    records = [{"title": "A", "body": "it jams", "state": "open"}, {"title": "B", "state": "open"}]
+    assert [d.fields for d in read("t.json", json.dumps(records)).documents] == [
+        {"state": "open"}
+    ] * 2
+
+
 def test_other_objects_among_records_do_not_part_them(sort_out):
     items = [{"text": "a", "on": "01/02/2026"}, None, "b", {"text": "c", "on": "13/02/2026"}]
     documents = sort_out(read_objects(items, ReadOptions())).documents

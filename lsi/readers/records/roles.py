@@ -6,6 +6,7 @@ The fields' names decide where they can. Otherwise their values in the whole fil
 import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping, Sequence
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from xxhash import xxh3_64_intdigest
@@ -132,7 +133,7 @@ class RoleSurvey:
         if not (text or options.text):
             rest = [name for name in names if name not in (id, title)]
             text = tuple(filter(self._is_prose, rest))
-            if self._source.named and not (text or self._is_prose(title)):
+            if self._source.named and not (text or (title and self._has_prose)):
                 text = tuple(name for name in rest if self._samples[name].has_words)
         return Roles(id, title, text)
 
@@ -150,6 +151,10 @@ class RoleSurvey:
         if not (roles.text or roles.title):
             raise Empty(f"no field holds words: choose among {listing} with --text")
         return roles
+
+    @cached_property
+    def _has_prose(self) -> bool:
+        return bool(_find(self.names, "text")) or any(map(self._is_prose, self.names))
 
     def _unknown_option(self) -> tuple[str, str] | None:
         options = self._source.options

@@ -118,18 +118,14 @@ class _Reader:
     def _survey(self, chunk: list[Row]) -> Shape | None:
         """Flatten and survey a chunk's records. Return the shape, if all rows have one."""
         records = [record for _, record in chunk if type(record) is dict]
-        if {dict, list} & set(map(type, chain.from_iterable(map(dict.values, records)))):
-            chunk[:] = map(_flatten, chunk)
-            records = [record for _, record in chunk if type(record) is dict]
+        if columns := _plain_columns(records, len(chunk)):
+            self._add(columns, len(records), self._by_name(tuple(columns)))
+            return tuple(columns)
+        chunk[:] = map(_flatten, chunk)
+        records = [record for _, record in chunk if type(record) is dict]
         if len(records) < len(chunk) and not self._first_fault:
             faults = (f"row {row}: {why}" for row, why in chunk if isinstance(why, Unreadable))
             self._first_fault = next(faults, "")
-        shapes = set(map(tuple, records))
-        if len(shapes) == 1:
-            [shape] = shapes
-            columns = dict(zip(shape, zip(*map(dict.values, records), strict=True), strict=True))
-            self._add(columns, len(records), self._by_name(shape))
-            return shape if len(records) == len(chunk) else None
         groups = defaultdict(list)
         for record in records:
             groups[self._by_name(tuple(record))].append(record)
@@ -191,6 +187,16 @@ class _Reader:
         return items
 
 
+def _plain_columns(records: list[Record], rows: int) -> dict[str, Sequence[Any]]:
+    """The usual case: every row is a flat record with the same fields in the same order."""
+    if len(records) < rows or list(chain.from_iterable(records)) != list(records[0]) * rows:
+        return {}
+    values = list(chain.from_iterable(map(dict.values, records)))
+    if not {dict, list}.isdisjoint(map(type, values)):
+        return {}
+    return {name: values[place :: len(records[0])] for place, name in enumerate(records[0])}
+
+
 def _texts(values: list[Any]) -> list[str]:
     is_clean = set(map(type, values)) == {str} and not any(map(contains, values, repeat("\0")))
     return values if is_clean else list(map(to_text, values))
@@ -199,7 +205,7 @@ def _texts(values: list[Any]) -> list[str]:
 def _flatten(row: Row) -> Row:
     """Lift the members of nested objects: {"user": {"name": x}} becomes {"user.name": x}."""
     number, record = row
-    if not isinstance(record, dict):
+    if not isinstance(record, dict) or {dict, list}.isdisjoint(map(type, record.values())):
         return row
     try:
         return number, dict(_members(record, "", 0))

@@ -120,7 +120,7 @@ class SpellingSurvey:
         cells = [value for value in values if type(value) is str]
         column.filled += len(cells)
         # Plain numbers are set aside in bulk, since a table may hold millions.
-        are_digits = all(map(str.isdecimal, cells)) and "".join(cells).isascii()
+        are_digits = all(cells) and "".join(cells).encode().isdigit()
         rest = [] if are_digits else list(filterfalse(_INTEGER.fullmatch, cells))
         column.integers += len(cells) - len(rest)
         if self._has_numbers:
