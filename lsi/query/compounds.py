@@ -1,11 +1,10 @@
 """Words that are made of others: `Heizkostenabrechnung`, `datacenter`."""
 
-import re
 from math import log
 
 import numpy as np
 
-from lsi.linalg.arrays import largest
+from lsi.linalg.arrays import Array, distinct, largest
 from lsi.query.lexicon import UNKNOWN, look_up, main_languages, shelf_for, stem_of
 from lsi.query.phrases import with_phrase
 from lsi.store.collection import Collection, cached
@@ -20,8 +19,8 @@ _LINKS = "", "s", "e", "n", "en", "es"
 _ENDINGS = "", "e", "en"
 # The fewest letters of a part. Shorter ones turn up by chance, as "ion" does.
 _SHORTEST_PART = 4
-# A stem this long is no chance, whatever the language and the rest of the word.
-_UNMISTAKABLE = 7
+# An unknown word this long is no chance inside another, whatever the language.
+_UNMISTAKABLE = 8
 # The commonest compounds that stand for a word. More reach rarer ones, and take longer.
 _MOST_COMPOUNDS = 32
 
@@ -32,38 +31,54 @@ def has_compounds(collection: Collection) -> bool:
 
 
 @cached(4096)
+def is_of_compounding_language(collection: Collection, term: int) -> bool:
+    """In a mixed collection, go by the stop words of a passage that holds the term."""
+    spoken = main_languages(collection)
+    if spoken[0] in _COMPOUNDING or not has_compounds(collection):
+        return spoken[0] in _COMPOUNDING
+    snapshot = collection.snapshot
+    passages = snapshot.postings.of(np.array([term]))[1][:1]
+    text = snapshot.vocabulary.words.at(snapshot.passages.tokens.take(passages).values)
+    votes = {name: len(languages.stop_words(name).intersection(text)) for name in spoken}
+    return max(votes, key=votes.__getitem__) in _COMPOUNDING
+
+
+def with_unknown_part(collection: Collection, spelling: str) -> list[int]:
+    """List the compounds that hold a word which the index lacks by itself."""
+    spoken = [name for name in main_languages(collection) if name in _COMPOUNDING]
+    stems = [stem_of(collection, spelling, name) for name in spoken]
+    if is_sure := len(spelling) >= _UNMISTAKABLE:
+        stems.append(languages.fold(spelling))
+    found = dict.fromkeys(term for stem in stems for term in containing(collection, stem))
+    return [term for term in found if is_sure or is_of_compounding_language(collection, term)]
+
+
+@cached(4096)
 def containing(collection: Collection, stem: str) -> list[int]:
     """List the commonest terms of which a stem is a part."""
     if len(stem) < _SHORTEST_PART or not stem.isalpha():
         return []
     stems = collection.snapshot.vocabulary.stems
-    hits = re.finditer(re.escape(stem.encode()), stems.values.all().data)
-    starts = np.array([hit.start() for hit in hits], int)
-    terms = stems.offsets.all().searchsorted(starts, "right") - 1
+    starts = _occurrences(stems.values.all(), stem.encode())
+    terms = distinct(stems.offsets.all().searchsorted(starts, "right") - 1)
     terms = terms[largest(collection.frequencies[terms], 4 * _MOST_COMPOUNDS)]
-    is_sure = len(stem) >= _UNMISTAKABLE or main_languages(collection)[0] in _COMPOUNDING
-    found = []
-    for term, whole in zip(terms.tolist(), stems.at(terms), strict=True):
-        rests = [rest for rest in whole.split(stem, 1) if rest]
-        is_compound = whole.isalpha() and any(len(rest) >= _SHORTEST_PART for rest in rests)
-        if is_compound and (is_sure or all(_is_part(collection, rest) for rest in rests)):
-            found.append(term)
-    return found[:_MOST_COMPOUNDS]
+    return [
+        term
+        for term, whole in zip(terms.tolist(), stems.at(terms), strict=True)
+        if whole.isalpha() and max(map(len, whole.split(stem, 1))) >= _SHORTEST_PART
+    ][:_MOST_COMPOUNDS]
 
 
-def stems_of(collection: Collection, spelling: str) -> list[str]:
-    """Return an unknown word's stem in each language that makes compounds, or else the word."""
-    spoken = [name for name in main_languages(collection) if name in _COMPOUNDING]
-    found = [stem_of(collection, spelling, language) for language in spoken]
-    return found or [languages.fold(spelling)] * (len(spelling) >= _UNMISTAKABLE)
-
-
-def _is_part(collection: Collection, rest: str) -> bool:
-    forms = {form for link in _LINKS for form in (rest.removeprefix(link), rest.removesuffix(link))}
-    return any(
-        len(form) >= _SHORTEST_PART and shelf_for(collection, form).find(form) is not None
-        for form in forms
-    )
+def _occurrences(data: Array, part: bytes) -> Array:
+    """Find a string of four bytes or more. This is several times as quick as bytes.find."""
+    size = max(len(data) - len(part), 0)
+    is_start = data[:size] == part[0]
+    for step in 1, 2:
+        is_start &= data[step : size + step] == part[step]
+    starts = is_start.nonzero()[0]
+    for step in range(3, len(part)):
+        starts = starts[data[starts + step] == part[step]]
+    return starts
 
 
 @cached(4096)
@@ -85,6 +100,8 @@ def split(collection: Collection, spelling: str) -> dict[str, int]:
         for link in _LINKS if is_free else [""]:
             rest = folded[cut + len(link) :]
             if len(rest) < 2 or not folded.startswith(link, cut):
+                continue
+            if not is_free and vocabulary.words.find(rest) is None:
                 continue
             if (tail := look_up(collection, [rest])[rest][1]) == UNKNOWN or is_stop[tail]:
                 continue

@@ -1,9 +1,10 @@
 """What else a query's words may mean: corrections, completions, compounds and joined spellings."""
 
 import re
-from itertools import pairwise
+from itertools import pairwise, zip_longest
 
 from lsi.query import compounds, spelling
+from lsi.query.lexicon import look_up
 from lsi.query.spelling import Guess
 from lsi.query.terms import UNKNOWN, Draft, Replacement
 from lsi.store.collection import Collection
@@ -69,6 +70,8 @@ def add_compounds(draft: Draft) -> None:
         return
     known = [w for w, term in draft.terms.items() if term != UNKNOWN and not draft.is_stop(w)]
     for word in known[: 2 * _MOST_GUESSED]:
+        if not compounds.is_of_compounding_language(collection, draft.terms[word]):
+            continue
         stem = collection.snapshot.vocabulary.stems[draft.terms[word]]
         draft.add_variants(word, dict.fromkeys(compounds.containing(collection, stem), _COMPOUND))
         if len(word) >= 8 and word.isalpha():
@@ -108,6 +111,8 @@ def correct(draft: Draft) -> None:
     """Guess at the unknown words, but for numbers and codes."""
     if not draft.unknown:
         return
+    for whole in [word for word in draft.unknown if "_" in word][:_MOST_GUESSED]:
+        _correct_identifier(draft, whole)
     codes = {word for code in _CODE.findall(draft.text) for word in words(code)} | draft.literal
     unknown = [word for word in draft.unknown if word not in codes and _is_wordlike(word)]
     unknown = sorted(unknown, key=len, reverse=True)[:_MOST_GUESSED]
@@ -116,13 +121,22 @@ def correct(draft: Draft) -> None:
     for word in unknown:
         is_among_strangers = any(not guesses[other] for other in unknown if other != word)
         _correct(draft, word, guesses[word], is_among_strangers)
-    for whole in [word for word in draft.unknown if word not in codes and "_" in word]:
-        mended = "_".join(draft.corrected.get(part, part) for part in whole.split("_"))
-        if (number := draft.collection.snapshot.vocabulary.words.find(mended)) is not None:
-            term = draft.collection.snapshot.vocabulary.word_terms.all().item(number)
-            for part in whole.split("_"):
-                draft.corrected.pop(part, None)
-            draft.replace(whole, Replacement((term,), _TRUST, number), mended)
+
+
+def _correct_identifier(draft: Draft, whole: str) -> None:
+    """Mend `sqlite3_busy_timout`, in which a part is unknown, but never `err_code_b`."""
+    parts = whole.split("_")
+    for guess in spelling.likeliest_first(
+        draft.collection, spelling.corrections(draft.collection, whole), []
+    ):
+        meant = draft.collection.snapshot.vocabulary.words[guess.word]
+        slips = [pair for pair in zip_longest(parts, meant.split("_")) if pair[0] != pair[1]]
+        if all(typed in draft.unknown and len(typed) > 3 and right for typed, right in slips):
+            _adopt(draft, whole, guess, _TRUST)
+            for typed, right in slips:
+                number, term = look_up(draft.collection, [right])[right]
+                draft.replace(typed, Replacement((term,), _TRUST, number))
+            return
 
 
 def _is_wordlike(word: str) -> bool:
@@ -146,8 +160,7 @@ def _correct(draft: Draft, word: str, guesses: list[Guess], is_among_strangers: 
         guesses = [guess for guess in guesses if guess.support]
     wholes = []
     if not guesses or compounds.has_compounds(collection):
-        stems = compounds.stems_of(collection, word)
-        wholes = [term for stem in stems for term in compounds.containing(collection, stem)]
+        wholes = compounds.with_unknown_part(collection, word)
 
     if guesses:
         best = guesses[0]

@@ -4,6 +4,7 @@ A noisy channel model (Kernighan, Church and Gale 1990): a guess is likely if th
 word is common, and if it occurs together with the rest of the query.
 """
 
+import re
 from math import exp, log
 from typing import NamedTuple
 
@@ -26,6 +27,7 @@ _COMPLETIONS = 16
 MOST_WILD = 256
 # The rarest words of the query that serve as context.
 _CONTEXT_TERMS = 12
+_DIGITS = re.compile(r"\d+")
 
 
 class Guess(NamedTuple):
@@ -51,7 +53,7 @@ def corrections(collection: Collection, spelling: str) -> list[Guess]:
     terms, uses = vocabulary.word_terms.all(), vocabulary.word_uses.all()
     found, most = [], 1 if len(folded) < _TWO_EDITS else 2
     for word, known, edits in shelf_for(collection, folded).near(folded, most):
-        if not any(map(str.isdigit, known)):
+        if _DIGITS.findall(known) == _DIGITS.findall(folded):
             is_replaced = len(known) == len(folded) and sorted(known) != sorted(folded)
             cost = _EDIT * edits + _REPLACEMENT * is_replaced
             found.append(Guess(terms.item(word), word, log(uses.item(word) + 1) - cost, False))
@@ -77,18 +79,17 @@ def likeliest_first(
     by_term = {guess.term: guess for guess in sorted(guesses, key=lambda g: g.likelihood)}
     guesses = list(by_term.values())
     if context and guesses:
-        support = _support(collection, np.array(list(by_term)), np.array(context)).tolist()
+        gains, shares = _fit(collection, np.array(list(by_term)), np.array(context))
         guesses = [
-            Guess(term, word, likelihood + _CONTEXT * share, is_completion, share)
-            for (term, word, likelihood, is_completion, _), share in zip(
-                guesses, support, strict=True
-            )
+            guess._replace(likelihood=guess.likelihood + gain, support=share)
+            for guess, gain, share in zip(guesses, gains.tolist(), shares.tolist(), strict=True)
         ]
     return sorted(guesses, key=lambda guess: -guess.likelihood)
 
 
-def _support(collection: Collection, terms: Array, context: Array) -> Array:
-    """For each term, find the largest share of the context's idf in a passage that holds it."""
+def _fit(collection: Collection, terms: Array, context: Array) -> tuple[Array, Array]:
+    """Return log mean exp(c · s) and max s for each term, over the passages that hold it, where s
+    is a passage's share of the context's idf."""
     postings = collection.snapshot.postings
     context = context[largest(collection.idf(context), _CONTEXT_TERMS)]
     weights = collection.idf(context)
@@ -96,9 +97,10 @@ def _support(collection: Collection, terms: Array, context: Array) -> Array:
     held = np.zeros(collection.size, np.float32)
     np.add.at(held, passages, (weights / weights.sum()).take(places))
     places, passages, _ = postings.of(terms)
-    best = np.zeros(len(terms), np.float32)
-    np.maximum.at(best, places, held.take(passages))
-    return best
+    shares, best = held.take(passages), np.zeros(len(terms), np.float32)
+    np.maximum.at(best, places, shares)
+    sums = np.bincount(places, np.exp(_CONTEXT * shares), len(terms))
+    return np.log((sums + 1) / (collection.frequencies[terms] + 1)), best
 
 
 def close_spellings(collection: Collection, unknown: list[str]) -> dict[str, str]:

@@ -163,8 +163,11 @@ class Draft:
                 np.append(counts, [1] * len(self._merged)),
                 np.append(terms, self._merged),
             )
-        vector = fold_in(collection, Sparse(uses, columns, np.array([0, len(uses)])))[0]
-        if kept and not vector.any():
+        folded = collection.snapshot.space.fold_in(Sparse(uses, columns, np.array([0, len(uses)])))
+        vector = folded.vectors[0]
+        if length := folded.lengths.item():
+            vector = vector / length
+        elif kept:
             vector = unit(collection.idf(terms) @ unit(term_vectors(collection, terms)))
         return Query(
             self.text, np.array(sequence, np.int32), terms, counts, vector, list(self.unknown),
