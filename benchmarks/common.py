@@ -3,6 +3,8 @@
 import json
 import lzma
 import os
+import random
+import re
 import shutil
 import subprocess
 import sys
@@ -62,6 +64,17 @@ def save(path, rows):
 def short_queries(rows, count=200):
     """Five words in a row, from passages all over the collection."""
     return [" ".join(row["text"].split()[3:8]) for row in rows[:: len(rows) // count + 1]]
+
+
+def with_typo(query):
+    """Drop, double or swap a letter inside the longest word, the same way in every run."""
+    word = max(re.findall(r"[^\W\d_]+", query), key=len, default="")
+    if len(word) < 4:
+        return query
+    choose = random.Random(query)
+    at = choose.randrange(1, len(word) - 2)
+    a, b = word[at : at + 2]
+    return query.replace(word, word[:at] + choose.choice([b, a + a + b, b + a]) + word[at + 2 :], 1)
 
 
 def with_snippets(ask, **options):

@@ -23,6 +23,7 @@ from common import (
     timed,
     wikipedia,
     with_snippets,
+    with_typo,
     workplace,
 )
 from peers import PEERS, SAVED
@@ -162,6 +163,24 @@ def cold_start(name, source, query):
         row(who, f"{seconds:.2f}", f"{seconds / results[0]:.2f}×")
 
 
+def slips(name, index, rows):
+    """A typo in the longest word, or only three letters of the last, beside the plain query."""
+    plain = [query for query in short_queries(rows) if query[-4:].isalpha()]
+    cut = [query[: query.rfind(" ") + 4] for query in plain]
+    kinds = {"plain": plain, "a typo": list(map(with_typo, plain)), "a prefix": cut}
+    askers, commands = [], []
+    for questions in kinds.values():
+        prefix = questions is cut
+        askers.append(partial(warm, with_snippets(index.search, prefix=prefix), questions))
+        search = *LSI, "search", "--index", "lsi.db", *["--prefix"] * prefix
+        commands += [partial(process, *search, "--", question) for question in questions[:7]]
+    warms = [middle for middle, _ in in_turns(*askers)]
+    colds = np.median(np.reshape(in_turns(*commands), (len(kinds), -1)), axis=1)
+    table(f"Typos and prefixes, {name}", "", "warm ms", "against plain", "cold s", "against plain")
+    for kind, hot, cold in zip(kinds, warms, colds, strict=True):
+        row(kind, f"{hot:.2f}", f"{hot / warms[0]:.2f}×", f"{cold:.2f}", f"{cold / colds[0]:.2f}×")
+
+
 if __name__ == "__main__":
     with workplace() as data:
         for name in sys.argv[2:] or COLLECTIONS:
@@ -171,4 +190,5 @@ if __name__ == "__main__":
             with lsi.Index.open("lsi.db") as index:
                 accuracy(index)
                 queries(name, index, rows)
+                slips(name, index, rows)
             cold_start(name, source, short_queries(rows)[7])
