@@ -37,8 +37,12 @@ class Decoder:
         self.is_guess = False
 
     def decode(self, block: bytes, final: bool = True) -> str:
-        decoder = self._decoder or self._choose(block)
-        text = decoder.decode(block, final)
+        if self._decoder is None:
+            if not self._named and block.isascii() and _is_plain_utf8(block):
+                return block.decode()  # ASCII leaves the choice to a later block.
+            self.encoding = self._choose(block)
+            self._decoder = codecs.getincrementaldecoder(self.encoding)("replace")
+        text = self._decoder.decode(block, final)
         if "\ufffd" in text:
             self._bad_bytes += text.count("\ufffd") - block.count("\ufffd".encode())
         return text.removeprefix("\ufeff")
@@ -50,26 +54,35 @@ class Decoder:
             return f"{self._bad_bytes:,} of its characters are not {self.encoding}"
         return f"doubtful, and read as {self.encoding}" if self._is_doubtful else ""
 
-    def _choose(self, block: bytes) -> codecs.IncrementalDecoder:
+    def _choose(self, block: bytes) -> str:
+        # chardet agrees, but takes ten times as long as all the rest of reading a small file.
+        if _is_plain_utf8(block):
+            is_named = (self._forced or block.isascii()) and not block.startswith(codecs.BOM_UTF8)
+            return self._named if is_named else "utf-8"
         import chardet
 
         sample = _PADDING.sub(b"", block)
         found = chardet.detect(sample, max_bytes=len(sample) or 1, prefer_superset=True)
-        guess, is_certain = (found["encoding"] or "").lower(), found["confidence"] == 1
-        is_unicode = guess.startswith(_UNICODE)
-        if not (is_unicode and (is_certain or not self._forced)):
-            if self._named:
-                guess = self._named
-            elif not guess:
-                raise NotText("binary data, not text")
-            elif is_certain and block.isascii():  # ASCII leaves the choice to a later block.
-                return codecs.getincrementaldecoder("ascii")()
-            else:
-                self.is_guess = not block.isascii()
-                self._is_doubtful = found["confidence"] < DOUBTFUL
-        self.encoding = guess
-        self._decoder = codecs.getincrementaldecoder(guess)("replace")
-        return self._decoder
+        guess, has_mark = (found["encoding"] or "").lower(), found["confidence"] == 1
+        if guess.startswith(_UNICODE) and (has_mark or not self._forced):
+            return guess
+        if self._named:
+            return self._named
+        if not guess:
+            raise NotText("binary data, not text")
+        if sample.isascii() and guess == "windows-1252":  # Its name for ASCII.
+            return "utf-8"
+        self.is_guess, self._is_doubtful = True, found["confidence"] < DOUBTFUL
+        return guess
+
+
+def _is_plain_utf8(block: bytes) -> bool:
+    """UTF-16 and ISO-2022 are valid UTF-8 too, but hold NUL or the escape character."""
+    with suppress(UnicodeDecodeError):
+        text, _ = codecs.utf_8_decode(block)  # This lets a block end within a character.
+        is_cut_only = text.isascii() and len(text) < len(block)
+        return not (is_cut_only or b"\0" in block or b"\x1b" in block)
+    return False
 
 
 def to_text(data: bytes, declared: str = "") -> str:

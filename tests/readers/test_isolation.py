@@ -92,7 +92,7 @@ def read(**options):
     pairs = read_files(files, ReadOptions(), Processors(2), named=False)
     return [d.text for _, found in pairs for d in found]
 read(include=("*.txt",))
-loaded = {"loky", "selectolax", "pypdfium2", "yaml", "pandas"} & set(sys.modules)
+loaded = {"loky", "selectolax", "pypdfium2", "yaml", "chardet", "pandas"} & set(sys.modules)
 print(json.dumps([sorted(loaded), read()]))
 """
     printed = run_script(tmp_path, code, LC_ALL="C", PYTHONUTF8="0", PYTHONCOERCECLOCALE="0")

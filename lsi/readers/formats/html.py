@@ -26,6 +26,8 @@ _BLOCKS = {
 _GAPS = {"br": "\n", "td": "\n", "th": "\n"} | dict.fromkeys(
     ("img", "button", "input", "label", "textarea", "text"), " "
 )
+# Inline tags that can do more than style their text.
+_MARKS = {"a", "sup", *_GAPS}
 # The id of one of these is worth linking to even where there is no heading.
 _TARGETS = {"article", "dt", "section"}
 # A heading that is longer than this was left unclosed, or is used for its looks.
@@ -98,9 +100,12 @@ def add_content(page: LexborHTMLParser, outline: Outline) -> None:
             if tag in _BLOCKS:
                 layout.start(tag, node)
                 stack.append((tag, node.id))
-            else:
+            elif tag in _MARKS or layout.level:
                 layout.inline(tag, node)
-            stack += [*node.iter(include_text=True)][::-1]
+            child = node.last_child
+            while child is not None:
+                stack.append(child)
+                child = child.prev
 
 
 @dataclass
@@ -165,7 +170,7 @@ class _Layout:
         text = "".join(self.pieces)
         self.pieces.clear()
         if not self.preformatted:
-            text = "\n".join(filter(None, (" ".join(line.split()) for line in text.split("\n"))))
+            text = "\n".join(filter(None, map(" ".join, map(str.split, text.split("\n")))))
         if not text:
             return
         is_box = self.level > 2 and text.lower().rstrip(":!") in _BOX_NAMES

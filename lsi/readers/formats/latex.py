@@ -57,7 +57,8 @@ def read(source: Source) -> Iterator[Item]:
 
 def _shown(typed: str) -> tuple[str, list[tuple[str, Section]]]:
     """Return the text, and where in it each command of `_LEVELS` stands."""
-    pieces, marks, length, end = [], [], 0, 0
+    pieces: list[str] = []
+    marks, length, end = [], 0, 0
     for token in _TOKEN.finditer(typed):
         before, shown = typed[end : token.start()], _words(token)
         if level := token["level"]:

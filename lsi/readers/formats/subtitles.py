@@ -19,7 +19,7 @@ def read(source: Source) -> Iterator[Item]:
     kind = "vtt" if text.startswith("WEBVTT") else "srt"
     outline = Outline()
     on_screen: list[str] = []
-    for cue in webvtt.from_buffer(io.StringIO(text), format=kind):
+    for cue in webvtt.from_buffer(io.StringIO(text), format=kind).captions:
         lines = [line.strip() for line in _OVERRIDE.sub("", cue.text).splitlines()]
         # Live captions roll: each cue repeats a line of the one before.
         said = " ".join(line for line in lines if line not in on_screen)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from email.message import Message
+from html import unescape
 from typing import Any
 
 from lsi.readers.formats import html
@@ -14,9 +15,9 @@ from lsi.readers.values import clean
 _REPLY = re.compile(
     r"(?:\[[^]]*\]\s*)*(?:re|aw|sv|antw|res|odp|ynt|回复|答复)(?:\[\d+\])? ?[:：]", re.IGNORECASE
 )
-_FORWARDED = re.compile(
-    r"forwarded (?:message|by)|weitergeleitete nachricht|message (?:transféré|réexpédié)"
-    r"|mensaje reenviado"
+_FORWARD_MARKS = (
+    *("forwarded message", "forwarded by", "weitergeleitete nachricht", "message transféré"),
+    *("message réexpédié", "mensaje reenviado"),
 )
 # Outlook does not mark what it quotes, but puts it all below a line or a block of headers.
 _EARLIER_MAIL = re.compile(
@@ -29,10 +30,10 @@ _ATTRIBUTION = re.compile(
 )
 _QUOTED_LINE = re.compile(r"^>.*\n?", re.MULTILINE)
 _HTML_QUOTATION = "blockquote[type=cite], blockquote.gmail_quote, .gmail_attr, .moz-cite-prefix"
-_ENCODED_LINES = re.compile(
-    r"(?:^[A-Za-z0-9+/]{60,}={0,2}\n)+(?:^[A-Za-z0-9+/]*=+$)?", re.MULTILINE
-)
-_MARKUP = re.compile(r"<style.*?(?:</style>|\Z)|<[^<>]*>|&(?:nbsp|amp|lt|gt|quot|#39);", re.DOTALL)
+_ENCODED_LINES = re.compile(r"\n(?:[A-Za-z0-9+/]{60,}={0,2}\n)+(?:[A-Za-z0-9+/]*=+\n)?")
+_BLANK_LINES = re.compile(r"\n\n\n+")
+_MARKUP = re.compile(r"<(?:style.*?(?:</style>|\Z)|[^<>]*>)", re.DOTALL)
+_FILE_LABEL = re.compile(r";\s*(?:attachment\b|(?:file)?name[*=])", re.IGNORECASE)
 _WORD = re.compile(r"\w+")
 
 
@@ -40,19 +41,20 @@ def is_body(part: Message) -> bool:
     kind = part.get_content_type()
     # A multipart whose boundary never comes is shown as text.
     is_text = kind in ("text/plain", "text/html") or kind.startswith("multipart/")
-    return is_text and part.get_content_disposition() != "attachment" and not part.get_filename()
+    labels = f"{part.get('content-type')};{part.get('content-disposition')}"
+    return is_text and not _FILE_LABEL.search(labels)
 
 
 def text_of(message: Message, subject: str, source: Source) -> str:
     texts = list(_texts(message, source))
-    whole = "\n\n".join(_shown(*text) for text in texts)
-    if _REPLY.match(subject) and not _FORWARDED.search(whole.lower()):
-        has_markup = any(is_html for _, is_html in texts)
-        unquoted = (
-            "\n\n".join(_shown(*text, quotes=False) for text in texts) if has_markup else whole
-        )
-        whole = _without_quotations(unquoted).strip() or whole
-    return re.sub(r"\n{3,}", "\n\n", _ENCODED_LINES.sub("", whole + "\n")).strip()
+    is_reply = _REPLY.match(subject) and not any(_is_forward(text) for text, _ in texts)
+    own = _without_quotations(_shown(texts, quotes=False)).strip() if is_reply else ""
+    text = _ENCODED_LINES.sub("\n", f"\n{own or _shown(texts)}\n")
+    return _BLANK_LINES.sub("\n\n", text).strip()
+
+
+def _is_forward(text: str) -> bool:
+    return any(map(text.lower().__contains__, _FORWARD_MARKS))
 
 
 def _texts(part: Any, source: Source) -> Iterator[tuple[str, bool]]:
@@ -60,8 +62,9 @@ def _texts(part: Any, source: Source) -> Iterator[tuple[str, bool]]:
     if not part.is_multipart():
         if is_body(part):
             text = source.decode(part.get_payload(decode=True), part.get_content_charset(""))
-            if str(part.get_param("format")).lower() == "flowed":
-                text = _unwrapped(text, str(part.get_param("delsp")).lower() == "yes")
+            kind = part.get("content-type", "").lower().replace('"', "")
+            if "format=flowed" in kind:
+                text = _unwrapped(text, "delsp=yes" in kind)
             yield clean(text), part.get_content_subtype() == "html"
     elif part.get_content_maintype() == "multipart":
         children = [list(_texts(child, source)) for child in part.get_payload()]
@@ -79,12 +82,18 @@ def _fullest(alternatives: list[list[tuple[str, bool]]]) -> list[list[tuple[str,
     chosen: list[list[tuple[str, bool]]] = []
     seen: set[str] = set()
     for texts in alternatives:
-        bare = " ".join(_MARKUP.sub(" ", text) if is_html else text for text, is_html in texts)
-        words = set(_WORD.findall(bare))
-        if words - seen:
-            chosen = [*chosen, texts] if len(seen) > 2 * len(words) else [texts]
-            seen = words
+        bare = (unescape(_MARKUP.sub(" ", text)) if is_html else text for text, is_html in texts)
+        pieces = set(" ".join(bare).split())
+        # Cutting at spaces is quick, and leaves few pieces to part from their punctuation.
+        added = " ".join(pieces - seen)
+        if _WORD.search(added) and (not seen or _words(added) - _words(" ".join(seen))):
+            chosen = [*chosen, texts] if len(seen) > 2 * len(pieces) else [texts]
+            seen = pieces
     return chosen
+
+
+def _words(text: str) -> set[str]:
+    return set(_WORD.findall(text))
 
 
 def _unwrapped(text: str, deletes_space: bool) -> str:
@@ -102,10 +111,12 @@ def _unwrapped(text: str, deletes_space: bool) -> str:
     return "".join(pieces)[1:]
 
 
-def _shown(text: str, is_html: bool, quotes: bool = True) -> str:
-    if not is_html:
-        return text
-    page, outline = html.parse(text), Outline()
+def _shown(texts: list[tuple[str, bool]], quotes: bool = True) -> str:
+    return "\n\n".join(_rendered(text, quotes) if is_html else text for text, is_html in texts)
+
+
+def _rendered(markup: str, quotes: bool) -> str:
+    page, outline = html.parse(markup), Outline()
     if not quotes:
         html.remove(page, _HTML_QUOTATION)
     html.add_content(page, outline)

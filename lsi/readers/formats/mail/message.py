@@ -61,7 +61,7 @@ def parse(data: bytes) -> Message:
 
 def contents(message: Message, source: Source, row: int = 0) -> Iterator[Item | Member]:
     """Yield a mail and then its attachments. With no `row`, the mail is the whole file."""
-    charset = next(filter(None, message.get_charsets()), "")
+    charset = next(filter(None, (part.get_content_charset() for part in message.walk())), "")
     subject = _decoded(message.get("subject", ""), charset)
     attached = list(_attachments(message))
     names = [_file_name(part, charset) for part in attached]
