@@ -1,7 +1,7 @@
 """Index, the one public noun. Each method hands over to a package below."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, Unpack
@@ -25,6 +25,8 @@ from lsi.vectors.encoder.choice import Encoders
 
 # A search from the terminal should load nothing that it does not use.
 if TYPE_CHECKING:
+    from threading import Event
+
     from lsi.explore.clusters import Cluster
     from lsi.explore.duplicates import Group
     from lsi.explore.related import Related
@@ -96,6 +98,32 @@ class Index:
     def refresh(self, **options: "Unpack[BuildOptions]") -> "Changes":
         """Read what has changed in all the sources."""
         return self.add(**options)
+
+    def watch(
+        self,
+        on_change: "Callable[[Changes], object] | None" = None,
+        *,
+        stop: "Event | None" = None,
+        jobs: int | None = None,
+        memory: int | str | None = None,
+        progress: "Progress | None" = None,
+    ) -> None:
+        """Follow the sources until `stop` is set. Other threads can search meanwhile.
+
+        `on_change` is called once the index has caught up, and then after each change to it.
+        """
+        from threading import Event
+
+        from lsi.progress import Progress
+        from lsi.sync.requests import Request
+        from lsi.sync.watch import watch
+
+        def refresh(within: Sequence[str] | None, progress: Progress) -> "Changes":
+            request = Request(refresh=True, within=within, jobs=jobs, memory=memory)
+            return self._update(request, progress)
+
+        report = on_change or (lambda _: None)
+        watch(self.path, refresh, report, progress or Progress(), stop or Event())
 
     def remove(
         self, ids: Texts = None, *, source: Texts = None, progress: "Progress | None" = None

@@ -1,7 +1,9 @@
 """`lsi index` and `lsi remove`: the commands that write."""
 
+import sys
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -69,6 +71,7 @@ def index(
     root: Annotated[
         Path | None, _running("Where the files are, if the index has moved.", metavar="FOLDER")
     ] = None,
+    watch: Annotated[bool, _running("Go on, and follow every change.", "--watch")] = False,
     keep_both: Annotated[bool, _running("Index a second export too.", "--keep-both")] = False,
     rebuild: Annotated[bool, _running("Fit the space anew.", "--rebuild")] = False,
     strict: Annotated[bool, _running("Fail if anything is skipped.", "--strict")] = False,
@@ -89,6 +92,7 @@ def index(
       lsi index ~/Documents
       lsi index tickets.csv --id Key --text Summary --text Description
       lsi index
+      lsi index --watch
     """
     from lsi.readers import read_text
     from lsi.store.reader import locate
@@ -105,7 +109,10 @@ def index(
             root=root, progress=progress,
         )  # fmt: skip
 
-    _write(locate(index, look_upward=not sources), add, json)
+    path = locate(index, look_upward=not sources)
+    _write(path, add, json)
+    if watch:
+        _watch(path, jobs, memory, json)
 
 
 @app.command()
@@ -133,6 +140,28 @@ def remove(
     _write(locate(index), lambda i, progress: i.remove(ids, source=source, progress=progress), json)
 
 
+def _watch(path: Path, jobs: int | None, memory: str | None, json: bool) -> None:
+    from lsi.cli.progress import Notes
+    from lsi.index import Index
+
+    def report(changes: "Changes") -> None:
+        if json and changes.written:
+            print_json({"changes": asdict(changes)})
+        elif done := _what_was_done(changes):
+            print(f"{time.strftime('%H:%M:%S')} {', '.join(done)}")
+        sys.stdout.flush()
+
+    sys.stdout.flush()
+    note("Watching for changes (Ctrl-C stops)")
+    with Index(path) as index, suppress(KeyboardInterrupt):
+        index.watch(report, jobs=jobs, memory=memory, progress=Notes())
+
+
+def _what_was_done(changes: "Changes") -> list[str]:
+    kinds = "added", "updated", "removed"
+    return [f"{getattr(changes, kind):,} {kind}" for kind in kinds if getattr(changes, kind)]
+
+
 def _write(path: Path, change: Callable[["Index", "Progress"], "Changes"], json: bool) -> None:
     from lsi.cli.progress import progress_on_stderr
     from lsi.index import Index
@@ -146,8 +175,7 @@ def _write(path: Path, change: Callable[["Index", "Progress"], "Changes"], json:
     if json:
         print_json(info.to_dict() | {"changes": asdict(changes), "seconds": seconds})
         return
-    kinds = "added", "updated", "removed"
-    done = [f"{getattr(changes, kind):,} {kind}" for kind in kinds if getattr(changes, kind)]
+    done = _what_was_done(changes)
     size = f"{counted(info.documents, 'document')}, {counted(info.terms, 'term')}"
     line = f"{path}: {size}, {counted(info.dims, 'dimension')} in {seconds:.1f} s"
     if changes.added == info.documents and not changes.removed:

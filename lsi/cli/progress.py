@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 _LOG_SECONDS = 30
 
 
-class _Notes(Progress):
+class Notes(Progress):
     """For a log: a long phase gets a line now and then."""
 
     _total: int | None = None
@@ -37,7 +37,7 @@ class _Notes(Progress):
         note(text)
 
 
-class _Bars(_Notes):
+class _Bars(Notes):
     def __init__(self, display: "Display") -> None:
         self._display = display
         self._task = display.add_task("Looking for changes", total=None)
@@ -53,7 +53,7 @@ class _Bars(_Notes):
 @contextmanager
 def progress_on_stderr() -> Iterator[Progress]:
     if not sys.stderr.isatty():
-        yield _Notes()
+        yield Notes()
         return
     from rich import progress
     from rich.console import Console

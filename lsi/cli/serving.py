@@ -1,6 +1,8 @@
 """`lsi serve` and `lsi mcp`."""
 
-from contextlib import suppress
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext, suppress
 from importlib.util import find_spec
 from typing import Annotated
 
@@ -9,9 +11,13 @@ from typer import Option
 
 import lsi
 from lsi.cli.options import Encoder, IndexFile
+from lsi.cli.output import note
 from lsi.errors import LsiError
 
 app = typer.Typer()
+
+# How long Ctrl-C waits for an update. A longer one is abandoned, which leaves the index as it was.
+_STOP_SECONDS = 5
 
 
 @app.command(rich_help_panel="Serve")
@@ -23,6 +29,7 @@ def serve(
     files: Annotated[
         bool, Option("--files", help="Let the page open the files that were indexed.")
     ] = False,
+    watch: Annotated[bool, Option("--watch", help="Keep the index up with its sources.")] = False,
     encoder: Encoder = None,
     index: IndexFile = None,
 ) -> None:
@@ -35,8 +42,33 @@ def serve(
     """
     from lsi.web.server import serve
 
-    with lsi.Index.open(index, encoder=encoder) as opened, suppress(KeyboardInterrupt):
+    with (
+        lsi.Index.open(index, encoder=encoder) as opened,
+        suppress(KeyboardInterrupt),
+        _watching(opened) if watch else nullcontext(),
+    ):
         serve(opened, host, port, _announce, files)
+
+
+@contextmanager
+def _watching(served: "lsi.Index") -> Iterator[None]:
+    """Write from a thread, through a connection of its own, so that searches never queue for it."""
+    from lsi.cli.progress import Notes
+
+    def follow() -> None:
+        try:
+            with lsi.Index(served.path) as index:
+                index.watch(stop=stop, progress=Notes())
+        except (LsiError, OSError) as error:
+            note(f"Not watching. {error}")
+
+    stop, thread = threading.Event(), threading.Thread(target=follow, daemon=True)
+    thread.start()
+    try:
+        yield
+    finally:
+        stop.set()
+        thread.join(_STOP_SECONDS)
 
 
 def _announce(address: str) -> None:

@@ -15,9 +15,11 @@ from lsi.sync.requests import Request
 Clashes = Counter[tuple[int, int]]
 
 
-def refuse_empty_sources(before: Catalog, listings: Sequence[Listing]) -> None:
-    for source, _, files, skips in listings:
-        if source.path not in before.sources and not files and not skips:
+def refuse_empty_sources(before: Catalog, listings: Sequence[Listing], root: Root) -> None:
+    filled = [listing.source.path for listing in listings if listing.files or listing.skips]
+    filled_within = {above for name in filled for above in root.lineage(name)}
+    for source, *_ in listings:
+        if source.path not in before.sources and source.path not in filled_within:
             raise SourceError(
                 f"{source.path} holds nothing to index. Check the path and the filters."
             )

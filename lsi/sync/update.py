@@ -90,7 +90,7 @@ def _sync(
     root, before = _root(old, request, progress), old.catalog() if old else Catalog()
     wishes = enter_wishes(old, before, root, request)
     listings = survey(wishes.catalog, wishes.scope, index)
-    notices.refuse_empty_sources(before, listings)
+    notices.refuse_empty_sources(before, listings, root)
     planned = plan(before, wishes, listings)
 
     lost = {f.id for f in before.files.values()} - {f.id for f in planned.catalog.files.values()}

@@ -1,0 +1,116 @@
+"""Keep an index current: refresh what the system reports as changed, and now and then all."""
+
+import os
+import time
+from collections.abc import Callable, Sequence
+from contextlib import closing, suppress
+from pathlib import Path
+from threading import Event
+
+from cachetools import TTLCache
+
+from lsi.errors import IndexFileError, LsiError, SourceError
+from lsi.progress import Changes, Progress
+from lsi.store.reader import Reader
+from lsi.sync.events import Events
+
+# Refreshes at and below some absolute paths, or everywhere for None.
+Refresh = Callable[[Sequence[str] | None, Progress], Changes]
+
+# How often to look at the sources' own folders, for a drive that came or went, and at `stop`.
+_TICK_SECONDS = 0.5
+# A full walk catches what no event tells, as on a network drive. Each pair is the least pause,
+# and the pause as a multiple of the time that the last walk took.
+_SWEEP = 600.0, 1000
+_POLL = 1.0, 20
+_RETRY_SECONDS = 15.0
+# A note is not repeated within this time.
+_NOTE_SECONDS = 600
+
+
+def watch(
+    index: str,
+    refresh: Refresh,
+    on_change: Callable[[Changes], object],
+    progress: Progress,
+    stop: Event,
+) -> None:
+    """The writer's lock is held only during a refresh. A failure is noted, and tried again."""
+    progress = _Unrepeated(progress)
+    with closing(Reader(Path(index))) as reader, Events(index) as events:
+        state, sources = _file_state(index), _sources(reader)
+        if not sources:
+            raise SourceError(f"{index} has no source to watch. Add one with: lsi index FOLDER")
+        events.follow(sources)  # before the first walk, so that nothing falls between the two
+        events.take(0)
+        started = time.monotonic()
+        on_change(refresh(None, progress))
+        walked = time.monotonic()
+        took, retry_at, failed = min(walked - started, 1), 0.0, set[str]()
+
+        def attempt(paths: list[str]) -> None:
+            """One source that cannot be read as asked must not hold up the others."""
+            try:
+                if (changes := refresh(paths, progress)).written:
+                    on_change(changes)
+            except (LsiError, OSError) as error:
+                if isinstance(error, SourceError) and len(paths) > 1:
+                    attempt(paths[::2])
+                    attempt(paths[1::2])
+                else:
+                    progress.note(str(error))
+                    failed.update(paths)
+
+        while not stop.is_set():
+            if state != (state := _file_state(index)):  # another writer may have added a source
+                with suppress(IndexFileError):
+                    sources = _sources(reader)
+            events.follow(sources)
+            if events.limit:
+                progress.note(
+                    f"Not every folder can be watched ({events.limit}), so lsi looks for changes "
+                    "every few seconds. On Linux, raise fs.inotify.max_user_watches."
+                )
+            paths, now = events.take(_TICK_SECONDS), time.monotonic()
+            least, multiple = _POLL if events.limit else _SWEEP
+            is_sweep = now > walked + max(least, multiple * took)
+            if is_sweep:
+                paths.update(sources)
+            if paths and not stop.is_set():
+                attempt(sorted(paths))
+            if is_sweep:
+                walked = time.monotonic()
+                took = min(walked - now, 2 * took + 0.01)  # a refit says little about the next walk
+            if failed and now > retry_at:
+                again, retry_at = sorted(failed), now + _RETRY_SECONDS
+                failed.clear()
+                attempt(again)
+
+
+def _sources(reader: Reader) -> frozenset[str]:
+    with closing(reader), reader.snapshot() as snapshot:  # Windows cannot replace an open file
+        return frozenset(snapshot.root.path(source.path) for source in snapshot.sources)
+
+
+def _file_state(path: str) -> tuple[int, ...]:
+    with suppress(OSError):
+        status = os.stat(path)
+        return status.st_ino, status.st_size, status.st_mtime_ns
+    return ()
+
+
+class _Unrepeated(Progress):
+    def __init__(self, inner: Progress) -> None:
+        self._inner = inner
+        self._said = TTLCache[str, None](1000, _NOTE_SECONDS)
+
+    def phase(self, name: str, total: int | None = None) -> None:
+        self._inner.phase(name, total)
+
+    def advance(self, steps: int = 1) -> None:
+        self._inner.advance(steps)
+
+    def note(self, text: str) -> None:
+        if text not in self._said:
+            self._inner.note(text)
+        self._said[text] = None
