@@ -14,7 +14,6 @@ from lsi.build.changes import ChangeSet, Outcome
 from lsi.build.memory import Budget, parse_size
 from lsi.document import Document
 from lsi.errors import SourceError
-from lsi.parallel.shards import Allowance
 from lsi.parallel.threads import Processors, threads
 from lsi.progress import Progress
 from lsi.settings import Settings
@@ -98,13 +97,11 @@ class Target:
         from lsi.build.indexer import Indexer
         from lsi.parallel.workers import LocalWorkers
 
-        budget = Budget(parse_size(self.memory))
-        budget.check_reading(0, 0)
+        budget = Budget(parse_size(self.memory), os.path.dirname(self.path))
         with ExitStack() as stack:
             pool = stack.enter_context(threads(self.processors.count))
             others = min(pool.jobs - 1, budget.processes)
-            allowance = Allowance(budget.quarter, os.path.dirname(self.path))
-            workers: Workers = LocalWorkers(others, self.processors, pool, allowance)
+            workers: Workers = LocalWorkers(others, self.processors, pool, budget.shards)
             if self.cluster is not None and not old:
                 from lsi.parallel.cluster import cluster_workers
 

@@ -1,5 +1,6 @@
 """The one write path: store, tokenize, count, fold in and invert. An empty file is fitted too."""
 
+import sys
 from collections.abc import Iterable, Iterator
 from dataclasses import asdict, dataclass
 from functools import partial
@@ -87,11 +88,15 @@ class Indexer:
             name: resolve_name(spec.made_by) for name, spec in COLUMNS.items() if spec.made_by
         }
 
+        largest = 0
+
         def texts() -> Iterator[dict[str, list[bytes]]]:
+            nonlocal largest
             passages = self.writer.length("starts")
             for batch in batches:
                 if batch.is_full:
                     self.workers.start()
+                    largest = max(largest, sys.getsizeof(batch.owners[-1].text))
                 made = {name: make(batch) for name, make in makers.items()}
                 worded = {name: made.pop(name) for name in makers if COLUMNS[name].kind is WORDS}
                 yield {"tokens": batch.pieces} | worded
@@ -105,7 +110,7 @@ class Indexer:
             breaks = {f"{name}.breaks": analysis.breaks for name, analysis in analyses.items()}
             self._append({name: rows for name, rows in breaks.items() if name in COLUMNS})
             yield {name: vocabulary.add(analysis) for name, analysis in analyses.items()}
-            self.budget.check_reading(self.writer.length("alive"), len(vocabulary))
+            self.budget.check_reading(self.writer.length("alive"), len(vocabulary), largest)
             if will_fit:
                 import_module("lsi.vectors.fitting")  # while the workers are busy
         if not self.writer.length("starts"):  # sums over shards need at least one

@@ -3,10 +3,10 @@
 import re
 from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple
 
 from lsi.errors import LsiError, UsageError
 from lsi.linalg.rank import MOST_FOR_ENERGY, rank_for_size
+from lsi.parallel.shards import Allowance
 from lsi.settings import Settings
 
 MB = 10**6
@@ -42,10 +42,14 @@ def _installed() -> int:
     return int(min(limits))
 
 
-class Budget(NamedTuple):
-    """Workers and shards each get a quarter of what one process leaves. Half is for what grows."""
+class Budget:
+    """Workers and shards each get a quarter of what one process leaves. What grows has the rest."""
 
-    bytes: int
+    def __init__(self, bytes: int, folder: str) -> None:
+        self.bytes = bytes
+        self.shards = Allowance(self.quarter, folder)
+        self._reserved = 0
+        self._check(0, 1, "A build", "")
 
     @property
     def quarter(self) -> int:
@@ -55,9 +59,12 @@ class Budget(NamedTuple):
     def processes(self) -> int:
         return self.quarter // _WORKER
 
-    def check_reading(self, documents: int, words: int) -> None:
-        needed = documents * _DOCUMENT + words * _WORD
-        self._check(needed, 0.5, f"{documents:,} documents" if documents else "A build", "")
+    def check_reading(self, documents: int, words: int, largest_text: int) -> None:
+        """What has grown also leaves less for shards, which can go to disk."""
+        needed = documents * _DOCUMENT + words * _WORD + largest_text
+        self.shards.bytes -= needed // 2 - self._reserved
+        self._reserved = needed // 2
+        self._check(needed, 0.75, f"{documents:,} documents with {words:,} distinct words", "")
 
     def check_fitting(self, rows: int, passages: int, settings: Settings) -> None:
         dims = settings.dims

@@ -3,6 +3,7 @@
 import datetime
 import math
 import numbers
+import re
 from collections.abc import Mapping
 from decimal import Decimal
 from typing import Any
@@ -13,10 +14,14 @@ import xxhash
 from lsi.readers import limits
 from lsi.readers.source import too_deep
 
+# Up to this many characters a copy is the quickest way to find surrogates. Beyond, it costs memory.
+_COPIED = 2**20
+_SURROGATE = re.compile("[\ud800-\udfff]")
+
 
 def clean(text: str) -> str:
     """Replace NUL and lone surrogates, which SQLite cannot hold."""
-    if not text.isascii():
+    if not text.isascii() and (len(text) < _COPIED or _SURROGATE.search(text)):
         text = text.encode(errors="replace").decode()
     return text.replace("\0", " ")
 

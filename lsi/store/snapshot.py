@@ -4,7 +4,7 @@ import json
 import sqlite3
 from collections.abc import Iterator
 from functools import cached_property, lru_cache
-from itertools import pairwise, starmap
+from itertools import chain, islice, pairwise, starmap
 
 import numpy as np
 
@@ -136,11 +136,12 @@ class Snapshot:
         for first in range(start, stop, _DOCUMENTS_AT_ONCE):
             last = min(first + _DOCUMENTS_AT_ONCE, stop)
             bounds = self.documents.first_passages[first : last + 1]
-            texts = self.passages.texts.part(bounds[0], bounds[-1])
+            cuts = [*range(bounds[0], bounds[-1], _PASSAGES_AT_ONCE), bounds[-1]]
+            texts = chain.from_iterable(starmap(self.passages.texts.part, pairwise(cuts)))
             yield from map(
                 Document,
                 self.documents.ids.part(first, last),
-                ("".join(texts[a:b]) for a, b in pairwise((bounds - bounds[0]).tolist())),
+                ("".join(islice(texts, size)) for size in np.diff(bounds).tolist()),
                 self.documents.titles.part(first, last),
                 map(parse_fields, self.documents.fields.part(first, last)),
                 map(parse_sections, self.documents.sections.part(first, last)),

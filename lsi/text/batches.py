@@ -15,7 +15,7 @@ from lsi.text.tokens import tokenize
 
 # A batch becomes a shard. Larger ones repeat less work on common words; smaller ones share out
 # more evenly. The size never depends on the number of workers, so neither do the results.
-_BATCH_CHARACTERS = 5_000_000
+_BATCH_CHARACTERS = 2_500_000
 _PASSAGE_CHARACTERS = 100
 
 

@@ -6,6 +6,7 @@ import os
 import signal
 import socket
 import sys
+import tracemalloc
 
 import pytest
 from distributed import Client, LocalCluster
@@ -13,6 +14,8 @@ from distributed import Client, LocalCluster
 import lsi
 from lsi.build.memory import Budget, parse_size
 from lsi.parallel import cluster, shards
+from lsi.text.batches import analyse, batches
+from lsi.text.vocabulary import Vocabulary
 
 QUERIES = ["c1 t3w2", "t7w5 t7w9 c30", "c8"]
 
@@ -103,3 +106,28 @@ def test_a_build_leaves_the_interpreters_settings_alone_even_while_it_runs(build
 
     build(texts, dims=5, jobs=2, progress=Watcher())
     assert len(seen) == 1
+
+
+def test_a_document_that_spans_batches_is_indexed_as_if_it_did_not(build, prose, monkeypatch):
+    texts = {"first": "a fox", "log": "\n".join(prose(3000).values()), "last": "a hen"}
+    whole = build(texts, dims=10)
+    monkeypatch.setattr("lsi.text.batches._BATCH_CHARACTERS", 50_000)
+    cut = build(texts, dims=10, jobs=1)
+    sizes = [sum(map(len, b.texts)) for b in batches([(lsi.Document("log", texts["log"]), 0)])]
+    assert max(sizes) < 53_000 < sum(sizes) / 5
+    assert cut.search_many(QUERIES, mode="lexical") == whole.search_many(QUERIES, mode="lexical")
+    cut.refresh(rebuild=True)
+    assert ({id: cut.get(id).text for id in texts}, cut.check()) == (texts, [])
+
+
+def test_words_that_occur_once_take_no_more_memory_than_the_budget_allows_them():
+    ids = [f"{number * 0x9E3779B97F4A7C15 % 2**64:016x}".encode() for number in range(60_000)]
+    analyses = [analyse([b"", b" ".join(ids[n::12])], "english") for n in range(12)]
+    tracemalloc.start()
+    vocabulary = Vocabulary()
+    for analysis in analyses:
+        vocabulary.add(analysis)
+    held, _ = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert len(vocabulary) >= len(ids)
+    assert held / len(vocabulary) < 50

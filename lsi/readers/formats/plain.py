@@ -47,7 +47,7 @@ def lined_document(
 ) -> Document:
     """Make a document that keeps its file's lines. The headings' lines are counted here."""
     body = text.lstrip("\n")
-    if not (body.strip() or title):
+    if (not body or body.isspace()) and not title:
         raise Empty("empty")
     start = blank = len(text) - len(body)
     line = first_line + blank
