@@ -12,6 +12,9 @@ class Progress:
     def advance(self, steps: int = 1) -> None:
         """The phase has come further."""
 
+    def detail(self, name: str, done: int, total: int) -> None:
+        """A long step of the phase, such as the OCR of a file, has come this far."""
+
     def note(self, text: str) -> None:
         """There is something that the user should know."""
 

@@ -65,6 +65,9 @@ def index(
     encoding: Annotated[
         str | None, _reading("How text is encoded. Default: auto.", metavar="NAME")
     ] = None,
+    ocr: Annotated[
+        bool | None, _reading("Read scans and pictures. Needs the extra `ocr`.", "--ocr/--no-ocr")
+    ] = None,
     replace: Annotated[
         list[str] | None, _running("Drop an older export as this one comes.", metavar="SOURCE")
     ] = None,
@@ -103,7 +106,7 @@ def index(
             weighting=weighting, dims=parse_dims(dims), gap=gap, language=language,
             normalize=normalize, stop_words=read_text(stop_words).split() if stop_words else None,
             id=id, title=title, text=text, lines=lines, include=include, exclude=exclude,
-            table=table, query=query, encoding=encoding,
+            table=table, query=query, encoding=encoding, ocr=ocr,
             replace=replace, keep_both=keep_both, rebuild=rebuild,
             strict=strict, jobs=jobs, memory=memory, cluster=cluster, encoder=encoder,
             root=root, progress=progress,

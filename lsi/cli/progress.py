@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
-from lsi.cli.output import note
+from lsi.cli.output import note, one_line
 from lsi.progress import Progress
 
 if TYPE_CHECKING:
@@ -33,6 +33,11 @@ class Notes(Progress):
             note(f"{self._name}: {self._done:,} of {self._total:,}, {left / 60:.1f} min left")
             self._logged = now
 
+    def detail(self, name: str, done: int, total: int) -> None:
+        if time.monotonic() - self._logged >= _LOG_SECONDS or (not done and total > 1):
+            note(f"{name}: {done:,} of {total:,} pages")
+            self._logged = time.monotonic()
+
     def note(self, text: str) -> None:
         note(text)
 
@@ -48,6 +53,15 @@ class _Bars(Notes):
 
     def advance(self, steps: int = 1) -> None:
         self._display.advance(self._task, steps)
+
+    def detail(self, name: str, done: int, total: int) -> None:
+        from rich.markup import escape
+
+        if not done:
+            self._detail = self._display.add_task(escape(one_line(name)), total=total)
+        self._display.update(self._detail, completed=done)
+        if done == total:
+            self._display.remove_task(self._detail)
 
 
 @contextmanager

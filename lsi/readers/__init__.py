@@ -6,6 +6,7 @@ it might crash. A format's library is imported only when such a file is met.
 
 from lsi.readers.files import read_files, read_stream, read_text
 from lsi.readers.members import full_id
+from lsi.readers.ocr.recogniser import Recogniser, require_engine
 from lsi.readers.records.objects import read_objects
 from lsi.readers.registry import is_slow
 from lsi.readers.source import File, Note, ReadOptions
@@ -19,11 +20,13 @@ __all__ = [
     "File",
     "Note",
     "ReadOptions",
+    "Recogniser",
     "full_id",
     "is_slow",
     "read_files",
     "read_objects",
     "read_stream",
     "read_text",
+    "require_engine",
     "walk",
 ]

@@ -13,6 +13,7 @@ from lsi.errors import SourceError
 from lsi.parallel.threads import Processors
 from lsi.readers import registry
 from lsi.readers.members import Container, Found, read_source
+from lsi.readers.ocr.recogniser import Recogniser
 from lsi.readers.packing import one_way, open_unpacked
 from lsi.readers.source import (
     NO_PATH,
@@ -27,9 +28,16 @@ from lsi.readers.source import (
 from lsi.readers.values import content_id
 from lsi.readers.workers import Parsers
 
+_FORGETFUL = Recogniser()
+
 
 def read_files(
-    files: Sequence[File], options: ReadOptions, processors: Processors, *, named: bool
+    files: Sequence[File],
+    options: ReadOptions,
+    processors: Processors,
+    *,
+    named: bool,
+    recogniser: Recogniser = _FORGETFUL,
 ) -> Iterator[tuple[File, Iterable[Item]]]:
     """Pair each file, in order, with what it holds."""
     isolated = [registry.is_isolated(file.path) for file in files]
@@ -42,17 +50,15 @@ def read_files(
                 if apart
                 else _read_path(file.path, options, named, budget)
             )
-            yield (
-                file,
-                Container(file.path, options, budget, partial(_start, parsers)).expand(found),
-            )
+            start, recognise = partial(_start, parsers), partial(recogniser.texts, file.path)
+            yield file, Container(file.path, options, budget, start, recognise).expand(found)
 
 
 def read_file(path: str, options: ReadOptions, named: bool) -> Iterator[Item]:
     """Read one file, and all that is inside it, in this process."""
     budget = Budget.of_file(os.path.getsize(path) if os.path.isfile(path) else 0)
     found = _read_path(path, options, named, budget)
-    return Container(path, options, budget, start=partial).expand(found)
+    return Container(path, options, budget, partial, partial(_FORGETFUL.texts, path)).expand(found)
 
 
 def read_stream(stream: BinaryIO, options: ReadOptions) -> Iterator[Item]:
@@ -63,9 +69,13 @@ def read_stream(stream: BinaryIO, options: ReadOptions) -> Iterator[Item]:
     try:
         with Parsers(Processors()) as parsers:
             found = read_source(source, format_of_stream(source))
-            for item in Container(NO_PATH, options, source.budget, partial(_start, parsers)).expand(
-                found
-            ):
+            for item in Container(
+                NO_PATH,
+                options,
+                source.budget,
+                partial(_start, parsers),
+                partial(_FORGETFUL.texts, NO_PATH),
+            ).expand(found):
                 if isinstance(item, Document) and not item.id:
                     item.id = content_id(item.title, item.text)
                 yield item

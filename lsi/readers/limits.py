@@ -20,3 +20,5 @@ FRONT_MATTER_VALUES = 10_000
 # What a parser in a worker process may spend on one file.
 PARSER_SECONDS = 120.0
 PARSER_BYTES = 2048 * MB
+# The pixels of a page for OCR, which is A4 at 175 dpi. Its time and memory grow with them.
+OCR_PIXELS = 3_000_000

@@ -3,9 +3,9 @@
 import io
 import os
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import lru_cache, partial
 from importlib import import_module
 
 from lsi.document import Cause, Document, Section, Skipped
@@ -21,6 +21,7 @@ from lsi.readers.source import (
     Member,
     Note,
     ReadOptions,
+    Scans,
     Source,
     Unreadable,
     describe,
@@ -29,12 +30,12 @@ from lsi.readers.source import (
 # How many members, and how many bytes of them, may be with the workers at once.
 READ_AHEAD, READ_AHEAD_BYTES = 16, 64 * limits.MB
 
-Found = Iterable[Item | Member]
+Found = Iterable[Item | Member | Scans]
 # Starts a function in a worker process, and returns a way to await what it found.
 Start = Callable[..., Callable[[], Found]]
 
 
-def read_source(source: Source, format: registry.Format | None = None) -> Iterator[Item | Member]:
+def read_source(source: Source, format: registry.Format | None = None) -> Found:
     """Run the reader of a file or a member. Unless the user named it, secrets stay out."""
     head = source.head()
     if not source.named and (secret := secrets.recognise(source.path, head)):
@@ -64,13 +65,16 @@ class Container:
     options: ReadOptions
     budget: Budget
     start: Start
+    recognise: Callable[[Scans, Start], Mapping[str, str | None]]
     depth: int = 0
 
     def expand(self, found: Found) -> Iterator[Item]:
         """Replace each member with what it holds. Those read by a worker come a little later."""
         waiting: deque[tuple[int, Iterator[Item]]] = deque()
         for item in found:
-            if not isinstance(item, Member):
+            if isinstance(item, Scans):
+                yield from self.expand(self._with_ocr(item))
+            elif not isinstance(item, Member):
                 yield item
             elif _is_excluded(item.name, self.options.exclude):
                 continue
@@ -82,6 +86,15 @@ class Container:
                 yield from self._open(item)
         for _, items in waiting:
             yield from items
+
+    def _with_ocr(self, scans: Scans) -> Found:
+        try:
+            texts = {**scans.source.recognised, **self.recognise(scans, self.start)}
+        except Unreadable as error:
+            return [Skipped(self.path, str(error), error.cause)]
+        return self.start(
+            partial(_read_whole, read_source), replace(scans.source, recognised=texts)
+        )()
 
     def _open(self, member: Member) -> Iterator[Item]:
         """Start reading a member now, and finish when the result is iterated."""
@@ -97,7 +110,9 @@ class Container:
             source = Source(path, member.open(), self.options, False, member.charset, budget)
             if registry.is_isolated(path):
                 whole = replace(source, stream=io.BytesIO(source.data()))
-                return self._labelled(member, inner, self.start(_read_whole_member, whole))
+                return self._labelled(
+                    member, inner, self.start(partial(_read_whole, _read_member), whole)
+                )
             return self._labelled(member, inner, lambda: _read_member(source))
         except Exception as error:
             return iter([self._failure(member, describe(error))])
@@ -135,16 +150,17 @@ def _rules(patterns: tuple[str, ...]) -> Rules:
     return Rules.parse("", patterns)
 
 
-def _read_member(source: Source) -> Iterator[Item | Member]:
+def _read_member(source: Source) -> Found:
     with unpacked(source.path, source.stream, source.budget) as stream:
         yield from read_source(replace(source, stream=stream))
 
 
-def _read_whole_member(source: Source) -> list[Item | Member]:
+def _read_whole(read: Callable[[Source], Found], source: Source) -> Found:
     try:
-        return list(_read_member(source))
+        return list(read(source))
     except Exception as error:  # A parser's own exception may not survive the way back.
-        return [Skipped(source.path, describe(error))]
+        cause = error.cause if isinstance(error, Unreadable) else Cause.DAMAGED
+        return [Skipped(source.path, describe(error), cause)]
 
 
 def _as_part(document: Document, member: Member) -> Document:

@@ -20,6 +20,7 @@ TEXT = Format("formats.plain")
 MAIL = Format("formats.mail.message", isolated=True)
 MAILBOX = Format("formats.mail.mbox")
 OFFICE = Format("formats.office.detect", isolated=True, slow=True)
+PICTURE = Format("formats.pictures", isolated=True)
 JSON = Format("records.json")
 CSV = Format("records.delimited")
 SQLITE = Format("records.sqlite")
@@ -38,6 +39,7 @@ FORMATS = _by_suffix(
         "pdf": Format("formats.pdf", isolated=True, slow=True),
         "docx docm dotx dotm doc rtf odt ott fodt": OFFICE,
         "pptx pptm ppsx ppsm potx ppt pps odp otp fodp odg fodg": OFFICE,
+        "png jpg jpeg gif bmp tif tiff webp avif": PICTURE,
         "epub": Format("formats.epub", isolated=True, slow=True),
         "xlsx xlsm xls ods": Format("records.spreadsheet", isolated=True, slow=True),
         "ipynb": Format("formats.notebook"),
@@ -57,7 +59,7 @@ FORMATS = _by_suffix(
 # Files that are left unopened in a folder, and why.
 UNREAD = _by_suffix(
     {
-        "png jpg jpeg gif bmp ico icns tif tiff webp heic avif svg psd eps pgm xpm": "an image",
+        "ico icns heic svg psd eps pgm xpm": "an image",
         "mp3 wav flac ogg m4a aac mp4 mov avi mkv webm": "sound or video",
         "pst ost": "an Outlook store: export it as mbox or .msg files",
         "7z rar zst jar whl deb rpm dmg iso": "an archive: unpack it first",
@@ -105,7 +107,10 @@ def format_by_content(head: bytes) -> Format:
 
 def why_unread(name: str, options: ReadOptions) -> str:
     """Say why a file that nobody named is left unopened, if it is."""
-    return UNREAD.get(suffix_of(name), "")
+    suffix = suffix_of(name)
+    if FORMATS.get(suffix) is PICTURE and not options.ocr:
+        return "an image: index with --ocr to read its text"
+    return UNREAD.get(suffix, "")
 
 
 def is_isolated(path: str) -> bool:

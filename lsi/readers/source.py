@@ -3,7 +3,8 @@
 import io
 import os
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any, BinaryIO, NamedTuple, Self, cast
 
 from lsi.document import Cause, Document, Skipped
@@ -32,6 +33,7 @@ class ReadOptions:
     table: str = ""
     query: str = ""
     encoding: str = ""
+    ocr: bool = False
 
     def __post_init__(self) -> None:
         if self.encoding.lower() not in NO_CHARSET and not codec_for(self.encoding):
@@ -73,6 +75,27 @@ class Member(NamedTuple):
     @property
     def place(self) -> str:
         return self.owner + self.name
+
+    @classmethod
+    def of(cls, name: str, data: bytes) -> "Member":
+        return cls(name, len(data), partial(io.BytesIO, data))
+
+
+# Draws one page of a file, and gives its digest with the picture.
+Render = Callable[["Source", int], tuple[str, Any]]
+
+
+class Scans(NamedTuple):
+    """Pages that need OCR, by their digests. A reader yields this, and is then run again."""
+
+    source: "Source"
+    render: Render
+    pages: Mapping[str, int]
+
+    @classmethod
+    def of(cls, source: "Source", data: bytes, render: Render, pages: Mapping[str, int]) -> "Scans":
+        """An open file cannot be sent to a worker, so its `data` takes its place."""
+        return cls(replace(source, stream=io.BytesIO(data)), render, pages)
 
 
 Item = Document | Skipped | Note
@@ -153,6 +176,8 @@ class Source:
     named: bool
     charset: str = ""
     budget: Budget = field(default_factory=lambda: Budget.of_file(0))
+    # What OCR has read of its pages, by their digests. None stands for a page where it failed.
+    recognised: Mapping[str, str | None] = field(default_factory=dict)
     _decoders: list[Decoder] = field(default_factory=list, init=False)
 
     @property

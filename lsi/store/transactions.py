@@ -23,7 +23,7 @@ _ERASING = "PRAGMA secure_delete = ON"
 
 
 def side_path(index: str, purpose: str) -> str:
-    """Name a file that exists only while the index is written, or after a writer was killed."""
+    """Name a file that a writer keeps beside the index."""
     return f"{index}-lsi-{purpose}"
 
 

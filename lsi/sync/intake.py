@@ -13,7 +13,7 @@ from lsi import readers
 from lsi.document import Cause, Document, Skipped
 from lsi.parallel.threads import Processors
 from lsi.progress import Progress
-from lsi.readers import File, Note, ReadOptions
+from lsi.readers import File, Note, ReadOptions, Recogniser
 from lsi.store.catalog import NO_FILE, NO_SOURCE, Catalog, KnownFile
 from lsi.store.extracts import Extracts
 from lsi.store.roots import file_id
@@ -29,7 +29,7 @@ _MOST_ROUTINE_NOTES = 5
 
 
 def read_tasks(
-    tasks: Iterable[Task], extracts: Extracts, processors: Processors
+    tasks: Iterable[Task], extracts: Extracts, processors: Processors, recogniser: Recogniser
 ) -> Iterator[Reading]:
     """Read files, but not those that an interrupted run has already extracted."""
     for (options, named), alike in groupby(tasks, lambda task: (task.options, task.is_source)):
@@ -37,7 +37,9 @@ def read_tasks(
         keys = {t.file: json.dumps([t.file, *manner]) for t in group if readers.is_slow(t.file)}
         ready = {file for file, key in keys.items() if extracts.has(key)}
         unread = [task.file for task in group if task.file not in ready]
-        results = readers.read_files(unread, options, processors, named=named)
+        results = readers.read_files(
+            unread, options, processors, named=named, recogniser=recogniser
+        )
         for task in group:
             if task.file in ready:
                 yield task, extracts.get(keys[task.file])

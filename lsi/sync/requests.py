@@ -40,6 +40,7 @@ class BuildOptions(TypedDict, total=False):
     table: str | None
     query: str | None
     encoding: str | None
+    ocr: bool | None
     replace: str | Sequence[str] | None
     root: str | os.PathLike[str] | None
     rebuild: bool

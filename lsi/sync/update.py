@@ -15,12 +15,13 @@ from lsi.document import Document
 from lsi.errors import SourceError, UsageError
 from lsi.parallel.threads import Processors, usable_cpus
 from lsi.progress import Changes, Progress
-from lsi.readers import ReadOptions
+from lsi.readers import ReadOptions, Recogniser, require_engine
 from lsi.settings import Settings
 from lsi.store import transactions
 from lsi.store.catalog import NO_FILE, Catalog
 from lsi.store.extracts import Extracts
 from lsi.store.reader import Reader
+from lsi.store.recognised import Recognised
 from lsi.store.roots import Root
 from lsi.store.snapshot import Snapshot
 from lsi.sync import notices
@@ -40,6 +41,8 @@ def update(path: Path, request: Request, progress: Progress) -> Changes:
         raise UsageError(f"--jobs {request.jobs} is out of range. Give 1 or more.")
     _settings(Settings(), request)
     parse_size(request.memory or 0)
+    if request.reading.get("ocr"):
+        require_engine()
     index = os.path.realpath(path)
     may_create = bool(request.paths) or request.objects is not None
     with ExitStack() as stack:
@@ -55,8 +58,13 @@ def update(path: Path, request: Request, progress: Progress) -> Changes:
             with reader.snapshot() as old:  # as the only writer, we can rely on it afterwards too
                 pass
         transactions.clear_journal(index)
-        changes = _sync(index, old, request, extracts, progress)
+        root = _root(old, request, progress)
+        recognised = stack.enter_context(closing(Recognised(index, root.name)))
+        changes = _sync(index, old, root, request, extracts, recognised, progress)
         extracts.discard()
+        if recognised.exists():
+            with reader.snapshot() as new:
+                recognised.prune(new)
     return changes
 
 
@@ -85,9 +93,15 @@ def _root(old: Snapshot | None, request: Request, progress: Progress) -> Root:
 
 
 def _sync(
-    index: str, old: Snapshot | None, request: Request, extracts: Extracts, progress: Progress
+    index: str,
+    old: Snapshot | None,
+    root: Root,
+    request: Request,
+    extracts: Extracts,
+    recognised: Recognised,
+    progress: Progress,
 ) -> Changes:
-    root, before = _root(old, request, progress), old.catalog() if old else Catalog()
+    before = old.catalog() if old else Catalog()
     wishes = enter_wishes(old, before, root, request)
     listings = survey(wishes.catalog, wishes.scope, index)
     notices.refuse_empty_sources(before, listings, root)
@@ -105,7 +119,9 @@ def _sync(
         progress.phase("Reading", len(planned.tasks) if len(planned.tasks) > 1 else None)
         has_input = STANDARD_INPUT in request.paths
         loose = read_loose(ReadOptions(**request.reading), has_input, request.objects)
-        yield from intake.documents(chain(read_tasks(planned.tasks, extracts, processors), loose))
+        recogniser = Recogniser(recognised, progress, processors.count)
+        files = read_tasks(planned.tasks, extracts, processors, recogniser)
+        yield from intake.documents(chain(files, loose))
 
     @cache
     def outcome() -> Outcome:

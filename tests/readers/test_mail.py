@@ -28,7 +28,10 @@ def test_a_mail_gives_its_subject_body_and_headers_and_names_its_attachments(rea
     reading = read("a.eml", bytes(message))
     [document] = reading.documents
     assert (document.id, document.title) == ("", "Café plans")
-    assert (document.text, reading.reasons) == ("Le café fuit.\n\na.png", ["a.png: an image"])
+    assert (document.text, reading.reasons) == (
+        "Le café fuit.\n\na.png",
+        ["a.png: an image: index with --ocr to read its text"],
+    )
     assert document.fields == {
         "from": "joerg@example.org",
         "author": "Jörg Müller",

@@ -78,7 +78,8 @@ def test_random_rules_select_what_git_selects(tmp_path, monkeypatch):
     plant(tmp_path, "config/git/ignore")
     subprocess.run(["git", "init", "-q"], cwd=top, check=True)
     parts = [
-        "d", "e", "d", "e", "*", "*", "**", "**", "*.md", "keep.txt", "?.*", "[[:digit:]]*", "x\\ y",
+        "d", "e", "d", "e", "*", "*", "**", "**", "*.md", "keep.txt", "?.*", "[[:digit:]]*",
+        "x\\ y",
         "[!a-c]*", "[^k]*.txt", "\\#n", "\\!n", "\\[e]", "[e]", "[", "ab", "*.txt ", "k**t",
     ]  # fmt: skip
 
@@ -145,7 +146,7 @@ def test_links_pipes_and_images_are_reported_and_not_opened(tmp_path):
             "knot": "a broken link, or a loop of links",
             "loop": "a link that loops back to its own folder",
             "out": "a link out of the folder: name it to index it",
-            "photo.JPG": "an image",
+            "photo.JPG": "an image: index with --ocr to read its text",
             "pipe.txt": "not a regular file",
             "x.7z": "an archive: unpack it first",
         },

@@ -69,7 +69,7 @@ def test_a_models_prefixes_are_followed(minilm, folder_with, name, prompts):
 
 @pytest.mark.parametrize("pooling", [{"pooling_mode": "cls"}, {"pooling_mode_cls_token": True}])
 def test_a_models_pooling_is_followed(folder_with, pooling):
-    from lsi.vectors.encoder.runtime import import_onnxruntime
+    from lsi.linalg.onnx import import_onnxruntime
 
     folder = folder_with("cls", {"1_Pooling/config.json": pooling})
     ids = np.array([[101, 7592, 102]])  # [CLS] hello [SEP]
@@ -132,7 +132,7 @@ def test_an_object_reads_a_long_passage_in_parts():
 
 def test_onnx_runtime_keeps_no_telemetry_and_the_environment_stays(tmp_path):
     code = (
-        "import os; from lsi.vectors.encoder.runtime import import_onnxruntime as load;"
+        "import os; from lsi.linalg.onnx import import_onnxruntime as load;"
         "load().SessionOptions(); assert 'ORT_DISABLE_TELEMETRY' not in os.environ"
     )
     env = {name: value for name, value in os.environ.items() if not name.startswith(("ORT", "XDG"))}

@@ -1,15 +1,14 @@
 """A transformer on ONNX Runtime. Only this module and `hub` need the `encoder` extra."""
 
-import os
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from types import ModuleType
 
 import numpy as np
 from tokenizers import Tokenizer
 
 from lsi.errors import EncoderError
 from lsi.linalg.arrays import Array, unit
+from lsi.linalg.onnx import import_onnxruntime
 from lsi.vectors.encoder.files import ModelFiles
 
 POOLINGS: dict[str, Callable[[Array], Array]] = {
@@ -21,20 +20,6 @@ POOLINGS: dict[str, Callable[[Array], Array]] = {
 # A title stands at the start of every window of its passage, and may fill this share of each.
 _TITLE_SHARE = 0.25
 _SILENT = 4
-
-
-def import_onnxruntime() -> ModuleType:
-    """Import it without its telemetry, which only this variable stops, and only at import."""
-    name = "ORT_DISABLE_TELEMETRY"
-    is_ours = name not in os.environ
-    os.environ.setdefault(name, "1")
-    try:
-        import onnxruntime
-    finally:
-        if is_ours:
-            del os.environ[name]
-    module: ModuleType = onnxruntime
-    return module
 
 
 class Transformer:

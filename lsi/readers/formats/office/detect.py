@@ -10,14 +10,17 @@ import re
 from collections.abc import Iterator
 from email.policy import default
 from functools import partial
+from itertools import starmap
+
+from olefile import OleFileIO
 
 from lsi.readers import limits
 from lsi.readers.decode import to_text
-from lsi.readers.formats.office import docx, opendocument, pptx, rtf
+from lsi.readers.formats.office import doc, docx, embedded, opendocument, ppt, pptx, rtf
 from lsi.readers.formats.office.draft import Draft
 from lsi.readers.formats.package import Package, parse_xml, properties
 from lsi.readers.registry import suffix_of
-from lsi.readers.source import Item, Source, Unreadable, too_deep
+from lsi.readers.source import Item, Member, Source, Unreadable, too_deep
 
 _ZIP = b"PK"
 _COMPOUND_FILE = b"\xd0\xcf\x11\xe0"
@@ -26,12 +29,15 @@ _FLAT_OPENDOCUMENT = re.compile(rb"<\?xml.{0,500}<office:document\s", re.DOTALL)
 _WEB_ARCHIVE = re.compile(rb"^MIME-Version:", re.IGNORECASE | re.MULTILINE)
 
 
-def read(source: Source) -> Iterator[Item]:
+def read(source: Source) -> Iterator[Item | Member]:
     draft = Draft()
     add_content(source.data(), draft, may_be_text=suffix_of(source.path) in ("doc", "rtf"))
     if draft.damaged and not draft.text:
         raise Unreadable(f"damaged: {draft.damaged[0]} cannot be read")
-    yield draft.document(draft.title, {"author": draft.author})
+    members = list(_embedded(draft))
+    if draft.text or not members:
+        yield draft.document(draft.title, {"author": draft.author})
+    yield from members
     if draft.damaged:
         yield source.bad_part(", ".join(dict.fromkeys(draft.damaged)), "missing or damaged")
 
@@ -57,6 +63,12 @@ def add_content(data: bytes, draft: Draft, may_be_text: bool = True, depth: int 
         _add_text(to_text(data), draft)
 
 
+def _embedded(draft: Draft) -> Iterator[Member]:
+    for name, data in draft.embedded.items():
+        with draft.part(name):
+            yield from starmap(Member.of, embedded.files_in(name, data))
+
+
 def _add_package(package: Package, draft: Draft, depth: int) -> None:
     if "content.xml" in package:
         opendocument.add_package(package, draft)
@@ -71,10 +83,6 @@ def _add_package(package: Package, draft: Draft, depth: int) -> None:
 
 
 def _add_compound_file(data: bytes, draft: Draft) -> None:
-    from olefile import OleFileIO
-
-    from lsi.readers.formats.office import doc, ppt
-
     with OleFileIO(io.BytesIO(data)) as file:
         if file.exists("WordDocument"):
             doc.add_content(data, draft)

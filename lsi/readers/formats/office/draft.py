@@ -50,7 +50,7 @@ class Draft(Outline):
         """Read a part of a package, which costs only itself if it is missing or damaged."""
         try:
             yield
-        except (KeyError, ParseError, BadZipFile, zlib.error):
+        except (KeyError, OSError, ParseError, BadZipFile, zlib.error):
             self.damaged.append(name)
 
 

@@ -9,15 +9,16 @@ import re
 from collections.abc import Iterator
 from contextlib import closing
 from itertools import groupby
+from typing import Any
 
 import pypdfium2 as pdfium
 
 from lsi.readers.formats.outline import Outline
-from lsi.readers.formats.pdf import annotations, headings
+from lsi.readers.formats.pdf import annotations, headings, scans
 from lsi.readers.formats.pdf.headings import Bookmark
 from lsi.readers.formats.pdf.pages import NO_TEXT, Page, PageReader
 from lsi.readers.formats.pdf.running import remove_running_lines
-from lsi.readers.source import Empty, Item, Source, Unreadable
+from lsi.readers.source import Empty, Item, Member, Scans, Source, Unreadable
 
 # A sentence that ends before this share of the page's longest line also ends its paragraph.
 SHORT_LINE = 0.8
@@ -29,36 +30,51 @@ _BROKEN_WORD = re.compile(r"\x02(\w*)")
 _COMPOUND = re.compile(r"-(?<=\w-)\w+")
 
 
-def read(source: Source) -> Iterator[Item]:
-    with closing(_open(source)) as pdf:
+def read(source: Source) -> Iterator[Item | Member | Scans]:
+    data = b"" if _is_plain_file(source) else source.data()
+    with closing(_open(source, data)) as pdf:
         form = list(annotations.xfa_text(pdf))
         if pdf.get_formtype() != pdfium.raw.FORMTYPE_NONE:
             pdf.init_forms()
         bookmarks = headings.bookmarks(pdf)
         pages = list(_pages(pdf, PageReader(finds_headings=not bookmarks)))
+        if source.options.ocr and (unread := scans.fill_in(pdf, pages, source.recognised)):
+            yield Scans.of(source, data, render, unread)
+            return
+        attached = [Member.of(*file) for file in annotations.attachments(pdf)]
         declared, author = (_metadata(pdf, key) for key in ("Title", "Author"))
     if pages:
         pages[0].remarks += form
     problems = _problems(pages)
-    if not any(page.lines or page.remarks for page in pages):
-        raise Empty("; ".join(map(": ".join, problems)) or NO_TEXT)
-
-    title = headings.title(declared, pages)
-    remove_running_lines(pages)
-    if not bookmarks:
-        headings.mark_by_type(pages)
-    headings.mark_references(pages)
-    yield _outline(pages, bookmarks).document(title, {"author": author})
+    if any(page.lines or page.remarks for page in pages):
+        title = headings.title(declared, pages)
+        remove_running_lines(pages)
+        if not bookmarks:
+            headings.mark_by_type(pages)
+        headings.mark_references(pages)
+        yield _outline(pages, bookmarks).document(title, {"author": author})
+    elif not attached:
+        raise Empty(
+            "; ".join(map(": ".join, problems)) or ("no text" if source.options.ocr else NO_TEXT)
+        )
     for part, reason in problems:
         yield source.bad_part(part, reason)
+    yield from attached
 
 
-def _open(source: Source) -> pdfium.PdfDocument:
-    # The path of an attachment or of an archive's member names no file.
-    is_file = source.path.lower().endswith(".pdf") and os.path.isfile(source.path)
+def render(source: Source, index: int) -> tuple[str, Any]:
+    with closing(_open(source, source.data())) as pdf, closing(pdf[index]) as page:
+        return scans.digest(page), scans.picture(page)
+
+
+def _is_plain_file(source: Source) -> bool:
+    """PDFium reads such a file itself, piecemeal, so that one of pictures may be of any size."""
+    return source.path.lower().endswith(".pdf") and os.path.isfile(source.path)
+
+
+def _open(source: Source, data: bytes) -> pdfium.PdfDocument:
     try:
-        # PDFium reads a plain file piecemeal, so that one full of pictures may be of any size.
-        return pdfium.PdfDocument(source.path if is_file else source.data())
+        return pdfium.PdfDocument(source.path if _is_plain_file(source) else data)
     except pdfium.PdfiumError as error:
         is_locked = error.err_code in (pdfium.raw.FPDF_ERR_PASSWORD, pdfium.raw.FPDF_ERR_SECURITY)
         reason = "locked with a password" if is_locked else "damaged, cut off, or not a PDF"

@@ -1,4 +1,4 @@
-"""What lies on top of a page: comments, typed notes, and the values of a form's fields."""
+"""What lies on top of the pages: comments, the values of a form's fields, and attachments."""
 
 import ctypes
 import html
@@ -35,6 +35,16 @@ def remarks(pdf: pdfium.PdfDocument, page: pdfium.PdfPage) -> list[str]:
             texts.append(_value(pdf, annotation) if is_field else _comment(annotation))
         raw.FPDFPage_CloseAnnot(annotation)
     return ["\n".join(text.splitlines()) for text in dict.fromkeys(texts) if text]
+
+
+def attachments(pdf: pdfium.PdfDocument) -> Iterator[tuple[str, bytes]]:
+    """The files in the attachments panel, which are all that a portfolio has."""
+    for index in range(pdf.count_attachments()):
+        with suppress(pdfium.PdfiumError):  # It only points at a file elsewhere.
+            attachment = pdf.get_attachment(index)
+            # Distiller attaches its own settings.
+            if not (name := attachment.get_name()).endswith(".joboptions"):
+                yield name, bytes(attachment.get_data())
 
 
 def xfa_text(pdf: pdfium.PdfDocument) -> Iterator[str]:

@@ -1,0 +1,34 @@
+"""The files that a document holds as OLE objects, such as a worksheet or a PDF."""
+
+import io
+import ntpath
+import posixpath
+import re
+from collections.abc import Iterator
+
+from olefile import MAGIC, OleFileIO
+
+# The stream that tells what an object is, if it is a file of that kind as it stands.
+_KINDS = {"WordDocument": "doc", "PowerPoint Document": "ppt", "Workbook": "xls"}
+_PACKED = "\x01Ole10Native"
+# Its size and flags, its name, two paths, and then the size of its content.
+_PACKED_HEADER = re.compile(rb".{6}([^\0]*)\0[^\0]*\0.{8}[^\0]*\0(.{4})", re.DOTALL)
+
+
+def files_in(name: str, data: bytes) -> Iterator[tuple[str, bytes]]:
+    """Unwrap an object, and name it for its format. Formulas and drawings give nothing."""
+    if not data.startswith(MAGIC):
+        yield name, data
+        return
+    stem = posixpath.splitext(name)[0]
+    with OleFileIO(io.BytesIO(data)) as file:
+        if kinds := [kind for stream, kind in _KINDS.items() if file.exists(stream)]:
+            yield f"{stem}.{kinds[0]}", data
+        elif file.exists("CONTENTS"):
+            if (content := file.openstream("CONTENTS").read()).startswith(b"%PDF"):
+                yield f"{stem}.pdf", content
+        elif file.exists(_PACKED):
+            packed = file.openstream(_PACKED).read()
+            if header := _PACKED_HEADER.match(packed):
+                content = packed[header.end() :][: int.from_bytes(header[2], "little")]
+                yield ntpath.basename(header[1].decode("cp1252", "replace")) or stem, content
