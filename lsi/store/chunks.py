@@ -1,19 +1,23 @@
 """How an array is cut into chunks, and what a chunk's bytes are."""
 
+import sys
 from typing import Any, NamedTuple
 
 import numpy as np
-import zstandard
 from xxhash import xxh3_64_intdigest
 
 from lsi.linalg.arrays import Array
+
+if sys.version_info >= (3, 14):
+    from compression import zstd
+else:
+    from backports import zstd
 
 # Smaller pages make an edit write less, and waste less on each chunk. Larger ones scan faster.
 PAGE_BYTES = 4096
 # Reading or changing one row costs a whole chunk, and a scan pays a little for each.
 # This size fills its overflow pages, each of which starts with four bytes of SQLite's own.
 CHUNK_BYTES = 32 * (PAGE_BYTES - 4)
-_END_BLOCK = zstandard.COMPRESSOBJ_FLUSH_BLOCK
 
 
 class Shape(NamedTuple):
@@ -42,15 +46,15 @@ class Shape(NamedTuple):
         data = rows.reshape(-1).view(np.uint8)
         if not self.packed:
             return data.data
-        stream, parts = zstandard.ZstdCompressor(level=1).compressobj(len(data)), list[bytes]()
-        for plane in data.reshape(-1, rows.itemsize).T:
-            # A block for each plane, because each has statistics of its own.
-            parts += stream.compress(plane.tobytes()), stream.flush(_END_BLOCK)
-        return b"".join([*parts, stream.flush()])
+        stream, planes = zstd.ZstdCompressor(level=1), data.reshape(-1, rows.itemsize).T
+        stream.set_pledged_input_size(len(data))
+        # A block for each plane, because each has statistics of its own.
+        blocks = [stream.compress(plane.tobytes(), stream.FLUSH_BLOCK) for plane in planes]
+        return b"".join([*blocks, stream.flush()])
 
     def decode(self, data: Any) -> Array:
         if self.packed:
-            data = zstandard.decompress(data)
+            data = zstd.decompress(data)
             if (size := np.dtype(self.dtype).itemsize) > 1:
                 planes = np.frombuffer(data, np.uint8).reshape(size, -1)
                 data = np.stack(list(planes), axis=1)

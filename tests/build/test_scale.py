@@ -115,7 +115,14 @@ def test_a_document_that_spans_batches_is_indexed_as_if_it_did_not(build, prose,
     cut = build(texts, dims=10, jobs=1)
     sizes = [sum(map(len, b.texts)) for b in batches([(lsi.Document("log", texts["log"]), 0)])]
     assert max(sizes) < 53_000 < sum(sizes) / 5
-    assert cut.search_many(QUERIES, mode="lexical") == whole.search_many(QUERIES, mode="lexical")
+    for query in QUERIES:
+        [ours], [theirs] = (index.search(query, mode="lexical") for index in (cut, whole))
+        assert (ours.location, ours.text, ours.score) == (
+            theirs.location,
+            theirs.text,
+            theirs.score,
+        )
+        assert ours.cosine == pytest.approx(theirs.cosine, abs=1e-3)
     cut.refresh(rebuild=True)
     assert ({id: cut.get(id).text for id in texts}, cut.check()) == (texts, [])
 

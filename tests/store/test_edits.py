@@ -8,7 +8,6 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-import zstandard
 
 import lsi
 from lsi.store import chunks, transactions, writer
@@ -46,7 +45,7 @@ def traces(index, edits, seed=0):
         after, data = stored_chunks(path), path.read_bytes()
         live = b"".join(after)
         stale = [piece for piece in pieces(before - after) if piece not in live]
-        plain = data + b"".join(map(zstandard.decompress, after))
+        plain = data + b"".join(map(chunks.zstd.decompress, after))
         yield [piece for piece in stale if piece in data] + [
             w for w in dropped if w.encode() in plain
         ]
