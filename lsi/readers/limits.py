@@ -8,7 +8,7 @@ WHOLE_BYTES = 256 * MB
 # times its own size, is a bomb.
 PACKING_RATIO = 200
 # The same floor for an archive within an archive, which is how a bomb hides.
-INNER_BYTES = 16 * MB
+INNER_BYTES = 4 * MB
 # What each member of an archive counts for beyond its size, so that empty ones add up too.
 MEMBER_BYTES = 4096
 # Mails and archives within each other.

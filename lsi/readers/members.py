@@ -38,9 +38,10 @@ Start = Callable[..., Callable[[], Found]]
 def read_source(source: Source, format: registry.Format | None = None) -> Found:
     """Run the reader of a file or a member. Unless the user named it, secrets stay out."""
     head = source.head()
-    if not source.named and (secret := secrets.recognise(source.path, head)):
-        raise LeftOut(f"{secret}: name it to index it")
     format = format or registry.format_by_name(source.path) or registry.format_by_content(head)
+    own_bytes = b"" if format.is_container else head
+    if not source.named and (secret := secrets.recognise(source.path, own_bytes)):
+        raise LeftOut(f"{secret}: name it to index it")
     if format == registry.SQLITE and not os.path.isfile(source.path):
         raise LeftOut("a database: save it as a file to index a table")
     is_empty = True
@@ -127,11 +128,13 @@ class Container:
                 elif isinstance(item, Note):
                     yield item._replace(routine=True)
                 else:
-                    yield self._failure(member, item.reason)
+                    yield self._failure(member, item.reason, item.cause)
         except Exception as error:
             yield self._failure(member, describe(error))
 
-    def _failure(self, member: Member, reason: str) -> Skipped:
+    def _failure(self, member: Member, reason: str, cause: Cause = Cause.DAMAGED) -> Skipped:
+        if cause == Cause.PART:  # The reason starts with the name of a part of the member.
+            return Skipped(self.path, f"{member.place}{PART_MARK}{reason}", Cause.PART)
         reason = reason.replace("name it to", "save it as a file and name it to")
         return Skipped(self.path, f"{member.place}: {reason}", Cause.PART)
 

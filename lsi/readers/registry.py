@@ -14,11 +14,13 @@ class Format(NamedTuple):
     # A parser that might crash or hang runs in a worker process.
     isolated: bool = False
     slow: bool = False
+    # A secret in such a file costs only the message or member that it is in.
+    is_container: bool = False
 
 
 TEXT = Format("formats.plain")
-MAIL = Format("formats.mail.message", isolated=True)
-MAILBOX = Format("formats.mail.mbox")
+MAIL = Format("formats.mail.message", isolated=True, is_container=True)
+MAILBOX = Format("formats.mail.mbox", is_container=True)
 OFFICE = Format("formats.office.detect", isolated=True, slow=True)
 PICTURE = Format("formats.pictures", isolated=True)
 JSON = Format("records.json")
@@ -44,8 +46,8 @@ FORMATS = _by_suffix(
         "xlsx xlsm xls ods": Format("records.spreadsheet", isolated=True, slow=True),
         "ipynb": Format("formats.notebook"),
         "eml emlx mht mhtml": MAIL,
-        "zip tar tgz tbz2 txz": Format("formats.archives"),
-        "msg": Format("formats.mail.msg", isolated=True),
+        "zip tar tgz tbz2 txz": Format("formats.archives", is_container=True),
+        "msg": Format("formats.mail.msg", isolated=True, is_container=True),
         "tex ltx": Format("formats.latex"),
         "srt vtt": Format("formats.subtitles"),
         "mbox mbx": MAILBOX,

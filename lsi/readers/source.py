@@ -146,23 +146,28 @@ def describe(error: Exception) -> str:
 
 @dataclass
 class Budget:
-    """The bytes that a file may still unpack to. A member draws on its container's too."""
+    """The bytes that a file or a member may still unpack to.
+
+    All members of a file, however deep, also draw on one budget that they have in common.
+    """
 
     left: int
-    container: "Budget | None" = None
+    common: "Budget | None" = None
+    is_member: bool = False
 
     @classmethod
     def of_file(cls, size: int) -> Self:
-        return cls(max(limits.WHOLE_BYTES, size * limits.PACKING_RATIO))
+        most = size * limits.PACKING_RATIO
+        return cls(max(limits.WHOLE_BYTES, most), cls(max(limits.INNER_BYTES, most)))
 
     def for_member(self, size: int) -> "Budget":
-        return Budget(max(limits.INNER_BYTES, size * limits.PACKING_RATIO), self)
+        return Budget(max(limits.INNER_BYTES, size * limits.PACKING_RATIO), self.common, True)
 
     def spend(self, size: int) -> None:
         if size > self.left:
             raise Unreadable(f"unpacks to more than {limits.PACKING_RATIO} times its size")
-        if self.container:
-            self.container.spend(size)
+        if self.is_member and self.common:
+            self.common.spend(size)
         self.left -= size
 
 

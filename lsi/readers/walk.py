@@ -16,8 +16,8 @@ from lsi.readers.source import File, ReadOptions
 Filter = Callable[[str, bool], bool]
 
 _NOT_A_FILE = "not a regular file"
-_CLUTTER = frozenset(["__pycache__", "node_modules", "site-packages"])
-_CLUTTER_ENDS = "~", *(f".{a}-{b}" for a in ("db", "sqlite", "sqlite3") for b in ("wal", "shm"))
+CLUTTER = frozenset(["__pycache__", "node_modules", "site-packages"])
+CLUTTER_ENDS = "~", *(f".{a}-{b}" for a in ("db", "sqlite", "sqlite3") for b in ("wal", "shm"))
 # An environment may be made in a project's own folder, so only its parts are passed over.
 _VENV_MARK = "pyvenv.cfg"
 _VENV_PARTS = frozenset(
@@ -74,11 +74,11 @@ class _Walk:
             return
         if depth and "conda-meta" in names:
             return
-        clutter = _CLUTTER | _VENV_PARTS if _VENV_MARK in names else _CLUTTER
+        clutter = CLUTTER | _VENV_PARTS if _VENV_MARK in names else CLUTTER
         for entry in entries:
             name, path, is_folder = entry.name, entry.path, entry.is_dir(follow_symlinks=False)
             # Clutter is ignored unless an ignore file says `!name`.
-            is_clutter = name in clutter or name.endswith(_CLUTTER_ENDS) or name.startswith("~$")
+            is_clutter = name in clutter or name.endswith(CLUTTER_ENDS) or name.startswith("~$")
             if (
                 (_is_hidden_in_maildir(entry) if is_maildir else name[0] == ".")
                 or self.passes_over(path, is_folder)

@@ -16,6 +16,8 @@ from reportlab.pdfgen.canvas import Canvas
 from lsi.readers import limits
 from lsi.readers.formats import archives
 
+KEY = f"-----BEGIN PRIVATE KEY-----\n{'Qk1x' * 16}\nQk2y\n-----END PRIVATE KEY-----\n"
+
 
 def pdf(*pages):
     canvas = Canvas(None)
@@ -110,6 +112,7 @@ def test_members_are_read_as_files_are(read, tmp_path, monkeypatch, name, held):
         ".git/config": "hidden",
         "__MACOSX/b.txt": "clutter",
         "id_rsa": "hunter2",
+        "note.txt": KEY,
         "export.csv": "url,username,password\nhttp://a.b,me,hunter2\n",
     }
     reading = read(name, PACKERS[name](members), exclude=("logs/",))
@@ -120,7 +123,7 @@ def test_members_are_read_as_files_are(read, tmp_path, monkeypatch, name, held):
         "in.zip › c.txt": "hare",
     }
     failed = sorted(reason.partition(":")[0] for reason in reading.reasons)
-    assert failed == ["cut.pdf", "export.csv", "id_rsa"]
+    assert failed == ["cut.pdf", "export.csv", "id_rsa", "note.txt"]
     assert os.listdir(tmp_path) == [name]
 
 
@@ -150,6 +153,20 @@ def test_a_bomb_or_a_deep_nest_inside_costs_only_itself(read, monkeypatch):
     assert texts(reading) == {"b.txt": "wolf"}
     assert reading.reasons[0] == "bomb.zip: unpacks to more than 200 times its size"
     assert reading.reasons[1].endswith("n.zip: inside more than 8 mails or archives")
+
+
+def test_a_key_costs_only_its_own_part_of_a_mailbox(read):
+    box = f"From \nSubject: key\n\n{KEY}\nFrom \nSubject: roof\n\nslate\n"
+    stored = " ".join(document.text for document in read("Inbox", box, named=False).documents)
+    assert "slate" in stored
+    assert "Qk" not in stored
+
+
+def test_archives_inside_a_file_share_one_budget(read, monkeypatch):
+    monkeypatch.setattr(limits, "INNER_BYTES", 2**18)
+    inner = zipped({"a.txt": "a" * 200_000})
+    reading = read("a.zip", zipped({"in.zip": zipped({f"{n}.zip": inner for n in range(9)})}))
+    assert (len(reading.documents), len(reading.reasons)) == (1, 8)
 
 
 def test_a_parser_that_hangs_costs_only_its_attachment(read_folder, tmp_path, monkeypatch):

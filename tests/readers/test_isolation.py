@@ -5,6 +5,7 @@ import json
 import os
 import subprocess
 import sys
+import tarfile
 import zipfile
 
 import openpyxl
@@ -108,6 +109,13 @@ def test_what_is_beyond_a_limit_is_refused_under_a_cap_on_memory(tmp_path):
     with zipfile.ZipFile(tmp_path / "bomb.docx", "w") as package:
         package.writestr("_rels/.rels", "<a/>")
         package.getinfo("_rels/.rels").file_size = 1024 * MB
+    with zipfile.ZipFile(tmp_path / "bomb.zip", "w") as archive:
+        archive.writestr("a.txt", "a")
+        archive.getinfo("a.txt").file_size = 1024 * MB
+    for name, kind in ("bomb.tar.gz", tarfile.REGTYPE), ("header.tar.gz", tarfile.XHDTYPE):
+        entry = tarfile.TarInfo("a.txt")
+        entry.size, entry.type = 4096 * MB, kind
+        (tmp_path / name).write_bytes(gzip.compress(entry.tobuf()) + bomb)
     entities = "".join(f'<!ENTITY e{n + 1} "{f"&e{n};" * 10}">' for n in range(10))
     with zipfile.ZipFile(tmp_path / "entities.odt", "w") as package:
         package.writestr("content.xml", f'<!DOCTYPE p [<!ENTITY e0 "ha">{entities}]><p>&e10;</p>')
@@ -122,6 +130,9 @@ def test_what_is_beyond_a_limit_is_refused_under_a_cap_on_memory(tmp_path):
         "bomb.jsonl.gz": "larger than the limit of 256 MB",
         "bomb.csv.gz": "larger than the limit of 256 MB",
         "bomb.docx": "larger than the limit of 256 MB",
+        "bomb.zip": "more than 200 times its size",
+        "bomb.tar.gz": "more than 200 times its size",
+        "header.tar.gz": "larger than the limit of 256 MB",
         "entities.odt": "amplification",
         "deep.json": "nested more than 64 levels",
         "deep.jsonl": "nested more than 64 levels",

@@ -197,6 +197,7 @@ def test_subtitles_give_speakers_and_words_once_and_no_markup(read):
 <v Ann>Fish &amp; <i>chips</i>\n\n1:00:03.000 --> 1:00:04.000\nFish &amp; chips\n{\\an8}for two\n"""
     reading = read("a.vtt", cues)
     assert reading.document.text == "Ann: Fish & chips\n\nfor two"
+    assert read("a.srt", "1 \n0:0:1,0 --> 0:0:2,0 \nFish \n \n").document.text == "Fish"
     assert reading.place_of("two").heading == "01:00:03"
 
 

@@ -4,7 +4,6 @@ import bz2
 import copy
 import io
 import posixpath
-import re
 import tarfile
 import zipfile
 from collections.abc import Callable, Iterator
@@ -17,12 +16,11 @@ from lsi.readers.packing import one_way
 from lsi.readers.registry import is_in_maildir, suffix_of
 from lsi.readers.source import Budget, Member, Source, Unreadable
 from lsi.readers.values import clean
+from lsi.readers.walk import CLUTTER, CLUTTER_ENDS
 
 # A member up to this size is held in memory, where its reader can seek. A larger one streams.
 HELD_BYTES = 64 * limits.MB
 
-# What a folder walk passes over, and the folder in which macOS keeps files' attributes.
-_CLUTTER = re.compile(r"(?:^|/)(?:\.(?!\./)|~\$|(?:__MACOSX|__pycache__|node_modules)/)|~$")
 _ZIP_ENCRYPTED, _ZIP_UTF8 = 0x1, 0x800
 
 
@@ -38,8 +36,14 @@ def read(source: Source) -> Iterator[Member]:
     # Listing all entries first refuses a bomb before any of it is indexed.
     for name, size, open in list((_zip_entries if is_zip else _tar_entries)(stream, source)):
         name = posixpath.normpath(clean(name).replace("\\", "/")).lstrip("/")
-        if size and (is_in_maildir(name) or not _CLUTTER.search(name)):
+        if size and (is_in_maildir(name) or not any(map(_is_passed_over, name.split("/")))):
             yield Member(name, size, partial(_open, open, size))
+
+
+def _is_passed_over(name: str) -> bool:
+    """As in a folder. In `__MACOSX`, macOS keeps the attributes of the other files."""
+    is_hidden = name.startswith((".", "~$", "__MACOSX")) and name != ".."
+    return is_hidden or name in CLUTTER or name.endswith(CLUTTER_ENDS)
 
 
 def _open(open: Callable[[], BinaryIO], size: int) -> BinaryIO:

@@ -15,7 +15,7 @@ _OVERRIDE = re.compile(r"\{\\[^{}]*\}")
 
 
 def read(source: Source) -> Iterator[Item]:
-    text = source.text().lstrip()
+    text = "\n".join(map(str.strip, source.text().lstrip().split("\n")))
     kind = "vtt" if text.startswith("WEBVTT") else "srt"
     outline = Outline()
     on_screen: list[str] = []

@@ -30,7 +30,9 @@ _ATTRIBUTION = re.compile(
 )
 _QUOTED_LINE = re.compile(r"^>.*\n?", re.MULTILINE)
 _HTML_QUOTATION = "blockquote[type=cite], blockquote.gmail_quote, .gmail_attr, .moz-cite-prefix"
-_ENCODED_LINES = re.compile(r"\n(?:[A-Za-z0-9+/]{60,}={0,2}\n)+(?:[A-Za-z0-9+/]*=+\n)?")
+_ENCODED_LINES = re.compile(
+    r"\n(?:[A-Za-z0-9+/]{60,}={0,2}\n)+(?:[A-Za-z0-9+/]*(?:=+\n|\n(?=-----END)))?"
+)
 _BLANK_LINES = re.compile(r"\n\n\n+")
 _MARKUP = re.compile(r"<(?:style.*?(?:</style>|\Z)|[^<>]*>)", re.DOTALL)
 _FILE_LABEL = re.compile(r";\s*(?:attachment\b|(?:file)?name[*=])", re.IGNORECASE)

@@ -135,9 +135,10 @@ def _attachments(part: Any) -> Iterator[Message]:
         for child in part.get_payload():
             yield from _attachments(child)
     elif not bodies.is_body(part) and not part.get_content_subtype().endswith(_SIGNATURES):
-        is_placed = "content-id" in part or "content-location" in part
-        is_picture = part.get_content_maintype() == "image"
-        if not (is_placed and is_picture and part.get_content_disposition() != "attachment"):
+        is_picture = part.get_content_maintype() == "image" and "content-id" in part
+        # A web page saved as MHTML gives the address of each style sheet and picture.
+        is_placed = is_picture or "content-location" in part
+        if not is_placed or part.get_content_disposition() == "attachment":
             yield part
 
 
