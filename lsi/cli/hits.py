@@ -87,7 +87,7 @@ def _print_hit(rank: int, hit: "Hit", first: int, has_score: bool) -> None:
     stale = typer.style("  (stale)", fg="red") if hit.stale else ""
     score = f"{hit.score:.3f}  " if has_score else ""
     typer.echo(f"{rank:2}. {score}{_linked(name, hit)}{stale}")
-    shows_id = hit.title and hit.id != hit.path
+    shows_id = hit.title and hit.id not in (hit.path, f"{hit.path} › {hit.part}")
     where = "  ".join(filter(None, [hit.location, f"id {hit.id}" if shows_id else ""]))
     if where and where != (hit.title or hit.id):
         typer.secho(f"    {_linked(one_line(where), hit)}", fg="cyan")
