@@ -2,24 +2,31 @@
 
 import io
 import os
+import struct
 import sys
 import warnings
+import zlib
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, BinaryIO, Self
 
 import numpy as np
-from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
+from PIL import ExifTags, Image, ImageFile, ImageOps, UnidentifiedImageError
+from PIL.PngImagePlugin import putchunk
 
 from lsi.errors import LsiError, SourceError, UsageError
 from lsi.linalg.arrays import Array
 from lsi.outputs import new_file
 from lsi.pca.files import FileName
 
-# Pillow cuts 16-bit colour down to 8 bits, so imagecodecs reads and writes it in these formats.
+# The formats in which colour keeps 16 bits. Pillow alone would cut it down to 8.
 _DEEP_FORMATS = ("PNG", "TIFF")
 _ALPHA_FORMATS = (*_DEEP_FORMATS, "WEBP", "AVIF", "JPEG2000")
-_PNG_DEPTH = 24  # The place of the bit depth in a PNG file.
+_PNG_DEPTH = 24  # The place of the bit depth in a PNG file. The colour type follows it.
+_PNG_COLOUR_TYPES = {1: 0, 2: 4, 3: 2, 4: 6}  # By the number of channels.
+_PNG_UP_FILTER = 2
+_OTHER_BYTE_ORDER = {"B": "L", "L": "B", "N": "B" if sys.byteorder == "little" else "L"}
 # The format's own losses should not hide those of the approximation.
 _SAVE_OPTIONS: dict[str, Any] = {"quality": 95, "lossless": True}
 
@@ -82,7 +89,8 @@ class Picture:
         picture = self if kind in _ALPHA_FORMATS else Picture(self.colours)
         with new_file(path, force) as draft:
             if self.colours.dtype == np.uint16 and kind in _DEEP_FORMATS:
-                draft.write_bytes(_encode_deep(self, kind))
+                with draft.open("wb") as file:
+                    (_write_deep_png if kind == "PNG" else _write_deep_tiff)(self, file)
             else:
                 options = {} if kind == "TIFF" else _SAVE_OPTIONS
                 picture.to_pillow().save(draft, kind, icc_profile=self.profile, **options)
@@ -108,33 +116,59 @@ def _is_deep_colour(image: Image.Image, data: bytes) -> bool:
 
 
 def _deep_pixels(image: Image.Image, data: bytes) -> Array:
-    import imagecodecs
-
+    """Pillow keeps one byte of each sample, so decode twice, the second time with them swapped."""
     tags = image.getexif()
-    pixels = (
-        imagecodecs.png_decode(data) if image.format == "PNG" else imagecodecs.tiff_decode(data)
-    )
-    by_plane = tags.get(ExifTags.Base.PlanarConfiguration) == 2
-    planes = [
-        Image.fromarray(plane) for plane in (pixels if by_plane else pixels.transpose(2, 0, 1))
-    ]
-    for plane in planes:
-        plane.getexif()[ExifTags.Base.Orientation] = tags.get(ExifTags.Base.Orientation, 1)
-    return np.dstack([_pixels(plane) for plane in planes])
+    if tags.get(ExifTags.Base.PlanarConfiguration) == 2:  # Here Pillow chooses its own raw modes.
+        import tifffile
+
+        planes = list(map(Image.fromarray, tifffile.imread(io.BytesIO(data), key=0)))
+        for plane in planes:
+            plane.getexif()[ExifTags.Base.Orientation] = tags.get(ExifTags.Base.Orientation, 1)
+        return np.dstack(list(map(_pixels, planes)))
+    if data[_PNG_DEPTH + 1] == _PNG_COLOUR_TYPES[2] and image.format == "PNG":
+        return _decode(data, lambda _: "RGBA").view(">u2").astype(np.uint16)  # Grey and alpha.
+    high = _decode(data, lambda mode: mode)
+    low = _decode(data, lambda mode: mode[:-1] + _OTHER_BYTE_ORDER[mode[-1]])
+    pixels: Array = high.astype(np.uint16) << 8 | low
+    if key := image.info.get("transparency"):
+        return np.dstack([pixels, (pixels != key).any(axis=2) * np.uint16(0xFFFF)])
+    return pixels
 
 
-def _encode_deep(picture: Picture, kind: str) -> bytes:
-    import imagecodecs
+def _decode(data: bytes, change: Callable[[str], str]) -> Array:
+    """Decode a picture after changing its raw mode, which is how Pillow unpacks its bytes."""
+    with Image.open(io.BytesIO(data)) as image:
+        assert isinstance(image, ImageFile.ImageFile)
+        for place, tile in enumerate(image.tile):
+            mode, *rest = tile.args if isinstance(tile.args, tuple) else [tile.args]
+            mode = change(str(mode).replace("RGBa", "RGBA"))
+            image.tile[place] = tile._replace(args=(mode, *rest) if rest else mode)
+        return np.asarray(ImageOps.exif_transpose(image))
 
-    pixels = np.ascontiguousarray(picture.pixels)
-    if kind == "PNG":
-        return bytes(imagecodecs.png_encode(pixels))
-    return bytes(
-        imagecodecs.tiff_encode(
-            pixels,
-            photometric="rgb" if picture.colours.shape[2] == 3 else "minisblack",
-            planarconfig="contig" if pixels.ndim == 3 else None,
-            extrasample=None if picture.alpha is None else "unassalpha",
-            iccprofile=picture.profile or None,
-        )
+
+def _write_deep_png(picture: Picture, file: BinaryIO) -> None:
+    """Write the chunks of the PNG specification, with each row filtered by the one above it."""
+    height, width, channels = np.atleast_3d(pixels := picture.pixels).shape
+    rows = pixels.astype(">u2", order="C").reshape(height, -1).view(np.uint8)
+    filtered = np.insert(np.diff(rows, axis=0, prepend=np.uint8(0)), 0, _PNG_UP_FILTER, axis=1)
+    file.write(b"\x89PNG\r\n\x1a\n")
+    putchunk(file, b"IHDR", struct.pack(">2I2B3x", width, height, 16, _PNG_COLOUR_TYPES[channels]))
+    if picture.profile:
+        putchunk(file, b"iCCP", b"ICC\0\0", zlib.compress(picture.profile))
+    putchunk(file, b"IDAT", zlib.compress(filtered.tobytes()))
+    putchunk(file, b"IEND")
+
+
+def _write_deep_tiff(picture: Picture, file: BinaryIO) -> None:
+    import tifffile
+
+    pixels = picture.pixels
+    tifffile.imwrite(
+        file,
+        pixels,
+        photometric="rgb" if picture.colours.shape[2] == 3 else "minisblack",
+        planarconfig="contig" if pixels.ndim == 3 else None,
+        extrasamples=None if picture.alpha is None else ["unassalpha"],
+        iccprofile=picture.profile or None,
+        metadata=None,
     )

@@ -3,6 +3,7 @@ from pathlib import Path
 import imagecodecs
 import numpy as np
 import pytest
+import tifffile
 from PIL import ExifTags, Image, ImageCms, PngImagePlugin
 from sklearn.datasets import load_sample_image
 
@@ -85,6 +86,29 @@ def test_sixteen_bits_stay_sixteen(run, suffix, channels):
     run("compress", "in.png", "--rank", 12, "-o", f"between.{suffix}")
     run("compress", f"between.{suffix}", "--rank", 12, "-o", "out.png")
     assert np.array_equal(imagecodecs.imread("out.png"), DEEP[..., channels])
+
+
+@pytest.mark.parametrize("channels", [2, 3, 4])
+def test_sixteen_bits_of_png_are_read_and_written_as_libpng_does(tmp_path, channels):
+    (tmp_path / "in.png").write_bytes(imagecodecs.png_encode(DEEP[..., :channels].copy()))
+    Picture.read(tmp_path / "in.png").write(tmp_path / "out.png")
+    assert np.array_equal(imagecodecs.imread(tmp_path / "out.png"), DEEP[..., :channels])
+
+
+@pytest.mark.parametrize("order", "<>")
+@pytest.mark.parametrize(
+    "options",
+    [{}, {"compression": "lzw", "predictor": True}, {"compression": "zlib", "tile": (16, 16)},
+     {"planarconfig": "separate"}],
+    ids=str,
+)  # fmt: skip
+def test_sixteen_bits_of_tiff_are_read_in_any_layout_and_upright(tmp_path, order, options):
+    turned = np.rot90(DEEP[..., :3])
+    turned = turned.transpose(2, 0, 1) if "planarconfig" in options else turned
+    upright = [(ExifTags.Base.Orientation, "H", 1, 6)]
+    path = tmp_path / "in.tif"
+    tifffile.imwrite(path, turned, byteorder=order, photometric="rgb", extratags=upright, **options)
+    assert np.array_equal(Picture.read(path).pixels, DEEP[..., :3])
 
 
 def test_sixteen_bits_are_scaled_for_a_format_of_eight(run):
