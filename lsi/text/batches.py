@@ -96,8 +96,7 @@ def analyse(pieces: list[bytes], language: str) -> Analysis:
     tokens = Ragged(distinct(words, keys_of(words)).take(rows.values), rows.offsets[::2].copy())
     words, keys = distinct.new, distinct.keys()
     if language == "auto":
-        texts = [body or title for title, body in zip(pieces[::2], pieces[1::2], strict=True)]
-        spoken = detect(texts, keys, tokens)
+        spoken = detect(words, keys, tokens)
     else:
         spoken = np.full(len(pieces) // 2, NAMES.index(language))
     uses = np.bincount(tokens.values, minlength=len(words))

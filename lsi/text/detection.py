@@ -1,46 +1,109 @@
-"""Which language each passage is in, by CLD2."""
+"""Which language each passage is in, by its function words and the letters of its other words."""
+
+import re
+from collections import defaultdict
+from functools import cache
 
 import numpy as np
-import pycld2
 
-from lsi.linalg.arrays import Array, Ragged
-from lsi.text.languages import BY_CODE, NAMES, NONE, stop_words
+from lsi.linalg.arrays import Array, Ragged, offsets_of
+from lsi.text.counting import count
+from lsi.text.languages import BY_CODE, ENGLISH, NAMES, stop_words
 from lsi.text.numbering import keys_of
 
 UNSURE = 255
-_SAMPLE = 24
-_BYTES_READ = 400
-# Prose is 30 to 50% stop words of its own language, and under 10% those of another.
-_TELLING_SHARE = 0.14
-_CODES = {"zh-Hant": "zh", "nn": "no", "hr": "sr", "bs": "sr"}
+# A passage shows its language by this many distinct clues, in this share of its words. A long one
+# repeats its function words, and needs no more than `_AMPLE` of them.
+_LEAST, _SHARE, _AMPLE = 3, 0.1, 8
+# No other language comes near this share of English function words. Such passages are not scored.
+_PLAINLY_ENGLISH = 0.27
+# Initials, variables and "et al." look like the words of many languages, and so count for less.
+_WEAK_CLUE, _WEAK_WEIGHT = re.compile(".|et|al"), 0.25
+# The clues that a language gains by being that of all the other passages. This keeps close
+# relatives, such as Spanish and Galician, from sharing out one collection.
+_PRIOR = 2.0
+# A tie goes to the earliest of these.
+_COMMONEST = "en", "es", "de", "fr", "pt", "it", "nl", "ru", "ar", "hi", "zh"
+
+# The languages that write each group of letters. A word counts for the first group that it has.
+_ALPHABETS = {
+    "ığ": "tr", "ßẞ": "de", "ñ": "es gl eu", "ãõ": "pt et", "łśźż": "pl", "řůě": "cs", "ľĺŕ": "sk",
+    "őű": "hu", "țșţă": "ro", "ėįų": "lt", "āēīģķļņ": "lv", "ĉĝĥĵŝŭ": "eo", "øæ": "da no",
+    "å": "sv da no", "ä": "de sv fi et sk", "ö": "de sv fi et tr hu", "ü": "de et tr hu",
+    "іїєґ": "uk", "ыэё": "ru", "ђјљњћџ": "sr", "а-я": "ru uk bg sr", "ά-ώ": "el", "ա-ֆ": "hy",
+    "ٹڈڑںےھہ": "ur", "پچژگکی": "fa ur", "ء-ي": "ar fa ur", "ऀ-ॿ": "hi mr ne", "அ-்": "ta",
+    "ก-๛": "th", "ぁ-ヿ": "ja", "가-힣": "ko", "一-鿿": "zh ja",
+}  # fmt: skip
 
 
-def detect(texts: list[bytes], keys: Array, rows: Ragged) -> Array:
-    """Return each text's place in NAMES, or UNSURE. `rows` are places among the words' `keys`.
-
-    The detector is slower than all the rest of the analysis. So when a sample is all in one
-    language, it is not asked about texts that are full of that language's stop words.
-    """
-    languages = np.full(len(texts), UNSURE, np.uint8)
-    sample = {_language(text) for text in texts[:: len(texts) // _SAMPLE + 1]} - {UNSURE}
-    if len(sample) == 1:
-        language = sample.pop()
-        is_stop = np.isin(keys, keys_of(list(stop_words(NAMES[language]))), assume_unique=True)
-        stops = rows.sums(is_stop.take(rows.values), np.int32)
-        languages[stops > _TELLING_SHARE * rows.sizes] = language
-    for place in np.flatnonzero(languages == UNSURE).tolist():
-        languages[place] = _language(texts[place])
+def detect(words: list[str], keys: Array, rows: Ragged) -> Array:
+    """Return each passage's place in NAMES, or UNSURE. `rows` are places among the `words`."""
+    is_listed = np.isin(keys, keys_of(list(stop_words(ENGLISH))), assume_unique=True)
+    listed = rows.sums(is_listed.take(rows.values), np.int32)
+    is_open = listed < np.maximum(_PLAINLY_ENGLISH * rows.sizes, _AMPLE)
+    languages = np.full(len(is_open), NAMES.index(ENGLISH), np.uint8)
+    if is_open.any():
+        rows = rows.take(np.flatnonzero(is_open))
+        languages[is_open] = _choose(_scores(words, rows), rows.sizes, languages[~is_open])
     return languages
 
 
-def _language(text: bytes) -> int:
-    middle = max(len(text) - _BYTES_READ, 0) // 2  # past any header
-    excerpt = text[middle : middle + _BYTES_READ].decode(errors="ignore")
-    try:
-        is_reliable, _, guesses = pycld2.detect(excerpt, isPlainText=True)
-    except pycld2.error:  # it refuses control characters
-        return UNSURE
-    code = guesses[0][1]
-    if not is_reliable or code == "un":
-        return UNSURE
-    return NAMES.index(BY_CODE.get(_CODES.get(code, code), NONE))
+def _choose(scores: Array, sizes: Array, others: Array) -> Array:
+    """Choose each row's language, knowing those of the `others` in its batch."""
+    ties = [NAMES.index(BY_CODE[code]) for code in reversed(_COMMONEST)]
+    prior = np.zeros(len(NAMES), np.float32)
+    prior[ties] = np.arange(1, len(ties) + 1) / 1000
+    is_clear = scores.max(axis=1, initial=0) >= (_SHARE * sizes).clip(_LEAST, _AMPLE)
+    votes = np.concatenate([others, (scores[is_clear] + prior).argmax(axis=1)])
+    # Passages that are all too short may still show a language together.
+    if not len(votes) and scores.sum(axis=0).max() >= max(_LEAST - 1, _SHARE * sizes.sum()):
+        votes = (scores.sum(axis=0) + prior).argmax(keepdims=True)
+    shares = np.bincount(votes, minlength=len(NAMES)) / max(len(votes), 1)
+    best = (scores + (prior + _PRIOR * shares).astype(np.float32)).argmax(axis=1)
+    # Less evidence will do for the collection's main languages.
+    is_likely = (shares[best] >= _SHARE) & (scores[np.arange(len(best)), best] >= 1)
+    return np.where(is_clear | is_likely, best, UNSURE)
+
+
+def _scores(words: list[str], rows: Ragged) -> Array:
+    """Count the distinct words of each row that point to each language: (rows, languages)."""
+    listed, clues = _function_words(), {}
+    for place in np.flatnonzero(np.bincount(rows.values)).tolist():
+        if (word := words[place]) in listed:
+            clues[place] = listed[word]
+        elif not word.isascii() and (writers := min(map(_writers, word))[1]):
+            clues[place] = writers
+    numbers = np.full(len(words), -1, np.int32)
+    numbers[list(clues)] = np.arange(len(clues))
+    tokens = numbers.take(rows.values)
+    kept = np.flatnonzero(tokens >= 0)
+    held = count(Ragged(tokens.take(kept), kept.searchsorted(rows.offsets)))
+
+    pointed = Ragged(
+        np.array([language for clue in clues.values() for language in clue], np.int32),
+        offsets_of(np.array(list(map(len, clues.values())), np.int64)),
+    ).take(held.columns)
+    weights = np.array([_WEAK_WEIGHT if _WEAK_CLUE.fullmatch(words[n]) else 1 for n in clues])
+    size = len(rows.sizes) * len(NAMES)
+    starts = np.arange(0, size, len(NAMES)).repeat(np.diff(pointed.offsets[held.offsets]))
+    scores = np.bincount(starts + pointed.values, weights[held.columns].repeat(pointed.sizes), size)
+    return scores.reshape(-1, len(NAMES)).astype(np.float32)
+
+
+@cache
+def _function_words() -> dict[str, list[int]]:
+    """The languages that have each function word."""
+    languages = defaultdict(list)
+    for place, name in enumerate(NAMES):
+        for word in stop_words(name):
+            languages[word].append(place)
+    return dict(languages)
+
+
+@cache
+def _writers(letter: str) -> tuple[int, list[int]]:
+    """The place of a letter's group in the table of alphabets, and the group's languages."""
+    for place, (letters, codes) in enumerate(_ALPHABETS.items()):
+        if not letter.isascii() and re.match(f"[{letters}]", letter):
+            return place, [NAMES.index(BY_CODE[code]) for code in codes.split()]
+    return len(_ALPHABETS), []

@@ -11,7 +11,7 @@ from lsi.linalg.arrays import Array, Ragged
 from lsi.settings import Settings
 from lsi.text.batches import Analysis
 from lsi.text.detection import UNSURE
-from lsi.text.languages import ENGLISH, NAMES, STOP_MARK, is_latin, stems
+from lsi.text.languages import ENGLISH, NAMES, STOP_MARK, TURKISH, is_latin, stems
 from lsi.text.numbering import Numbering, keys_of
 from lsi.text.strings import StringList, unpack
 
@@ -72,6 +72,8 @@ class Vocabulary:
         spoken = dict(self._spoken.most_common())
         fallback = ENGLISH if settings.language == "auto" else settings.language
         languages = self._languages[self._words.known :]
+        if TURKISH in spoken:
+            _join_turkish_capitals(words, languages)
         languages[languages == UNSURE] = NAMES.index(next(iter(spoken), fallback))
         in_other_script = np.array([not is_latin(name) for name in NAMES])[languages]
         if in_other_script.any():
@@ -89,6 +91,14 @@ class Vocabulary:
         is_stop = new_stems.rows.values[new_stems.rows.offsets[:-1]] == ord(STOP_MARK)
         uses = np.pad(self._uses, (0, len(self._words) - len(self._uses)))
         return NewWords(words, word_terms, new_stems, is_stop, uses, spoken)
+
+
+def _join_turkish_capitals(words: StringList, languages: Array) -> None:
+    """A word of no known language is Turkish if it is a Turkish word but for the dots on its i."""
+    turkish, unsure = (np.flatnonzero(languages == n) for n in (NAMES.index(TURKISH), UNSURE))
+    known = {word.replace("ı", "i") for word in unpack(words.rows.take(turkish))}
+    is_twin = [word.replace("ı", "i") in known for word in unpack(words.rows.take(unsure))]
+    languages[unsure[np.array(is_twin, bool)]] = NAMES.index(TURKISH)
 
 
 def _stems(spellings: Ragged, language: str, own: tuple[str, ...]) -> _Stems:

@@ -4,7 +4,10 @@ from functools import partial
 
 import pytest
 
+from lsi.text.detection import UNSURE, detect
 from lsi.text.languages import BY_CODE, NAMES, stems, stop_words
+from lsi.text.numbering import Numbering, keys_of
+from lsi.text.tokens import tokenize
 from lsi.text.words import words
 
 
@@ -84,3 +87,51 @@ def test_an_index_is_searched_with_the_stems_of_the_analyser_that_made_it(build,
         first.setattr("lsi.text.vocabulary.stems", partial(stems, version=1))
         index = build({"a": "The engine is overheating.", "b": "A comb for the hair."})
     assert [hit.id for hit in index.search("overheated", mode="lexical")] == ["a"]
+
+
+SENTENCES = {
+    "english": "The contract says that the night shift is paid by the hour",
+    "german": "Der Vertrag sagt, dass die Nachtschicht nach Stunden bezahlt wird",
+    "spanish": "El contrato dice que el turno de noche se paga por horas y con un extra",
+    "portuguese": "O contrato diz que o turno da noite não é pago por hora, mas em dobro",
+    "french": "Le contrat dit que le travail de nuit est payé à l'heure",
+    "dutch": "Het contract zegt dat de nachtdienst niet per uur wordt betaald",
+    "polish": "Umowa mówi, że praca w nocy jest płatna za godzinę",
+    "turkish": "Sözleşme bu vardiya için daha çok ödeme yapıldığını söylüyor",
+    "russian": "В договоре сказано, что ночная смена оплачивается по часам",
+    "ukrainian": "У договорі сказано, що нічна зміна оплачується погодинно",
+    "greek": "Σύμβαση νυχτερινής εργασίας",
+    "japanese": "夜勤は時間給で支払われます",
+    "chinese": "夜班按小时支付工资",
+}
+
+
+def detected(*texts):
+    words, rows, _ = tokenize([text.encode() for text in texts])
+    distinct = Numbering()
+    rows = rows._replace(values=distinct(words, keys_of(words)).take(rows.values))
+    places = detect(distinct.new, distinct.keys(), rows)
+    return [None if place == UNSURE else NAMES[place] for place in places]
+
+
+def test_each_passage_of_a_mixed_folder_gets_its_language():
+    assert detected(*SENTENCES.values()) == list(SENTENCES)
+
+
+def test_short_passages_show_their_language_together():
+    assert (
+        detected("trabajo de noche", "casa con jardín", "pan y queso", "el piso")[:2]
+        == ["spanish"] * 2
+    )
+
+
+def test_names_and_code_are_no_foreign_language():
+    others = "Smith, A. et al., Proc. R. Soc.", "x = a[i] + e * s", "", "Antonín Dvořák"
+    assert set(detected(SENTENCES["english"], *others)) <= {"english", None}
+
+
+def test_a_turkish_word_in_capitals_is_found_among_english_texts(build):
+    texts = {f"e{n}": f"{SENTENCES['english']} {n}" for n in range(5)}
+    index = build(texts | {"upper": "FATURASI", "lower": "Su faturası için bu hafta daha çok var"})
+    for query in "FATURASI", "faturası":
+        assert {hit.id for hit in index.search(query, mode="lexical")} == {"upper", "lower"}
