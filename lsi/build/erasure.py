@@ -4,7 +4,7 @@ import numpy as np
 
 from lsi.linalg.arrays import Array, distinct, ranges
 from lsi.store.postings import ERASED, Level
-from lsi.store.schema import COLUMNS, WORDS, Unit, levels
+from lsi.store.schema import COLUMNS, WORDS, Unit, postings_levels
 from lsi.store.writer import Writer
 
 
@@ -22,7 +22,7 @@ def erase(writer: Writer, documents: Array) -> None:
     for name in (name for name, spec in COLUMNS.items() if spec.kind is WORDS):
         tokens = old.columns.ragged(name).take(passages)
         used.append(tokens.values)
-        for level, places in zip(levels(COLUMNS[name].postings), by_level, strict=False):
+        for level, places in zip(postings_levels().get(name, ()), by_level, strict=False):
             if len(held := distinct(word_terms.take(tokens.take(places).values))):
                 _erase_postings(writer, level, Level.stored(old.columns, level), held, passages)
 

@@ -13,6 +13,7 @@ import orjson
 
 from lsi import text
 from lsi.build.inversion import write_postings
+from lsi.build.lexicon import store_words
 from lsi.build.memory import Budget
 from lsi.linalg.arrays import Array, Ragged, Sparse, reciprocal
 from lsi.parallel.shards import Shards
@@ -20,12 +21,11 @@ from lsi.parallel.threads import Threads
 from lsi.parallel.workers import Workers
 from lsi.progress import Progress
 from lsi.settings import Settings
-from lsi.store.schema import COLUMNS, WORDS, levels
+from lsi.store.schema import COLUMNS, WORDS, postings_levels
 from lsi.store.snapshot import Snapshot
 from lsi.store.writer import Writer
 from lsi.text.batches import Analysis, Batch, analyse, analyse_names
 from lsi.text.counting import count_terms, sum_by_term
-from lsi.text.strings import StringList, unpack
 from lsi.text.vocabulary import NewWords, Vocabulary
 from lsi.vectors.quantization import rounded, to_planes
 from lsi.vectors.space import Space
@@ -38,6 +38,8 @@ _MOST_UNINVERTED = 2**16
 
 # A batch's rows of each column of words, by name.
 _Tokens = dict[str, Ragged]
+# What folding in starts from: the counts, the space, and whether vectors are stored exactly.
+_Basis = tuple[Shards[Sparse], Space, bool]
 
 
 @dataclass(frozen=True)
@@ -58,20 +60,7 @@ class Indexer:
         found = vocabulary.settle(self.settings, run=self.workers.map)
         self.workers.stop()
         del vocabulary
-        numbers, word_terms = self._store_words(found)
-        for shard in tokens.map(_renumbered, numbers):
-            self._append(shard)
-        counts = tokens.derive(_counts, "tokens", word_terms)
-        del tokens
-
-        if old:
-            new_terms = self.writer.length("is_stop") - len(old.vocabulary.stems)
-            space = old.space.with_terms(new_terms)
-            self.writer.append("term_rows", np.full(new_terms, -1))
-            exact = old.vectors.fine.shape.dtype != "|i1"
-            self._invert_added(self.writer.snapshot())
-        else:
-            space, exact = self._fit(counts, found)
+        counts, space, exact = self._extend(tokens, found, old) if old else self._fit(tokens, found)
         for columns in counts.map(_fold_in, space, self.writer.column("is_stop").all(), exact):
             self._append(columns)
             self.progress.advance(len(columns["norms"]))
@@ -114,54 +103,54 @@ class Indexer:
             if will_fit:
                 import_module("lsi.vectors.fitting")  # while the workers are busy
         if not self.writer.length("starts"):  # sums over shards need at least one
-            yield {"tokens": Ragged(np.zeros(0, np.int32), np.zeros(1, np.int64))}
+            yield dict.fromkeys(postings_levels(), Ragged(np.zeros(0, np.int32), np.zeros(1, int)))
 
-    def _store_words(self, found: NewWords) -> tuple[Array, Array]:
-        """Merge a run's words with the stored ones. Return each one's number and term there."""
-        writer, stored = self.writer, self.writer.columns()
-        numbers, new_words = self._merge("words", found.words, np.arange(len(found.words)))
-        # A stored word keeps its term, whatever language this run takes it for.
-        wanted = np.flatnonzero(np.bincount(found.word_terms[new_words]))
-        terms, new_terms = self._merge("stems", found.stems, wanted)
-        word_terms = terms[found.word_terms]
-        known = np.flatnonzero(numbers < len(stored["word_terms"]))
-        known = known[numbers[known].argsort()]
-        word_terms[known] = stored["word_terms"][numbers[known]]
-        writer.increment("word_uses", numbers[known], found.uses[known])
-        writer.append("word_uses", found.uses[new_words])
-        writer.append("word_terms", word_terms[new_words])
-        writer.append("is_stop", found.is_stop[new_terms])
-        writer.set_meta(languages=found.languages)
-        return numbers, word_terms
+    def _store_tokens(self, tokens: Shards[_Tokens], found: NewWords) -> Array:
+        """Return the term that the index has for each of the run's words."""
+        numbers, word_terms = store_words(self.writer, found)
+        for shard in tokens.map(_renumbered, numbers):
+            self._append(shard)
+        return word_terms
 
-    def _merge(self, name: str, strings: StringList, wanted: Array) -> tuple[Array, Array]:
-        """Add the wanted strings that a column lacks. Return each string's row, and those added."""
-        stored, rows = self.writer.columns().strings(name), np.full(len(strings), -1, np.int32)
-        if len(stored):
-            rows[wanted] = stored.find_all(unpack(strings.rows.take(wanted)))
-        new = wanted[rows[wanted] < 0]
-        rows[new] = np.arange(len(stored), len(stored) + len(new))
-        for part in strings.parts(new):
-            self.writer.append(name, part)
-        return rows, new
+    def _extend(self, tokens: Shards[_Tokens], found: NewWords, old: Snapshot) -> _Basis:
+        """Keep the stored space, in which new terms have no row."""
+        space, exact = old.space, old.vectors.fine.shape.dtype != "|i1"
+        word_terms = self._store_tokens(tokens, found)
+        new_terms = self.writer.length("is_stop") - len(old.vocabulary.stems)
+        self.writer.append("term_rows", np.full(new_terms, -1))
+        if (
+            self.writer.length("tokens") - old.passages.tokens.offsets[old.inverted_passages]
+            > _MOST_UNINVERTED
+        ):
+            new, first = self.writer.snapshot(), old.meta["fitted_passages"]
+            for name, (_, added) in postings_levels().items():
+                self._invert(added, self.workers.hold(new.live_counts(name, first)), first)
+            self.writer.set_meta(inverted_passages=len(new.passages))
+        return tokens.derive(_counts, "tokens", word_terms), space.with_terms(new_terms), exact
 
-    def _fit(self, counts: Shards[Sparse], found: NewWords) -> tuple[Space, bool]:
-        """Take the SVD and store U. Also say whether the factors are stored exactly."""
+    def _fit(self, tokens: Shards[_Tokens], found: NewWords) -> _Basis:
+        """Take the SVD of the run's counts, and store U."""
         from lsi.vectors.fitting import MOST_ROWS, Terms, fit
 
         writer, passages, size = self.writer, self.writer.length("starts"), len(found.stems)
-        terms = Terms(found.stems, found.is_stop, counts.total(sum_by_term, size, None))
         self.budget.check_fitting(min(size, MOST_ROWS), passages, self.settings)
+        counts = {
+            name: tokens.derive(_counts, name, found.word_terms) for name in postings_levels()
+        }
+        terms = Terms(found.stems, found.is_stop, counts["tokens"].total(sum_by_term, size, None))
+
+        def store() -> None:
+            self._store_tokens(tokens, found)
+            for name, (fitted, _) in postings_levels().items():
+                self._invert(fitted, counts[name], 0)
+
         self.progress.phase("Taking the SVD")
-        # The solver has steps that only one thread can take. Writing the postings fills the gaps.
-        invert = partial(write_postings, writer, "postings", counts, terms.frequencies, 0)
-        inverted = self.threads.meanwhile(partial(invert, self.budget.quarter))
+        # The solver has steps that only one thread can take. Writing fills those gaps.
+        stored, step = self.threads.meanwhile(store), self.progress.advance
         try:
-            fitted = fit(
-                counts, passages, terms, self.settings, self.threads, self.progress.advance
-            )
+            fitted = fit(counts["tokens"], passages, terms, self.settings, self.threads, step)
         finally:
-            inverted()
+            stored()
         self.progress.phase("Folding in", passages)
         space, left = fitted.space, fitted.space.term_vectors
         exact = (len(left) + passages) * left.shape[1] <= EXACT_ENTRIES
@@ -179,23 +168,10 @@ class Indexer:
             inverted_passages=passages,
             removed_passages=0,
         )
-        for name, spec in COLUMNS.items():
-            if spec.postings and name != "tokens" and passages:
-                self._invert(writer.snapshot(), name, spec.postings, 0)
-        return space, exact
+        return counts["tokens"], space, exact
 
-    def _invert_added(self, new: Snapshot) -> None:
-        tokens = new.passages.tokens
-        if len(tokens.values) - tokens.offsets[new.inverted_passages] > _MOST_UNINVERTED:
-            for name, spec in COLUMNS.items():
-                if spec.postings:
-                    self._invert(new, name, levels(spec.postings)[1], new.meta["fitted_passages"])
-            self.writer.set_meta(inverted_passages=len(tokens))
-
-    def _invert(self, new: Snapshot, name: str, level: str, first: int) -> None:
-        counts = self.workers.hold(new.live_counts(name, first))
-        frequencies = counts.total(sum_by_term, len(new.vocabulary.stems), None)
-        write_postings(self.writer, level, counts, frequencies, first, self.budget.quarter)
+    def _invert(self, level: str, counts: Shards[Sparse], first: int) -> None:
+        write_postings(self.writer, level, counts, first, self.budget.quarter)
 
 
 def _given(batch: Batch) -> dict[str, Any]:

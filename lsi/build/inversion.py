@@ -6,6 +6,7 @@ from lsi.linalg.arrays import Array, Sparse, offsets_of
 from lsi.parallel.shards import Shards
 from lsi.store.postings import Level, sort_keys, unpack
 from lsi.store.writer import Writer
+from lsi.text.counting import sum_by_term
 
 # A posting takes 8 bytes to sort, and twice as much again in passing.
 _POSTING_BYTES = 24
@@ -16,9 +17,10 @@ _MOST_TERMS = 2**23
 
 
 def write_postings(
-    writer: Writer, level: str, counts: Shards[Sparse], frequencies: Array, first: int, memory: int
+    writer: Writer, level: str, counts: Shards[Sparse], first: int, memory: int
 ) -> None:
     """Replace a level with the postings of passages from `first` on, a range of terms at once."""
+    frequencies = counts.total(sum_by_term, writer.length("is_stop"), None)
     for part in Level._fields:
         writer.clear(f"{level}.{part}")
     offsets = offsets_of(np.trim_zeros(frequencies, "b"))

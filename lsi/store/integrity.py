@@ -7,7 +7,7 @@ from itertools import compress
 import numpy as np
 
 from lsi.linalg.arrays import lengths_of
-from lsi.store.schema import COLUMNS, layouts
+from lsi.store.schema import layouts, postings_levels
 from lsi.store.snapshot import Snapshot
 
 # Twice what rounding to 12 bits does to a vector of the most dimensions.
@@ -65,7 +65,7 @@ def _references(snapshot: Snapshot) -> Iterator[str]:
 
 def _postings(snapshot: Snapshot) -> Iterator[str]:
     terms = len(snapshot.vocabulary.stems)
-    for name in (name for name, spec in COLUMNS.items() if spec.postings):
+    for name in postings_levels():
         frequencies = snapshot.postings_of(name).frequencies()
         for counts in snapshot.live_counts(name, 0):
             frequencies -= np.bincount(counts.columns, minlength=terms)

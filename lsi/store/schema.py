@@ -108,9 +108,9 @@ class Layout(NamedTuple):
     divides: str = ""
 
 
-def levels(postings: str) -> tuple[str, ...]:
-    """Name the postings of the passages that were fitted, and of those that were added since."""
-    return (postings, f"added_{postings}") if postings else ()
+def postings_levels() -> dict[str, tuple[str, str]]:
+    """For each column with postings, name those of the fitted passages and of the added ones."""
+    return {name: (s.postings, f"added_{s.postings}") for name, s in COLUMNS.items() if s.postings}
 
 
 def layouts() -> Iterator[tuple[str, Layout]]:
@@ -122,7 +122,7 @@ def layouts() -> Iterator[tuple[str, Layout]]:
             yield f"{name}.offsets", Layout("<i8", True, spec.unit, divides=name)
         else:
             yield name, Layout(spec.kind.dtype, spec.packed, None if spec.optional else spec.unit)
-        for level in levels(spec.postings):
+        for level in postings_levels().get(name, ()):
             yield f"{level}.offsets", Layout("<i8", True, divides=f"{level}.passages")
             # Not packed, so that erasing an entry rewrites one page.
             yield f"{level}.passages", Layout("<i4", False)

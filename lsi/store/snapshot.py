@@ -17,7 +17,7 @@ from lsi.store.catalog import Catalog, KnownFile, Skip, Source, read_meta, read_
 from lsi.store.columns import Columns, read_shapes
 from lsi.store.postings import Level, Postings
 from lsi.store.roots import Root, file_id
-from lsi.store.schema import COLUMNS, levels
+from lsi.store.schema import postings_levels
 from lsi.store.views import Documents, Passages, Vectors, Vocabulary
 from lsi.text.counting import count_terms
 from lsi.vectors.space import Space, Weigher
@@ -72,7 +72,7 @@ class Snapshot:
     def postings_of(self, name: str) -> Postings:
         """Return the inverted index of a column of words."""
         if name not in self._postings:
-            found = [Level.stored(self.columns, level) for level in levels(COLUMNS[name].postings)]
+            found = [Level.stored(self.columns, level) for level in postings_levels()[name]]
             first = self.inverted_passages
             for counts in self.live_counts(name, first):
                 found.append(Level.inverted(counts, first))

@@ -13,7 +13,7 @@ from lsi.settings import APPLICATION_ID
 from lsi.store import FORMAT
 from lsi.store.catalog import TABLES, Catalog, storable
 from lsi.store.chunks import CHUNK_BYTES, Shape, checksum, padding
-from lsi.store.columns import Column, Columns, read_shapes
+from lsi.store.columns import Column, Strings, read_shapes
 from lsi.store.schema import COLUMNS, STRINGS, layouts
 from lsi.store.snapshot import Snapshot
 from lsi.text.strings import pack
@@ -60,9 +60,8 @@ class Writer:
         self._flush(name)
         return Column(self._db.conn, name, self._shapes[name])
 
-    def columns(self) -> Columns:
-        self.finish()
-        return Columns(self._db.conn, self._shapes)
+    def strings(self, name: str) -> Strings:
+        return Strings(self.column(name), self.column(f"{name}.offsets"))
 
     def snapshot(self) -> Snapshot:
         self.finish()

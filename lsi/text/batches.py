@@ -15,7 +15,7 @@ from lsi.text.tokens import tokenize
 
 # A batch becomes a shard. Larger ones repeat less work on common words; smaller ones share out
 # more evenly. The size never depends on the number of workers, so neither do the results.
-_BATCH_CHARACTERS = 2_500_000
+_BATCH_CHARACTERS = 5_000_000
 _PASSAGE_CHARACTERS = 100
 
 
@@ -65,6 +65,8 @@ def batches(documents: Iterable[tuple[Document, int]], whole: bool = False) -> I
         batch.sizes.append(len(passages))
         text, title = document.text, document.title.encode()
         holds_title = bool(document.sections) and document.sections[0].heading == document.title
+        # A text that fills whole batches takes much memory itself, and is often dense with tokens.
+        most = _BATCH_CHARACTERS // 2 if len(text) > _BATCH_CHARACTERS else _BATCH_CHARACTERS
         for start, end, line in passages:
             body, heading = text[start:end].encode(), b"" if start else title
             batch.owners.append(document)
@@ -73,7 +75,7 @@ def batches(documents: Iterable[tuple[Document, int]], whole: bool = False) -> I
             batch.lines.append(line)
             batch.pieces += heading, body.replace(heading, b"", 1) if holds_title else body
             size += end - start + _PASSAGE_CHARACTERS
-            if size >= _BATCH_CHARACTERS and not (whole and end < len(text)):
+            if size >= most and not (whole and end < len(text)):
                 batch.is_full = True
                 yield batch
                 batch, size = Batch(), 0

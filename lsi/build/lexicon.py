@@ -1,0 +1,39 @@
+"""Merge the words and terms of one run with those that the index already has."""
+
+import numpy as np
+
+from lsi.linalg.arrays import Array
+from lsi.store.writer import Writer
+from lsi.text.strings import StringList, unpack
+from lsi.text.vocabulary import NewWords
+
+
+def store_words(writer: Writer, found: NewWords) -> tuple[Array, Array]:
+    """Return each word's number and term in the index. In an empty one they are the run's own."""
+    stored_terms = writer.column("word_terms")
+    numbers, new_words = _merge(writer, "words", found.words, np.arange(len(found.words)))
+    # A stored word keeps its term, whatever language this run takes it for.
+    wanted = np.flatnonzero(np.bincount(found.word_terms[new_words]))
+    terms, new_terms = _merge(writer, "stems", found.stems, wanted)
+    word_terms = terms[found.word_terms]
+    known = np.flatnonzero(numbers < len(stored_terms))
+    known = known[numbers[known].argsort()]
+    word_terms[known] = stored_terms[numbers[known]]
+    writer.increment("word_uses", numbers[known], found.uses[known])
+    writer.append("word_uses", found.uses[new_words])
+    writer.append("word_terms", word_terms[new_words])
+    writer.append("is_stop", found.is_stop[new_terms])
+    writer.set_meta(languages=found.languages)
+    return numbers, word_terms
+
+
+def _merge(writer: Writer, name: str, strings: StringList, wanted: Array) -> tuple[Array, Array]:
+    """Add the wanted strings that a column lacks. Return each string's row, and those added."""
+    stored, rows = writer.strings(name), np.full(len(strings), -1, np.int32)
+    if len(stored) and len(wanted):
+        rows[wanted] = stored.find_all(unpack(strings.rows.take(wanted)))
+    new = wanted[rows[wanted] < 0]
+    rows[new] = np.arange(len(stored), len(stored) + len(new))
+    for part in strings.parts(new):
+        writer.append(name, part)
+    return rows, new
