@@ -4,13 +4,12 @@ The file holds a JSON object for each document. They are parsed once for each st
 and a field is dictionary-encoded when it is first asked for.
 """
 
-import json
 import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
-from itertools import accumulate, count
+from itertools import accumulate, chain, compress, count
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -21,6 +20,7 @@ from lsi.store.catalog import KnownFile
 from lsi.store.collection import Collection, cached
 from lsi.store.roots import file_id
 from lsi.store.snapshot import Snapshot
+from lsi.text.languages import fold
 
 NUMBER = re.compile(r"[+-]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][+-]?\d+)?", re.ASCII)
 DATE = re.compile(r"\d{4}-\d\d(?:-\d\d(?:[T ]\d\d.*)?)?", re.ASCII)
@@ -43,12 +43,14 @@ class Field:
     """
 
     def __init__(self, documents: Sequence[int] | Array, texts: list[str]) -> None:
-        spellings, by_spelling = _encode(texts)
-        self.keys, by_key = _encode(list(map(comparable, spellings)))
+        spellings, by_spelling = _encode(list(map(str.strip, texts)))
+        is_ascii = all(map(str.isascii, spellings))
+        keys = list(map(str.lower if is_ascii else comparable, spellings))
+        self.keys, by_key = (keys, np.arange(len(keys))) if keys == spellings else _encode(keys)
         commonest = np.empty(len(self.keys), int)
         order = np.bincount(by_spelling).argsort(kind="stable")
         commonest[by_key[order]] = order
-        self.values = [spellings[place].strip() for place in commonest.tolist()]
+        self.values = list(map(spellings.__getitem__, commonest.tolist()))
         self.documents, self.codes = np.array(documents, int), by_key[by_spelling]
 
     def code(self, value: str) -> int | None:
@@ -72,22 +74,16 @@ class Field:
     @cached_property
     def ranks(self) -> Array:
         """Each value's place in a sort: numbers by size, then the rest as text. "" gets -1."""
-        by_text = np.array(sorted(range(len(self.keys)), key=self._text_order.__getitem__), int)
+        texts = [key if key.isascii() else fold(key) for key in self.keys]
+        for code, date in zip(self.dates.codes.tolist(), self.dates.keys, strict=True):
+            texts[code] = date
+        by_text = np.array(sorted(range(len(texts)), key=texts.__getitem__), int)
         ranks = np.empty(len(by_text), int)
         ranks[by_text] = np.arange(len(ranks)) + len(ranks)
         ranks[self.numbers.codes] = np.arange(len(self.numbers.codes))
         if (blank := self.code("")) is not None:
             ranks[blank] = -1
         return ranks
-
-    @cached_property
-    def _text_order(self) -> list[str]:
-        from lsi.text.languages import fold
-
-        texts = list(map(fold, self.keys))
-        for code, date in zip(self.dates.codes.tolist(), self.dates.keys, strict=True):
-            texts[code] = date
-        return texts
 
     @cached_property
     def _codes(self) -> dict[str, int]:
@@ -101,8 +97,7 @@ class Field:
 
 
 def comparable(text: str) -> str:
-    text = text.strip()
-    return text.lower() if text.isascii() else unicodedata.normalize("NFC", text.casefold())
+    return unicodedata.normalize("NFC", text.strip().casefold())
 
 
 def number(text: str) -> float:
@@ -190,16 +185,12 @@ class Fields(Mapping[str, Field]):
             owners += documents
             held += values
             return
-        pairs = list(zip(documents, values, strict=True))
-        self._gather(f"{name}.", *_unzip(pair for pair in pairs if type(pair[1]) is dict))
-        members = (
-            (document, member)
-            for document, value in pairs
-            if type(value) is not dict
-            for member in (value if type(value) is list else [value])
-        )
-        if (flat := _unzip(members))[0]:
-            self._add(name, *flat)
+        if dict in kinds:
+            is_object = [type(value) is dict for value in values]
+            self._gather(f"{name}.", *_chosen(documents, values, is_object))
+        rows = [v if type(v) is list else () if type(v) is dict else (v,) for v in values]
+        if members := list(chain.from_iterable(rows)):
+            self._add(name, np.repeat(documents, list(map(len, rows))).tolist(), members)
 
     def _build(self, key: str) -> Field:
         documents = self._snapshot.documents
@@ -231,15 +222,14 @@ def fields_of(collection: Collection) -> Fields:
 def _records(snapshot: Snapshot) -> _Entries:
     import orjson
 
-    stored = enumerate(snapshot.documents.fields.all())
-    documents, texts = _unzip(pair for pair in stored if pair[1][:1] == "{")
+    stored = snapshot.documents.fields.all()
+    documents, texts = _chosen(range(len(stored)), stored, [text[:1] == "{" for text in stored])
     return documents, orjson.loads(f"[{','.join(texts)}]")
 
 
-def _unzip(pairs: Iterable[tuple[int, Any]]) -> _Entries:
-    listed = list(pairs)
-    return [document for document, _ in listed], [value for _, value in listed]
+def _chosen(documents: Iterable[int], values: Iterable[Any], marks: list[bool]) -> _Entries:
+    return list(compress(documents, marks)), list(compress(values, marks))
 
 
 def _text(value: Any) -> str:
-    return "" if value is None else str(value) if type(value) is int else json.dumps(value)
+    return "" if value is None else str(value).lower()
