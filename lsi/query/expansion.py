@@ -7,7 +7,6 @@ from lsi.query import compounds, spelling
 from lsi.query.lexicon import look_up
 from lsi.query.spelling import Guess
 from lsi.query.terms import UNKNOWN, Draft, Replacement
-from lsi.store.collection import Collection
 from lsi.text.words import words
 
 # What a guessed word counts for, beside 1 for one that was typed right.
@@ -20,9 +19,9 @@ _LEAST_ODDS = 0.2
 _SURE = 8
 # U.N.E.S.C.O. has this many letters.
 _LONGEST_ACRONYM = 6
-# A pasted page may have hundreds of unknown words, and enough known ones.
-_MOST_GUESSED = 12
-# Those that a ranker without variants searches as words of the query.
+# The most words that are corrected, and that get variants. A pasted page needs neither.
+_MOST_GUESSED, _MOST_EXPANDED = 12, 24
+# The most words that `word*` becomes for a ranker without variants.
 _WILD_WORDS = 16
 
 _JOINTED = re.compile(r"(?<![\w.-])\w++(?:[-.‐]\w++)+")
@@ -39,19 +38,19 @@ def join_spellings(draft: Draft) -> None:
             joined = "".join(re.split(r"(?<!\d)[-.‐]|[-.‐](?!\d)", typed))
             if joined != typed and (word := find(joined)) is not None:
                 _join(draft, typed, joined, term_of(word), _JOINED)
-    for short in [word for word in draft.terms if 1 < len(word) <= _LONGEST_ACRONYM][
-        :_MOST_GUESSED
-    ]:
-        dotted = ".".join(short)
-        if (word := find(dotted)) is not None and short.isalpha():
+    first_few = draft.spellings[:_MOST_EXPANDED]
+    for short in first_few:
+        is_acronym = 1 < len(short) <= _LONGEST_ACRONYM and short.isalpha()
+        if is_acronym and (word := find(dotted := ".".join(short))) is not None:
             _join(draft, short, dotted, term_of(word), _JOINED)
-    for first, second in pairwise(draft.spellings[: 2 * _MOST_GUESSED]):
+    for first, second in pairwise(first_few):
         word = find(first + second)
-        if word is not None and second.isalpha() and first.isalpha() and not draft.is_stop(first):
+        if word is not None and first.isalpha() and not draft.is_stop(first):
             _join(draft, f"{first} {second}", first + second, term_of(word), _RUN_TOGETHER)
 
 
 def _join(draft: Draft, typed: str, joined: str, term: int, weight: float) -> None:
+    """Make a term a variant of the parts of `typed`, and put it in place of unknown ones."""
     if draft.collection.snapshot.vocabulary.is_stop.all()[term]:
         return
     parts = [part for part in words(typed) if part in draft.terms]
@@ -61,6 +60,8 @@ def _join(draft: Draft, typed: str, joined: str, term: int, weight: float) -> No
         draft.corrected[typed] = joined
         for part in unknown:
             draft.replace(part, Replacement((term,) if part == unknown[0] else ()))
+    elif len(parts) > 1 and all(map(draft.is_stop, parts)):  # "to-do" is a word, "to do" is not
+        draft.replace(parts[-1], Replacement((term,)))
 
 
 def add_compounds(draft: Draft) -> None:
@@ -69,12 +70,12 @@ def add_compounds(draft: Draft) -> None:
     if not compounds.has_compounds(collection):
         return
     known = [w for w, term in draft.terms.items() if term != UNKNOWN and not draft.is_stop(w)]
-    for word in known[: 2 * _MOST_GUESSED]:
+    for word in known[:_MOST_EXPANDED]:
         if not compounds.is_of_compounding_language(collection, draft.terms[word]):
             continue
         stem = collection.snapshot.vocabulary.stems[draft.terms[word]]
         draft.add_variants(word, dict.fromkeys(compounds.containing(collection, stem), _COMPOUND))
-        if len(word) >= 8 and word.isalpha():
+        if len(word) >= _SURE and word.isalpha():
             parts = compounds.split(collection, word)
             draft.add_variants(word, dict.fromkeys(parts.values(), _PART))
 
@@ -116,7 +117,7 @@ def correct(draft: Draft) -> None:
     codes = {word for code in _CODE.findall(draft.text) for word in words(code)} | draft.literal
     unknown = [word for word in draft.unknown if word not in codes and _is_wordlike(word)]
     unknown = sorted(unknown, key=len, reverse=True)[:_MOST_GUESSED]
-    guesses = {word: _guesses(draft.collection, word) for word in unknown}
+    guesses = {word: _guesses(draft, word) for word in unknown}
     # The longest is the surest, and is then context for the others.
     for word in unknown:
         is_among_strangers = any(not guesses[other] for other in unknown if other != word)
@@ -126,9 +127,7 @@ def correct(draft: Draft) -> None:
 def _correct_identifier(draft: Draft, whole: str) -> None:
     """Mend `sqlite3_busy_timout`, in which a part is unknown, but never `err_code_b`."""
     parts = whole.split("_")
-    for guess in spelling.likeliest_first(
-        draft.collection, spelling.corrections(draft.collection, whole), []
-    ):
+    for guess in sorted(spelling.corrections(draft.collection, whole), key=lambda g: -g.likelihood):
         meant = draft.collection.snapshot.vocabulary.words[guess.word]
         slips = [pair for pair in zip_longest(parts, meant.split("_")) if pair[0] != pair[1]]
         if all(typed in draft.unknown and len(typed) > 3 and right for typed, right in slips):
@@ -140,11 +139,15 @@ def _correct_identifier(draft: Draft, whole: str) -> None:
 
 
 def _is_wordlike(word: str) -> bool:
-    return re.search(r"[-._+#]", word) is None
+    """Not so an identifier or a pair of Chinese letters, whose parts are searched anyway."""
+    return re.search(r"[-._+#]", word) is None and words(word) == [word]
 
 
-def _guesses(collection: Collection, word: str) -> list[Guess]:
-    guesses = spelling.corrections(collection, word)
+def _guesses(draft: Draft, word: str) -> list[Guess]:
+    collection = draft.collection
+    # Capitals may be a code, such as a booking's, and then another letter makes another code.
+    is_in_capitals = word.upper() != word and word.upper() in draft.text
+    guesses = spelling.corrections(collection, word, may_replace=not is_in_capitals)
     if len(word) >= spelling.SHORTEST_BEGINNING:
         guesses += spelling.completions(collection, word)
     return guesses

@@ -44,7 +44,7 @@ class Guess(NamedTuple):
         return exp(self.likelihood - other.likelihood)
 
 
-def corrections(collection: Collection, spelling: str) -> list[Guess]:
+def corrections(collection: Collection, spelling: str, may_replace: bool = True) -> list[Guess]:
     """Guess at a slip of the fingers."""
     folded = fold(spelling)
     if len(folded) < _ONE_EDIT:
@@ -53,8 +53,8 @@ def corrections(collection: Collection, spelling: str) -> list[Guess]:
     terms, uses = vocabulary.word_terms.all(), vocabulary.word_uses.all()
     found, most = [], 1 if len(folded) < _TWO_EDITS else 2
     for word, known, edits in shelf_for(collection, folded).near(folded, most):
-        if _DIGITS.findall(known) == _DIGITS.findall(folded):
-            is_replaced = len(known) == len(folded) and sorted(known) != sorted(folded)
+        is_replaced = len(known) == len(folded) and sorted(known) != sorted(folded)
+        if _DIGITS.findall(known) == _DIGITS.findall(folded) and (may_replace or not is_replaced):
             cost = _EDIT * edits + _REPLACEMENT * is_replaced
             found.append(Guess(terms.item(word), word, log(uses.item(word) + 1) - cost, False))
     return found

@@ -132,9 +132,11 @@ class Draft:
 
     def merge(self, alternatives: list[str]) -> None:
         """Count some words as one, with the idf of the commonest, as a synonym query does."""
-        heads = {word: found[0] for word in alternatives if len(found := self.searched(word)) == 1}
         heads = {
-            w: term for w, term in heads.items() if term != UNKNOWN and not self._is_stop(term)
+            word: found[0]
+            for word in alternatives
+            if len(found := self.searched(word)) == 1
+            if found[0] != UNKNOWN and not self._is_stop(found[0])
         }
         first = max(heads, key=lambda word: self.collection.frequencies[heads[word]], default="")
         for word in heads.keys() - {first}:
@@ -143,7 +145,7 @@ class Draft:
             self.replace(word, Replacement(()))
 
     def query(self) -> Query:
-        collection, pairs = self.collection, []
+        pairs = []
         for spelling in self.spellings:
             if replacement := self._replacements.get(spelling):
                 pairs += [(replacement.word, term) for term in replacement.terms]
@@ -157,22 +159,26 @@ class Draft:
         kept = [term for term in every if not self._is_stop(term)]
         kept = kept if kept or self.unknown else every
         terms, counts = np.array([kept, [tally[term] for term in kept]], np.int32)
-        uses, columns = counts, terms
-        if self._merged:
-            uses, columns = (
-                np.append(counts, [1] * len(self._merged)),
-                np.append(terms, self._merged),
-            )
-        folded = collection.snapshot.space.fold_in(Sparse(uses, columns, np.array([0, len(uses)])))
-        vector = folded.vectors[0]
-        if length := folded.lengths.item():
-            vector = vector / length
-        elif kept:
-            vector = unit(collection.idf(terms) @ unit(term_vectors(collection, terms)))
         return Query(
-            self.text, np.array(sequence, np.int32), terms, counts, vector, list(self.unknown),
-            self._trust(kept), self._variants_of(kept), self.corrected, np.array(numbers, np.int32),
+            self.text, np.array(sequence, np.int32), terms, counts,
+            self._vector(terms, counts), list(self.unknown), self._trust(kept),
+            self._variants_of(kept), self.corrected, np.array(numbers, np.int32),
         )  # fmt: skip
+
+    def _vector(self, terms: Array, counts: Array) -> Array:
+        collection = self.collection
+        if self._merged:
+            terms, counts = (
+                np.append(terms, self._merged),
+                np.append(counts, [1] * len(self._merged)),
+            )
+        folded = collection.snapshot.space.fold_in(Sparse(counts, terms, np.array([0, len(terms)])))
+        vector: Array = folded.vectors[0]
+        if length := folded.lengths.item():
+            return vector / length
+        if not len(terms):
+            return vector
+        return unit(collection.idf(terms) @ unit(term_vectors(collection, terms)))
 
     def _trust(self, terms: list[int]) -> Array | float:
         if not self._replacements:
