@@ -1,9 +1,11 @@
-"""Kill the writer at random moments of builds, updates and refits, while readers search.
+"""Kill the writer at random moments of builds, updates, refits, migrations and --watch.
 
-Run `python benchmarks/soak.py [KILLS] [SIGNAL]`. It fails unless, every time, the index opens,
-passes its check and holds the old or the new state, and the next run finishes and tidies up.
+Run `python benchmarks/soak.py [KILLS] [SIGNAL]`. Readers search all the while. It fails unless,
+every time, the index opens, passes its check and holds the old or the new state, and the next run
+finishes and tidies up.
 """
 
+import gzip
 import os
 import random
 import signal
@@ -12,6 +14,9 @@ import sys
 import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from functools import partial
+from itertools import cycle, islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from threading import Event
@@ -19,6 +24,9 @@ from threading import Event
 import lsi
 
 FILES, CHANGED = 40, 2
+KINDS = "build", "refit", "update", "watch", "migration"
+INDEX = "index/lsi.db"
+FORMAT_1 = Path(__file__).resolve().parent.parent / "tests/fixtures/format-1/float32.db.gz"
 # The clock starts once the writer has loaded, since a kill before that proves nothing.
 WRITER = """
 import lsi.cli, lsi.index, lsi.sync.update, lsi.build.indexer, lsi.build.erasure
@@ -43,62 +51,111 @@ def version_in(index):
     return version
 
 
-def read_until(stop):
-    with lsi.Index.open("index/lsi.db") as index:
-        while not stop.wait(0.002):
-            version_in(index)
+def has_later(index):
+    """The file of format 1 must be whole, with or without the document that is being removed."""
+    assert index.search("foxes", mode="lexical")[0].id == "notes/fox.md"
+    return "later" in index
 
 
-def run_writer(kind, patience=None, how=signal.SIGKILL):
-    """Return how long it worked."""
-    command = [sys.executable, "-c", WRITER, "index", "notes", *["--rebuild"] * (kind == "refit")]
+@contextmanager
+def readers(count, path, look):
+    def read():
+        with lsi.Index.open(path) as index:
+            while not stop.wait(0.002):
+                look(index)
+
+    stop = Event()
+    with ThreadPoolExecutor() as pool:
+        tasks = [pool.submit(read) for _ in range(count)]
+        try:
+            yield
+        finally:
+            stop.set()
+        for task in tasks:
+            task.result()
+
+
+def run_writer(arguments, patience, how, change=None):
+    """Return how long it worked. A watcher gets its `change` once it has caught up."""
+    command = [sys.executable, "-c", WRITER, *arguments]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as writer:
         writer.stdout.readline()
+        if change:
+            writer.stdout.readline()
+            assert b"Watching" in writer.stderr.readline()
+            writer.send_signal(signal.SIGSTOP)  # so that it finds both files changed
+            change()
+            writer.send_signal(signal.SIGCONT)
         start = time.perf_counter()
         if patience is None:
             writer.stdout.readline()
         else:
             time.sleep(patience)
-            writer.send_signal(how)
         seconds = time.perf_counter() - start
+        if patience is not None or change:
+            writer.send_signal(signal.SIGINT if patience is None else how)
         said = writer.communicate()[1]
     assert b"Traceback" not in said or (patience is not None and b"KeyboardInterrupt" in said), said
     assert patience is not None or writer.returncode == 0, said
     return seconds
 
 
+def write_round(kind, version, chance, run):
+    """Return the writer's time, and whether it got as far as the new state."""
+    change = partial(write_notes, CHANGED, version, chance)
+    if kind != "watch":
+        change()
+    if kind == "build":
+        os.remove(INDEX)
+    with readers(2 * (kind != "build"), INDEX, version_in):
+        options = {"refit": ["--rebuild"], "watch": ["--watch"]}.get(kind, [])
+        seconds = run(["index", "notes", *options], change=change if kind == "watch" else None)
+        is_new = os.path.exists(INDEX)
+        if is_new or kind != "build":
+            with lsi.Index.open() as index:
+                assert index.check() == []
+                assert version_in(index) in (version - 1, version)
+                is_new = version_in(index) == version
+        with lsi.Index.build("notes") as index:
+            assert version_in(index) == version
+    assert set(os.listdir("index")) <= {".gitignore", "lsi.db"}, os.listdir("index")
+    return seconds, is_new
+
+
+def migration_round(run):
+    old, path = gzip.decompress(FORMAT_1.read_bytes()), Path("old/lsi.db")
+    path.write_bytes(old)
+    with readers(2, path, has_later):
+        seconds = run(["remove", "later", "--index", path])
+        with lsi.Index.open(path) as index:
+            assert index.check() == []
+            is_new = not has_later(index)
+            assert is_new != (path.read_bytes() == old)
+            index.add([lsi.Document("next", "a wombat")])
+            assert index.check() == []
+    assert os.listdir("old") == ["lsi.db"], os.listdir("old")
+    return seconds, is_new
+
+
 def soak(kills, how):
-    chance, outcomes, took = random.Random(0), Counter(), {}
+    chance, outcomes, took, version = random.Random(0), Counter(), {}, 0
     os.mkdir("notes")
+    os.mkdir("old")
     write_notes(FILES, 0, chance)
-    for version in range(1, kills + 4):
-        kind = ("update", "build", "refit")[version % 3]
-        write_notes(CHANGED, version, chance)
-        if kind not in took:
-            took[kind] = run_writer(kind)
-            continue
-        if kind == "build":
-            os.remove("index/lsi.db")
-        stop = Event()
-        with ThreadPoolExecutor() as pool:
-            readers = [pool.submit(read_until, stop) for _ in range(2 * (kind != "build"))]
-            try:
-                run_writer(kind, chance.uniform(0, 1.5 * took[kind]), how)
-                is_new = os.path.exists("index/lsi.db")
-                if is_new or kind != "build":
-                    with lsi.Index.open() as index:
-                        assert index.check() == []
-                        assert version_in(index) in (version - 1, version)
-                        is_new = version_in(index) == version
-                with lsi.Index.build("notes") as index:
-                    assert version_in(index) == version
-            finally:
-                stop.set()
-            for reader in readers:
-                reader.result()
-        assert set(os.listdir("index")) <= {".gitignore", "lsi.db"}, os.listdir("index")
-        took[kind] *= 0.9 if is_new else 1.1  # so that kills fall on both sides of the commit
-        outcomes[f"{kind}: {'new' if is_new else 'old'} state"] += 1
+    lsi.Index.build("notes").close()
+    # The first round of each kind is only timed.
+    for kind in islice(cycle(KINDS), kills + len(KINDS)):
+        patience = chance.uniform(0, 1.5 * took[kind]) if kind in took else None
+        run = partial(run_writer, patience=patience, how=how)
+        if kind == "migration":
+            seconds, is_new = migration_round(run)
+        else:
+            seconds, is_new = write_round(kind, version := version + 1, chance, run)
+        if patience is None:
+            took[kind] = seconds
+        else:
+            took[kind] *= 0.9 if is_new else 1.1  # so that kills fall on both sides of the commit
+            outcomes[f"{kind}: {'new' if is_new else 'old'} state"] += 1
     return outcomes
 
 

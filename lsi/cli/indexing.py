@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import asdict
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -153,9 +154,10 @@ def _watch(path: Path, jobs: int | None, memory: str | None, json: bool) -> None
         elif done := _what_was_done(changes):
             print(f"{time.strftime('%H:%M:%S')} {', '.join(done)}")
         sys.stdout.flush()
+        announce()
 
+    announce = cache(lambda: note("Watching for changes (Ctrl-C stops)"))
     sys.stdout.flush()
-    note("Watching for changes (Ctrl-C stops)")
     with Index(path) as index, suppress(KeyboardInterrupt):
         index.watch(report, jobs=jobs, memory=memory, progress=Notes())
 
