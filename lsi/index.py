@@ -118,7 +118,7 @@ class Index:
         from lsi.sync.requests import Request
         from lsi.sync.watch import watch
 
-        def refresh(within: Sequence[str] | None, progress: Progress) -> "Changes":
+        def refresh(within: Sequence[str], progress: Progress) -> "Changes":
             request = Request(refresh=True, within=within, jobs=jobs, memory=memory)
             return self._update(request, progress)
 

@@ -8,7 +8,7 @@ from lsi.readers.files import read_files, read_stream, read_text
 from lsi.readers.members import full_id
 from lsi.readers.ocr.recogniser import Recogniser, require_engine
 from lsi.readers.records.objects import read_objects
-from lsi.readers.registry import is_slow
+from lsi.readers.registry import is_slow, may_hold_files
 from lsi.readers.source import File, Note, ReadOptions
 from lsi.readers.walk import walk
 
@@ -23,6 +23,7 @@ __all__ = [
     "Recogniser",
     "full_id",
     "is_slow",
+    "may_hold_files",
     "read_files",
     "read_objects",
     "read_stream",

@@ -120,6 +120,12 @@ def is_isolated(path: str) -> bool:
     return (format_by_name(path) or TEXT).isolated
 
 
+def may_hold_files(path: str) -> bool:
+    """Whether this can be a mail or an archive. A mailbox often has no extension."""
+    format = format_by_name(path)
+    return format.is_container if format else not suffix_of(path)
+
+
 def is_slow(file: File) -> bool:
     """Whether what is extracted from this file is worth keeping when a build is interrupted."""
     return (format_by_name(file.path) or TEXT).slow

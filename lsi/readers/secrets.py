@@ -7,6 +7,7 @@ as the heading of a column, or as a setting with a value that looks real.
 import codecs
 import os
 import re
+from functools import lru_cache
 
 from lsi.document import Document
 
@@ -51,18 +52,24 @@ _SIGNATURES = {
 _PASSWORD = (
     r"(?:pass(?:word|wd|phrase|wort)|pwd|kennwort|mot de passe|contraseña|senha|wachtwoord|hasło)"
 )
-_PASSWORD_COLUMN = re.compile(rf"(?:\w+[ _.])?{_PASSWORD}", re.IGNORECASE)
+_PASSWORD_COLUMN = re.compile(
+    r"(?:\w+\.)*(?:(?:login|user|account|admin|db|wi-?fi|email|current|new|old|temp\w*)[ _]?)?"
+    + _PASSWORD,
+    re.IGNORECASE,
+)
 _SETTING_LINE = re.compile(r"""\s*(?:(?:export |set |- )?["']?[\w./@$-]+["']?\s*[:=]|[\[\]{}<-])""")
+# A name at the start of a line, or in quotes or a tag, and its value. Or an address with a password.
 _SECRET_SETTING = re.compile(
-    rf"(?:{_PASSWORD}|(?<![a-z])pass|secret|(?<!page)(?<!page_)(?<!next)(?<!next_)token|\"auth"
+    r"""(?:^[ \t]*+(?:export |set |- )?|["'<])(?!\.)(?:[\w./:-]{0,60}?"""
+    rf"(?:{_PASSWORD}|secret|(?<!page)(?<!page_)(?<!next)(?<!next_)token|_pass"
     r"|(?:api|access|account|secret|private|preshared|client)[_-]?key(?:[_-](?:data|base))?)"
-    r"""(?:["']?[ \t]*[:=][ \t]*["']?|(?: \w+="\w+")?>)([^\s"'<;]{6,200})(?=["'<;]|[ \t]*(?:#|$))"""
-    r"|://[^\s:/@]{1,99}:([^\s/@]{6,200})@",
+    r"""|pass|auth(?="))(?:["']?[ \t]*[:=][ \t]*["']?|(?: \w+="\w+")?>)"""
+    r"""([^\s"'<;]{6,}+)(?=["'<;]|[ \t]*(?:#|\r?$))|://[^\s:/@]{1,99}:([^\s/@]{6,200})@""",
     re.IGNORECASE | re.MULTILINE,
 )
-# A plain word, a variable, a call, a path, a version, or a blank to fill in.
+# A plain word, a type, a variable, a call, a path, a version, or a blank to fill in.
 _STAND_IN = re.compile(
-    r"[A-Z]?[a-z]{1,15},?|[a-z]+(?:[._][a-z]+)+,?|[$%{<\[*/~^].*|[A-Za-z_.]+[(\[].*|[\d.]+\.\d+"
+    r"(?:[A-Z]?[a-z]{1,15}|(?:[A-Z][a-z]{2,})+)|[a-z]+(?:[._][a-z]+)+|.*,|[$%{<\[*/~^].*|[A-Za-z_.]+[(\[].*|\d+\.\d[\d.-]*"
     r"|(?i:.*(?:your|changeme|placeholder|xxxx|\.\.\.).*)"
 )
 
@@ -102,11 +109,17 @@ def in_document(document: Document) -> str:
         return KEY
     for name, value in document.fields.items():
         if type(value) is str and len(value) > 3:
-            if _PASSWORD_COLUMN.fullmatch(name) and not _STAND_IN.fullmatch(value):
+            # A table's column holds passwords however plain they are. Front matter may not.
+            if _is_password_column(name) and (document.row or not _STAND_IN.fullmatch(value)):
                 return "a password"
             if len(value) > 40 and _holds_key(value):
                 return KEY
     return ""
+
+
+@lru_cache(1024)  # every record asks for the same names
+def _is_password_column(name: str) -> bool:
+    return bool(_PASSWORD_COLUMN.fullmatch(name))
 
 
 def _holds_key(text: str) -> bool:
@@ -120,7 +133,7 @@ def _is_password_table(lines: list[str]) -> bool:
         rows = [line.split(separator) for line in lines[:4] if separator in line]
         names = [name.strip('" ') for name in rows[0]] if len(rows) > 1 else []
         is_header = all(name.count(" ") < 4 and "=" not in name for name in names)
-        if is_header and any(map(_PASSWORD_COLUMN.fullmatch, names)):
+        if is_header and any(map(_is_password_column, names)):
             # Code lists arguments in much the same way, but goes on in lines of another width.
             return len(rows[1]) >= len(names) - 1 and not names[0].count("(")
     return False

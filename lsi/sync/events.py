@@ -153,8 +153,9 @@ class _Handler(events.FileSystemEventHandler):
         self._receiver, self._target, self._real = receiver, target, real.rstrip(os.sep)
 
     def dispatch(self, event: events.FileSystemEvent) -> None:
-        for path in filter(None, (event.src_path, event.dest_path)):
-            self._receiver.notice(self._target, os.fsdecode(path).removeprefix(self._real))
+        for path in map(os.fsdecode, filter(None, (event.src_path, event.dest_path))):
+            # Not by its spelling, since a disk may report the folder in another letter case.
+            self._receiver.notice(self._target, path[len(self._real) :])
 
 
 def _state(path: str, first: str, second: str) -> tuple[int, int] | None:

@@ -171,7 +171,11 @@ def _reads_alike(was: Mapping[int, Source], file: KnownFile, new: Source) -> boo
     """Whether a file gives the same documents as a part of `new` as it gave when it was read."""
     if (old := was[file.source]) == new:
         return True
-    a, b = (replace(options_of(source), include=(), exclude=()) for source in (old, new))
+    # Patterns choose files, and so change no file's documents but for an archive's members.
+    unused: dict[str, tuple[()]] = {"include": ()}
+    if not readers.may_hold_files(file.path):
+        unused["exclude"] = ()
+    a, b = (vars(options_of(source)) | unused for source in (old, new))
     return a == b and (old.path == file.path) == (new.path == file.path)
 
 

@@ -9,13 +9,13 @@ from threading import Event
 
 from cachetools import TTLCache
 
-from lsi.errors import IndexFileError, LsiError, SourceError
+from lsi.errors import IndexFileError, LsiError, SourceError, UsageError
 from lsi.progress import Changes, Progress
 from lsi.store.reader import Reader
 from lsi.sync.events import Events
 
-# Refreshes at and below some absolute paths, or everywhere for None.
-Refresh = Callable[[Sequence[str] | None, Progress], Changes]
+# Refreshes at and below some absolute paths.
+Refresh = Callable[[Sequence[str], Progress], Changes]
 
 # How often to look at the sources' own folders, for a drive that came or went, and at `stop`.
 _TICK_SECONDS = 0.5
@@ -41,25 +41,27 @@ def watch(
         state, sources = _file_state(index), _sources(reader)
         if not sources:
             raise SourceError(f"{index} has no source to watch. Add one with: lsi index FOLDER")
-        events.follow(sources)  # before the first walk, so that nothing falls between the two
-        events.take(0)
-        started = time.monotonic()
-        on_change(refresh(None, progress))
-        walked = time.monotonic()
-        took, retry_at, failed = min(walked - started, 1), 0.0, set[str]()
+        failed: set[str] = set()
 
-        def attempt(paths: list[str]) -> None:
+        def attempt(paths: list[str]) -> list[Changes]:
             """One source that cannot be read as asked must not hold up the others."""
             try:
-                if (changes := refresh(paths, progress)).written:
-                    on_change(changes)
+                return [changes] if (changes := refresh(paths, progress)).written else []
+            except UsageError:
+                raise
             except (LsiError, OSError) as error:
                 if isinstance(error, SourceError) and len(paths) > 1:
-                    attempt(paths[::2])
-                    attempt(paths[1::2])
-                else:
-                    progress.note(str(error))
-                    failed.update(paths)
+                    return attempt(paths[::2]) + attempt(paths[1::2])
+                progress.note(str(error))
+                failed.update(paths)
+                return []
+
+        events.follow(sources)  # before the first walk, so that nothing falls between the two
+        started = time.monotonic()
+        for changes in attempt(sorted(sources | events.take(0))) or [Changes()]:
+            on_change(changes)
+        walked = time.monotonic()
+        took, retry_at = min(walked - started, 1), walked + _RETRY_SECONDS
 
         while not stop.is_set():
             if state != (state := _file_state(index)):  # another writer may have added a source
@@ -76,15 +78,14 @@ def watch(
             is_sweep = now > walked + max(least, multiple * took)
             if is_sweep:
                 paths.update(sources)
-            if paths and not stop.is_set():
-                attempt(sorted(paths))
+            if now > retry_at:
+                paths, retry_at = paths | failed, now + _RETRY_SECONDS
+                failed.clear()
+            for changes in attempt(sorted(paths)) if paths and not stop.is_set() else ():
+                on_change(changes)
             if is_sweep:
                 walked = time.monotonic()
                 took = min(walked - now, 2 * took + 0.01)  # a refit says little about the next walk
-            if failed and now > retry_at:
-                again, retry_at = sorted(failed), now + _RETRY_SECONDS
-                failed.clear()
-                attempt(again)
 
 
 def _sources(reader: Reader) -> frozenset[str]:

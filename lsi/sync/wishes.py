@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from lsi.errors import NotFoundError
+from lsi.readers.source import PART_MARK
 from lsi.store.catalog import NO_FILE, Catalog, Removal, digest
 from lsi.store.roots import Root, file_id
 from lsi.store.snapshot import Snapshot
@@ -76,13 +77,26 @@ def _remove(
             (paths if around(catalog.sources, root, source) else sources).add(source)
         else:
             known = known or {above for file in catalog.files for above in root.lineage(file)}
-            if not name or not (path := next(filter(known.__contains__, root.names(name)), None)):
+            if name and (path := next(filter(known.__contains__, root.names(name)), None)):
+                paths.add(path)
+            elif not any(Removal(digest(path)) in catalog.removed for path in root.names(name)):
                 raise NotFoundError(f"No document or source is called {name}. Nothing was removed.")
-            paths.add(path)
+    records |= _attachments(old, records)
     removed = {*_record_removals(old, records), *_path_removals(old, catalog, Scope(root, paths))}
     gone = Scope(root, paths | sources)
     within = [name for name in catalog.sources if gone.covers(name)]
     return forget(replace(catalog, removed=catalog.removed | removed), root, within), records
+
+
+def _attachments(old: Snapshot, numbers: Collection[int]) -> set[int]:
+    """Find what is attached to some messages: its ids go on from theirs."""
+    if not numbers:
+        return set()
+    documents, chosen = old.documents, np.array(sorted(numbers))
+    files, owners = documents.files.all(), set(documents.ids.at(chosen))
+    near = np.flatnonzero(np.isin(files, files[chosen]) & documents.alive.all())
+    ids = zip(near.tolist(), documents.ids.at(near), strict=True)
+    return {n for n, id in ids if PART_MARK in id and id.partition(PART_MARK)[0] in owners}
 
 
 def _record_removals(old: Snapshot, numbers: Collection[int]) -> Iterator[Removal]:

@@ -2,13 +2,16 @@
 
 import errno
 import gzip
+import mailbox
 import os
 import shutil
 import sqlite3
 from contextlib import closing
 from datetime import datetime
+from email.message import EmailMessage
 from pathlib import Path
 from unicodedata import normalize
+from zipfile import ZipFile
 
 import pytest
 
@@ -236,6 +239,7 @@ def test_a_removed_folder_stays_out_until_it_is_named(run, write, how):
     run("index", "d/sub")
     run("index", "d")
     run("remove", *how)
+    run("remove", "d/sub")  # again, as a script might
     write({"d/sub/later.txt": "quokka"})
     run("index", "d")
     assert is_erased()
@@ -324,3 +328,29 @@ def test_format_1_keeps_its_removals_and_options_and_loses_its_secrets(run, writ
         write({name: f"{text}\n" for name, text in FILES_OF_1_0.items()})
     run("index", "d/diary.txt", "d/t.csv", "new.csv")
     assert found("quokka") == ["2", "d/diary.txt", "k2"]
+
+
+def test_a_later_exclude_reaches_into_archives(run, write):
+    write(KEEP)
+    with ZipFile("d/a.zip", "w") as archive:
+        archive.writestr("private/s.txt", "quokka")
+        archive.writestr("open.txt", "wombat")
+    run("index", "d")
+    run("index", "--exclude", "private")
+    assert is_erased()
+    assert found("wombat")
+
+
+def test_a_removed_message_takes_its_attachments_along(run):
+    with closing(mailbox.mbox("inbox.mbox")) as box:
+        for word in "quokka", "wombat":
+            message = EmailMessage()
+            message["Subject"], message["Message-ID"] = "Quote", f"<{word[:2]}@example.org>"
+            message.set_content("See the file.")
+            message.add_attachment(word, filename="quote.txt")
+            box.add(message)
+    run("index", "inbox.mbox")
+    run("remove", "qu@example.org")
+    os.utime("inbox.mbox", (1, 1))
+    assert run("index", "--json").json["documents"] == 2
+    assert is_erased()
