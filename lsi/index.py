@@ -168,7 +168,9 @@ class Index:
         with self.collection() as collection:
             hits, ignored = similar(collection, several(ids), texts, several(unlike), asked)
             chosen = encoder_for(collection, asked)
-        return Hits(hits, ignored, self._suggest, encoder=chosen.name, notes=chosen.notes)
+        found = Hits(hits, ignored, self._suggest)
+        found.encoder, found.notes = chosen.name, list(chosen.notes)
+        return found
 
     def similar_all(self, n: int = 10, **options: Unpack[SearchOptions]) -> Iterator["Related"]:
         """Stream every document's neighbours. Drafts are left out."""

@@ -58,7 +58,7 @@ _PASSWORD_COLUMN = re.compile(
     re.IGNORECASE,
 )
 _SETTING_LINE = re.compile(r"""\s*(?:(?:export |set |- )?["']?[\w./@$-]+["']?\s*[:=]|[\[\]{}<-])""")
-# A name at the start of a line, or in quotes or a tag, and its value. Or an address with a password.
+# A name at the start of a line, in quotes or in a tag, and its value. Or a password in a URL.
 _SECRET_SETTING = re.compile(
     r"""(?:^[ \t]*+(?:export |set |- )?|["'<])(?!\.)(?:[\w./:-]{0,60}?"""
     rf"(?:{_PASSWORD}|secret|(?<!page)(?<!page_)(?<!next)(?<!next_)token|_pass"
@@ -67,10 +67,11 @@ _SECRET_SETTING = re.compile(
     r"""([^\s"'<;]{6,}+)(?=["'<;]|[ \t]*(?:#|\r?$))|://[^\s:/@]{1,99}:([^\s/@]{6,200})@""",
     re.IGNORECASE | re.MULTILINE,
 )
-# A plain word, a type, a variable, a call, a path, a version, or a blank to fill in.
 _STAND_IN = re.compile(
-    r"(?:[A-Z]?[a-z]{1,15}|(?:[A-Z][a-z]{2,})+)|[a-z]+(?:[._][a-z]+)+|.*,|[$%{<\[*/~^].*|[A-Za-z_.]+[(\[].*|\d+\.\d[\d.-]*"
-    r"|(?i:.*(?:your|changeme|placeholder|xxxx|\.\.\.).*)"
+    r"[a-z]{1,16}|(?:[A-Z][a-z]{2,})+"  # a plain word, or a type
+    r"|[a-z]+(?:[._][a-z]+)+|[A-Za-z_.]+[(\[].*|.*,"  # code
+    r"|[$%{<\[*/~^].*|\d+\.\d[\d.-]*"  # a variable, a path or a version
+    r"|(?i:.*(?:your|changeme|placeholder|xxxx|\.\.\.).*)"  # a blank to fill in
 )
 
 
