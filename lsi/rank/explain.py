@@ -3,12 +3,13 @@
 import numpy as np
 
 from lsi.document import Explanation, Share
-from lsi.linalg.arrays import Array, Sparse, largest, places_in
+from lsi.linalg.arrays import Array, Ragged, Sparse, largest
 from lsi.query.terms import Query
 from lsi.rank import bm25
 from lsi.rank.ranker import Ranker
 from lsi.rank.similar import Examples
 from lsi.store.collection import Collection
+from lsi.text.counting import count
 
 _RELATED_SHOWN, _LEAST_SHOWN = 6, 0.005
 
@@ -18,13 +19,16 @@ def explain(collection: Collection, ranker: Ranker, query: Query, passage: int) 
     if (of_encoder := ranker.encoder_share(query, passage)) == 1:
         return with_encoder(Explanation((), ()), 1)
     passages = np.array([passage])
-    counts = collection.snapshot.passages.counts(passages)
-    places, is_asked = places_in(query.terms, counts.columns)
-    direct = bm25.term_weights(collection, query)[places] * is_asked
-    direct *= bm25.saturation(collection, counts.values, passages)
+    stored, weighted = collection.snapshot.passages, bm25.WeightedQuery(collection, query)
+    words = np.append(stored.tokens.take(passages).values, stored.labels.take(passages).values)
+    terms = collection.snapshot.vocabulary.word_terms.all()[words]
+    counts = count(Ragged(terms, np.array([0, len(terms)])))
+    worth = np.zeros(len(collection.frequencies))
+    np.add.at(worth, weighted.entries, weighted.weights[weighted.places] * weighted.boosts)
+    direct = worth[counts.columns] * bm25.passage_saturation(collection, counts.values, passages)
     of_words, latent = ranker.split(collection, query, passage)
     shares = _shares(
-        collection, query.terms, query.vector, counts, of_words * _of_one(direct), latent
+        collection, query.marked, query.vector, counts, of_words * _of_one(direct), latent
     )
     return with_encoder(shares, of_encoder)
 

@@ -1,69 +1,74 @@
-"""The default ranker. docs/ranking.md gives the reason for each step, and what it adds.
+"""The default ranker. BM25, labels and the cosine choose a pool, which is then rescored.
 
-BM25 and the folded-in cosine pick candidates. The factors then say how often each one should
-have used the query's words, and the candidates vote on each other.
+docs/ranking.md gives the reason for each kind of evidence, and what it adds.
 """
 
+from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
-import numkong
 import numpy as np
 
-from lsi.linalg.arrays import Array, Ragged, distinct, largest
+from lsi.linalg.arrays import Array, Ragged, distinct, largest, places_in, unit
 from lsi.options import Options
 from lsi.query import phrases
 from lsi.query.terms import Query
-from lsi.rank import bm25, proximity
+from lsi.rank import feedback
+from lsi.rank.bm25 import WeightedQuery, passage_saturation
 from lsi.rank.collector import NOTHING, Collector, Scored
+from lsi.rank.matches import Matches, label_specificity
 from lsi.rank.ranker import Ranker, WordCandidates
-from lsi.store.collection import Collection
+from lsi.store.collection import Collection, cached
 from lsi.text.counting import count
-from lsi.vectors.weightings import WEIGHTINGS
+from lsi.text.labels import Kind, is_opaque
 
 if TYPE_CHECKING:
     from lsi.rank.similar import Pairs
 
 
-class Recipe(NamedTuple):
-    """The weight of each step, beside 1 for BM25. A weight of 0 turns its step off."""
+class Weights(NamedTuple):
+    """The weight of each kind of evidence, beside 1 for BM25. A weight of 0 turns it off."""
 
-    latent_counts: float = 1.5
-    title: float = 0.35
-    nearness: float = 0.3
-    pairs: float = 0.15
-    phrase: float = 0.2
-    word_feedback: float = 0.25
-    latent_feedback: float = 0.15
-    neighbours: float = 0.4
+    latent_counts: float = 0.7
+    labels: float = 1.3
+    name: float = 0.5
+    title: float = 0.4
+    named_exactly: float = 1.1
+    heading: float = 0.1
+    definition: float = 0.4
+    tag: float = 0.3
+    folder: float = 0.2
+    description: float = 0.2
+    question_words: float = 0.8
+    title_cosine: float = 0.2
+    proximity: float = 0.15
+    pairs: float = 0.18
+    phrase: float = 0.1
+    document: float = 0.45
+    other_passages: float = 0.42
+    word_feedback: float = 0.2
+    latent_feedback: float = 0.2
+    neighbours: float = 0.32
 
 
-RECIPE = Recipe()
+WEIGHTS = Weights()
 
-# The cosine's weight in choosing candidates, beside 1 for the best BM25.
-_COSINE = 0.5
-# Later dimensions restore a passage's own counts, and the earlier ones those that it lacks.
-_LATENT_DIMS = 128
-_MOST_LOCAL_WEIGHT = 4
-# A passage without a query word is a hit if its cosine is this high, and its latent counts alone
-# earn this much of BM25's maximum for each unit of idf. Lower finds more synonyms, and pads more.
-LEAST_COSINE, LEAST_EXPECTED = 0.1, 0.02
-# Feedback comes from this many leaders. One that scores this share less counts e times less.
-_LEADERS, _TEMPERATURE = 10, 0.1
-# A candidate's nearest neighbours are sought among this many of the best.
-_NEIGHBOURS, _NEIGHBOURHOOD = 8, 400
+# A score is tanh of this times the evidence, which gives all the words, once and together, 0.45.
+_SCALE = 0.55
+# In choosing the pool: the weight of the labels, and that of the cosine beside 1 for the best BM25.
+_POOL_LABELS, _POOL_COSINE = 0.3, 0.5
 # A long document may have its answer in another passage than the one that looked best.
 _SPARE_PASSAGES = 32
+# One expected use of a word counts as this many real ones.
+_EXPECTED_USE = 1.5
+# A passage without a query word is a hit if its cosine is this high, and its expected counts alone
+# earn this much of BM25's maximum for each unit of idf. Lower finds more synonyms, and pads more.
+LEAST_COSINE, LEAST_EXPECTED = 0.1, 0.02
+# A title is folded into the space if it has this many words. Fewer say little of a subject.
+_SENTENCE_WORDS = 4
+# Whole documents are scored too, once this share of the passages lies in documents of several.
+_LONG_SHARE = 0.1
+# For a query of stop words, the most passages whose capitals are compared with it.
 _TEXTS_READ = 20_000
-
-
-class Evidence(NamedTuple):
-    """What some passages say for themselves, in two parts that add up to a score of 0 to 1."""
-
-    of_words: Array
-    latent: Array
-    is_enough: Array
-    text: Ragged
-    vectors: Array
 
 
 class Hybrid(Ranker):
@@ -72,10 +77,10 @@ class Hybrid(Ranker):
     word_candidates = WordCandidates(size=20, terms=10, frequency=500)
 
     def search(self, collector: Collector, query: Query, options: Options) -> Scored:
-        return _rank(collector, query, options.n)
+        return _with_id(collector, query.text, _Search(collector, query).best(options.n))
 
     def split(self, collection: Collection, query: Query, passage: int) -> tuple[float, float]:
-        evidence = weigh(collection, query, np.array([passage]))
+        evidence = _Search(Collector(collection, None), query).weigh(np.array([passage]))
         return evidence.of_words[0], evidence.latent[0]
 
     def similarity(self, pairs: "Pairs") -> Array:
@@ -84,141 +89,190 @@ class Hybrid(Ranker):
         return blend(pairs)
 
 
-def _rank(scope: Collector, query: Query, wanted: int) -> Scored:
-    collection = scope.collection
-    lexical = bm25.scores(collection, query, bm25.term_weights(collection, query))
-    if scope.allowed is not None:
-        lexical *= scope.allowed
-    if collection.snapshot.vocabulary.is_stop.all()[query.terms].all():
-        return _rank_stop_words(scope, query, lexical, wanted)
-    [scanned] = collection.scanner.estimates(query.vector[None])
-    # Any matched word keeps a passage above the floor of 0, whatever its cosine.
-    rough = np.multiply(scanned, scanned >= LEAST_COSINE, out=scanned)
-    rough *= _COSINE * lexical.max() or 1
-    rough += lexical
-
-    def rescore(size: int) -> tuple[Scored, bool]:
-        found = scope.candidates(rough, 0, size)
-        pool = scope.best(found, size).passages
-        is_last = len(pool) < size
-        if collection.snapshot.documents.has_long:
-            pool = distinct(np.append(pool, found.passages[largest(found.scores, _SPARE_PASSAGES)]))
-        return _rescore(collection, query, pool) if len(pool) else NOTHING, is_last
-
-    return scope.rerank(rescore, wanted)
+def _with_id(collector: Collector, text: str, scored: Scored) -> Scored:
+    """Put first the document whose id was typed, if that is a number or hash and so no label."""
+    documents, id = collector.collection.snapshot.documents, text.strip()
+    number = documents.ids.find(id) if id and " " not in id and is_opaque(id) else None
+    if number is None:
+        return scored
+    first = documents.first_passages[number : number + 1]
+    if collector.allowed is not None and not collector.allowed[first]:
+        return scored
+    return scored.take(scored.passages != first).plus(Scored(first, np.ones(1, np.float32)))
 
 
-def _rank_stop_words(scope: Collector, query: Query, bm25: Array, wanted: int) -> Scored:
-    """A query such as "The Who" means nothing but its wording."""
-    if len(query.terms):
-        holders = phrases.with_phrase(scope.collection, query.sequence)
-        bm25[holders] += 1
-        holders = holders[largest(bm25[holders], _TEXTS_READ)]
-        if not query.text.islower():
-            bm25[holders] += phrases.as_typed(scope.collection, query.text, holders)
-    return scope.candidates(bm25 / 3, 0, wanted)
+class Evidence(NamedTuple):
+    """What each of some passages earns by itself, by the query's words and by the factors."""
+
+    of_words: Array
+    latent: Array
+    is_enough: Array
+    matches: Matches
+    units: Array
 
 
-def _rescore(collection: Collection, query: Query, passages: Array) -> Scored:
-    evidence = weigh(collection, query, passages)
-    scores = evidence.of_words + evidence.latent
-    if scores.max() > 0:
-        scores = _with_feedback(collection, passages, evidence, scores)
-        scores = _with_neighbours(collection.snapshot.vectors.coarse[passages], scores)
-    # Products round a row differently in different places, which must not part two copies.
-    return Scored(passages, scores.round(6).astype(np.float32)).take(evidence.is_enough)
+class _Search:
+    """One query. Shapes: p passages in the pool, t terms."""
+
+    def __init__(self, collector: Collector, query: Query) -> None:
+        self._collector, self._collection, self._query = collector, collector.collection, query
+        self._weighted = WeightedQuery(collector.collection, query)
+        self._bm25 = self._weighted.passage_scores()
+
+    def best(self, wanted: int) -> Scored:
+        collector, collection, query = self._collector, self._collection, self._query
+        weighted, rough = self._weighted, self._bm25.copy()
+        entries, passages, _ = collection.snapshot.label_postings.of(weighted.entries)
+        worth = weighted.weights[weighted.places] * weighted.boosts * label_specificity(weighted)
+        np.add.at(rough, passages, (_POOL_LABELS * worth)[entries])
+        if collector.allowed is not None:
+            rough *= collector.allowed
+        if collection.snapshot.vocabulary.is_stop.all()[query.terms].all():
+            return self._by_wording(rough, wanted)
+        [cosines] = collection.scanner.estimates(query.vector[None])
+        cosines *= cosines >= LEAST_COSINE
+        cosines *= _POOL_COSINE * rough.max() or 1
+        rough += cosines
+
+        def rescore(size: int) -> tuple[Scored, bool]:
+            found = collector.candidates(rough, 0, size)
+            pool = collector.best(found, size).passages
+            is_last = len(pool) < size
+            if collection.snapshot.documents.has_long:
+                spare = found.passages[largest(found.scores, _SPARE_PASSAGES)]
+                pool = distinct(np.append(pool, spare))
+            return self._rescore(pool) if len(pool) else NOTHING, is_last
+
+        return collector.rerank(rescore, wanted)
+
+    def _by_wording(self, scores: Array, wanted: int) -> Scored:
+        """Rank for a query of stop words, such as "The Who", by its phrase and its capitals."""
+        query = self._query
+        if len(query.terms):
+            holders = phrases.with_phrase(self._collection, query.sequence)
+            scores[holders] += 1
+            holders = holders[largest(scores[holders], _TEXTS_READ)]
+            if not query.text.islower():
+                scores[holders] += phrases.as_typed(self._collection, query.text, holders)
+        return self._collector.candidates(scores / (3 + _POOL_LABELS), 0, wanted)
+
+    def _rescore(self, passages: Array) -> Scored:
+        collection, evidence = self._collection, self.weigh(passages)
+        snapshot, scores = collection.snapshot, evidence.of_words + evidence.latent
+        # The passages of a long document resemble each other whatever the question, so feedback
+        # would only lift the leader's siblings and bury the one passage that answers.
+        strength = np.mean(snapshot.documents.sizes[snapshot.documents.of_passages(passages)] == 1)
+        if scores.max() > 0 and strength > 0.1:
+            text = collection.without_stop_words(evidence.matches.text)
+            in_words, in_space = feedback.likeness_to_best(
+                collection, passages, text, evidence.units, scores
+            )
+            scores = scores + strength * (
+                WEIGHTS.word_feedback * (in_words - scores)
+                + WEIGHTS.latent_feedback * (in_space - scores)
+            )
+            around = feedback.neighbours_scores(snapshot.vectors.coarse[passages], scores)
+            scores += strength * WEIGHTS.neighbours * (around - scores)
+        scores = np.tanh(scores * (_SCALE * self._weighted.known_share))
+        # Products round a row differently in different places, which must not part two copies.
+        return Scored(passages, scores.round(6).astype(np.float32)).take(evidence.is_enough)
+
+    def weigh(self, passages: Array) -> Evidence:
+        collection, query, weights = self._collection, self._query, self._weighted.weights
+        matches, units = (
+            Matches(self._weighted, passages),
+            collection.snapshot.vectors.units(passages),
+        )
+        counts, in_labels = matches.counts()
+        expected = feedback.expected_counts(collection, query.terms, passages, units)
+        variations = counts, counts + in_labels, counts + _EXPECTED_USE * expected, matches.pairs()
+        plain, with_labels, with_expected, in_pairs = (
+            passage_saturation(collection, np.array(variations), passages[:, None]) @ weights
+        )
+        of_words = plain + WEIGHTS.labels * (with_labels - plain) + _structure(matches)
+        of_words += WEIGHTS.proximity * matches.proximity() + WEIGHTS.pairs * in_pairs
+        of_words[phrases.rows_with_phrase(matches.text, query.sequence)] += WEIGHTS.phrase
+        latent = WEIGHTS.latent_counts * (with_expected - plain)
+        if matches.title_lengths.any():
+            # A title tells more than the text does, but only if there is a text.
+            has_text = (1 - matches.title_lengths / np.maximum(matches.text.sizes, 1)) ** 2
+            of_words += WEIGHTS.question_words * has_text * self._stop_words_in(matches.titles)
+            latent += WEIGHTS.title_cosine * has_text * self._cosines_of(matches.titles, passages)
+        if _is_mostly_long(collection):
+            documents = collection.snapshot.documents.of_passages(passages)
+            of_words += WEIGHTS.document * (self._document_scores[documents] - plain)
+            of_words += WEIGHTS.other_passages * self._next_best(documents)
+        # A rare word may share its few passages with others by chance, so it needs more evidence.
+        frequencies = np.maximum(collection.frequencies[query.terms], 1)
+        needed = LEAST_EXPECTED * (self._weighted.idf * (1 + 2 / frequencies)) @ weights
+        is_enough = (with_labels > 0) | (with_expected - plain >= needed)
+        return Evidence(of_words, latent, is_enough, matches, units)
+
+    def _stop_words_in(self, titles: Ragged) -> Array | float:
+        """Return the share of the query's idf that is stop words in each title: how, why, not."""
+        collection, sequence = self._collection, self._query.sequence
+        asked = distinct(sequence[sequence >= 0])
+        asked = asked[collection.snapshot.vocabulary.is_stop.all()[asked]]
+        if not len(asked):
+            return 0
+        places, is_asked = places_in(asked, titles.values)
+        held = np.zeros((len(titles.sizes), len(asked)), np.float32)
+        held[titles.owners()[is_asked], places[is_asked]] = 1
+        idf = collection.idf(asked)
+        shares: Array = held @ (idf / (idf.sum() + self._weighted.idf.sum()))
+        return shares
+
+    def _cosines_of(self, titles: Ragged, passages: Array) -> Array:
+        """Return the query's cosine with each title that is the sentence atop a short document."""
+        snapshot, cosines = self._collection.snapshot, np.zeros(len(passages))
+        is_short = snapshot.documents.sizes[snapshot.documents.of_passages(passages)] == 1
+        if len(rows := (is_short & (titles.sizes >= _SENTENCE_WORDS)).nonzero()[0]):
+            vectors = snapshot.space.fold_in(count(titles.take(rows))).vectors
+            cosines[rows] = np.maximum(unit(vectors) @ self._query.vector, 0)
+        return cosines
+
+    @cached_property
+    def _document_scores(self) -> Array:
+        return self._weighted.document_scores()
+
+    def _next_best(self, documents: Array) -> Array:
+        """Return the mean BM25 of each document's second and third best passage."""
+        numbers = distinct(documents)
+        passages = self._collection.passages_of(numbers)
+        scores, tops = self._bm25.take(passages.values), []
+        for _ in range(3):
+            tops.append(np.maximum.reduceat(scores, passages.offsets[:-1]))
+            scores *= scores < tops[-1].repeat(passages.sizes)
+        means: Array = ((tops[1] + tops[2]) / 2)[numbers.searchsorted(documents)]
+        return means
 
 
-def weigh(collection: Collection, query: Query, passages: Array) -> Evidence:
-    """Score each passage by itself."""
-    snapshot, recipe = collection.snapshot, RECIPE
-    weights = bm25.term_weights(collection, query)
+def _structure(matches: Matches) -> Array:
+    """Score the segment of each kind that fits best: fit = coverage × precision.
 
-    def saturated(counts: Array) -> Array:
-        scores: Array = bm25.saturation(collection, counts, passages[:, None]) @ weights
-        return scores
-
-    whole = snapshot.passages.terms(passages)
-    cuts = whole.offsets.repeat(2)[:-1]
-    cuts[1::2] += snapshot.passages.title_lengths[passages]
-    titles_and_bodies = collection.without_stop_words(Ragged(whole.values, cuts))
-    text = Ragged(titles_and_bodies.values, titles_and_bodies.offsets[::2])
-    matches = proximity.Matches.of(text, query.terms)
-    counts, vectors = matches.tally(), snapshot.vectors.units(passages)
-    plain = saturated(counts)
-    expected = recipe.latent_counts * _latent_counts(collection, query.terms, passages, vectors)
-    latent = saturated(counts + expected) - plain
-
-    idf = collection.idf(text.values)
-    bonus = recipe.title * matches.title_fit(titles_and_bodies.sizes[::2], weights, idf)
-    bonus += recipe.nearness * matches.nearness(weights)
-    bonus += recipe.pairs * saturated(matches.in_pairs(query))
-    bonus[phrases.rows_with_phrase(whole, query.sequence)] += recipe.phrase
-    most = 1 + recipe.title + recipe.nearness + recipe.pairs + recipe.phrase
-    is_enough = (plain > 0) | (latent >= _doubt(collection, query.terms) @ weights)
-    return Evidence((plain + bonus) / most, latent / most, is_enough, text, vectors)
-
-
-def _doubt(collection: Collection, terms: Array) -> Array:
-    """Return the latent evidence that each term needs. A rare one's company may be chance."""
-    frequencies = np.maximum(collection.frequencies[terms], 1)
-    doubt: Array = LEAST_EXPECTED * collection.idf(terms) * (1 + 2 / frequencies)
-    return doubt
-
-
-def _latent_counts(collection: Collection, terms: Array, passages: Array, vectors: Array) -> Array:
-    """Map entries of Aₖ = UΣVᵀ back to counts (passages, terms)."""
-    snapshot, weigher = collection.snapshot, collection.snapshot.space.weigher
-    rows = weigher.term_rows[terms]
-    known = (rows >= 0).nonzero()[0]
-    left = snapshot.space.term_vectors[rows[known]][:, :_LATENT_DIMS]
-    entries = vectors[:, :_LATENT_DIMS] @ (left / weigher.row_weights[rows[known], None]).T
-    entries *= (snapshot.vectors.lengths[passages] * snapshot.vectors.norms[passages])[:, None]
-    counts = np.zeros((len(passages), len(terms)))
-    to_count = WEIGHTINGS[snapshot.settings.weighting].to_count
-    counts[:, known] = to_count(entries.clip(0, _MOST_LOCAL_WEIGHT))
-    return counts
-
-
-def _with_feedback(
-    collection: Collection, passages: Array, evidence: Evidence, scores: Array
-) -> Array:
-    """Mix in likeness to the leaders: BM25 for all their words, and the cosine with them."""
-    top, leaders = scores.max(), largest(scores, _LEADERS)
-    say = np.zeros(len(scores), np.float32)
-    say[leaders] = np.exp((scores[leaders] / top - 1) / _TEMPERATURE)
-
-    counts = count(evidence.text)
-    owners = counts.rows.owners()
-    said = (say > 0)[owners].nonzero()[0]
-    theirs = collection.tfidf(counts.take(said))
-    asked = np.zeros(len(collection.frequencies), np.float32)
-    np.add.at(asked, theirs.columns, theirs.values * say[owners[said]])
-    parts = asked.take(counts.columns) * bm25.saturation(
-        collection, counts.values, passages[owners]
+    A name or title earns again for the square of its coverage, since one word of a long question
+    is in some title by chance.
+    """
+    rows, kinds, coverage, precision, introduces = matches.fits()
+    fits = coverage * precision * np.where(kinds == Kind.LINE, introduces, 1)
+    best = np.zeros((len(Kind) + 1, matches.height))
+    np.maximum.at(best, (kinds, rows), fits)
+    np.maximum.at(best[-1], rows, fits * coverage * ((kinds == Kind.NAME) | (kinds == Kind.TITLE)))
+    weights = np.zeros(len(best))
+    weights[[Kind.LINE, Kind.NAME, Kind.TITLE, Kind.HEADING, Kind.PARENT, -1]] = (
+        WEIGHTS.definition, WEIGHTS.name, WEIGHTS.title, WEIGHTS.heading, WEIGHTS.heading / 2,
+        WEIGHTS.named_exactly,
+    )  # fmt: skip
+    weights[[Kind.TAG, Kind.FOLDER, Kind.DESCRIPTION]] = (
+        WEIGHTS.tag,
+        WEIGHTS.folder,
+        WEIGHTS.description,
     )
-    by_words = np.bincount(owners, parts, len(scores))
-    by_meaning = np.maximum(evidence.vectors @ (say @ evidence.vectors), 0)
-
-    mixed = scores.copy()
-    for weight, likeness in (RECIPE.word_feedback, by_words), (RECIPE.latent_feedback, by_meaning):
-        if (most := likeness.max()) > 0:
-            mixed += weight * (likeness * (top / most) - scores)
-    return mixed
+    scores: Array = weights @ best
+    return scores
 
 
-def _with_neighbours(coarse: Array, scores: Array) -> Array:
-    """Move each score toward those of its nearest neighbours: alike passages are alike in worth."""
-    if len(scores) <= _NEIGHBOURS:
-        return scores
-    best = largest(scores, _NEIGHBOURHOOD)
-    # BLAS would wake threads of its own, which then spin while the next scan needs the processors.
-    dots = numkong.dots_packed(coarse, numkong.dots_pack(coarse[best], dtype="int8"))
-    ties = np.asarray(dots).astype(np.float32)
-    ties[best, np.arange(len(best))] = 0
-    least = np.partition(ties, -_NEIGHBOURS, axis=1)[:, -_NEIGHBOURS, None]
-    ties *= ties * (ties >= np.maximum(least, 0))
-    totals = ties.sum(axis=1, dtype=float)
-    pull = (ties @ scores[best] - totals * scores) / np.maximum(totals, 1)
-    smoothed: Array = scores + RECIPE.neighbours * pull
-    return smoothed
+@cached(1)
+def _is_mostly_long(collection: Collection) -> bool:
+    sizes = collection.snapshot.documents.sizes
+    return bool(sizes[sizes > 1].sum() > _LONG_SHARE * collection.size)

@@ -48,7 +48,7 @@ class Items:
         """For each term, list the allowed items that hold it, with BM25's saturated count."""
         collection, allowed = self.collection, self.collector.allowed
         places, passages, counts = collection.snapshot.postings.of(terms)
-        values = bm25.saturation(collection, counts, passages)
+        values = bm25.passage_saturation(collection, counts, passages)
         if allowed is not None:
             places, passages, values = (x[allowed[passages]] for x in (places, passages, values))
         if self.collector.is_grouping:

@@ -16,6 +16,12 @@ P = ParamSpec("P")
 R = TypeVar("R")
 
 
+def idf(frequencies: Array, size: int) -> Array:
+    """BM25's inverse document frequency, in the form that is never negative."""
+    idfs: Array = np.log(np.float32(size + 1) / (frequencies.astype(np.float32) + 0.5))
+    return idfs
+
+
 class Collection:
     """These statistics are live: they follow every update, unlike the weights of the fit."""
 
@@ -38,17 +44,16 @@ class Collection:
         return self.snapshot.label_postings.frequencies()
 
     def idf(self, terms: Array) -> Array:
-        """BM25's, in the form that is never negative. Labels count if no text has the term."""
         return self._idfs.take(terms)
 
     @cached_property
-    def _idfs(self) -> Array:
-        return self.idf_of(np.where(self.frequencies, self.frequencies, self.label_frequencies))
+    def any_frequencies(self) -> Array:
+        """How many passages hold each term, or if none does, how many have it in a label."""
+        return np.where(self.frequencies, self.frequencies, self.label_frequencies)
 
-    def idf_of(self, frequencies: Array) -> Array:
-        size = np.float32(self.live_passages + 1)
-        idfs: Array = np.log(size / (frequencies.astype(np.float32) + 0.5))
-        return idfs
+    @cached_property
+    def _idfs(self) -> Array:
+        return idf(self.any_frequencies, self.live_passages)
 
     @cached_property
     def mean_length(self) -> float:

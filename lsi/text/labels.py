@@ -42,7 +42,7 @@ _MOST_CHARACTERS, _MOST_VALUES, _MOST_FOLDERS = 500, 50, 4
 _CONTROLS = dict.fromkeys(range(32), " ")
 _SUFFIX = re.compile(r"(?<=.)\.[A-Za-z]\w{0,7}(?:\.(?:gz|bz2|xz))?$")
 # Numbers, hashes and Message-IDs would swell the vocabulary. A search looks them up whole.
-_OPAQUE_ID = re.compile(r"[\W\d_]*|[\da-fA-F~-]{12,}|.*@.*")
+is_opaque = re.compile(r"[\W\d_]*|[\da-fA-F~-]{12,}|[^/ ]*@[^/ ]*").fullmatch
 
 # The longest half of a hyphenated word that is joined, in bytes.
 _HALF = 14
@@ -78,7 +78,7 @@ def _encoded(pairs: "Iterator[tuple[Kind, str]] | list[tuple[Kind, str]]") -> by
 
 
 def _has_names(document: Document) -> bool:
-    return bool(_labelling(tuple(document.fields))) or not _OPAQUE_ID.fullmatch(document.id)
+    return bool(_labelling(tuple(document.fields))) or not is_opaque(document.id)
 
 
 @lru_cache(256)
@@ -88,7 +88,7 @@ def _labelling(fields: tuple[str, ...]) -> list[tuple[str, Kind]]:
 
 def _names(document: Document) -> Iterator[tuple[Kind, str]]:
     """Yield the labels that all of a document's passages share."""
-    if not _OPAQUE_ID.fullmatch(document.id):
+    if not is_opaque(document.id):
         *folders, file = document.id.replace(" › ", "/").split("/")
         yield from ((Kind.FOLDER, folder) for folder in folders[-_MOST_FOLDERS:])
         spaced = re.sub(r"_|\.(?!\d)", " ", name_of(file))

@@ -37,7 +37,7 @@ OTHER_WAYS = {"retry": "max_retry_count", "cafe": "café", "DON’T": "don't", "
 
 @pytest.fixture(scope="module")
 def index(articles, tmp_path_factory):
-    planted = [lsi.Document(id, text) for id, text in PLANTED.items()]
+    planted = [lsi.Document(f"#{n}", text) for n, text in enumerate(PLANTED.values())]
     with lsi.Index.build(articles + planted, tmp_path_factory.mktemp("words") / "a.db") as index:
         yield index
 
@@ -45,7 +45,7 @@ def index(articles, tmp_path_factory):
 @pytest.mark.parametrize("query", [*PLANTED, *OTHER_WAYS])
 def test_a_word_puts_its_document_first_and_is_marked(index, query):
     first = index.search(query)[0]
-    assert first.id == OTHER_WAYS.get(query, query)
+    assert first.text == PLANTED[OTHER_WAYS.get(query, query)]
     assert first.marks
 
 
