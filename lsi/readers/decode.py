@@ -55,7 +55,7 @@ class Decoder:
         return f"doubtful, and read as {self.encoding}" if self._is_doubtful else ""
 
     def _choose(self, block: bytes) -> str:
-        # chardet agrees, but takes ten times as long as all the rest of reading a small file.
+        # chardet agrees, but takes several times as long as all the rest of reading a small file.
         if _is_plain_utf8(block):
             is_named = (self._forced or block.isascii()) and not block.startswith(codecs.BOM_UTF8)
             return self._named if is_named else "utf-8"
