@@ -6,17 +6,25 @@ it loads that model and answers.
 
 import json
 import os
+import re
+import shutil
 import sys
 from pathlib import Path
 
 import numpy as np
 
 
-def read_texts(source):
+def read_records(source):
+    """Yield each title and text."""
     if os.path.isdir(source):
-        return [path.read_text() for path in sorted(Path(source).iterdir())]
+        yield from (("", path.read_text()) for path in sorted(Path(source).iterdir()))
+        return
     with open(source, "rb") as file:
-        return [f"{row.get('title', '')} {row['text']}" for row in map(json.loads, file)]
+        yield from ((row.get("title", ""), row["text"]) for row in map(json.loads, file))
+
+
+def read_texts(source):
+    return [f"{title} {text}" for title, text in read_records(source)]
 
 
 def best(scores, count):
@@ -128,12 +136,57 @@ class Bm25s:
         return places[0][scores[0] > 0], scores[0][scores[0] > 0]
 
 
+class Tantivy:
+    """Stores each title and text, and reads ten documents and their snippets for a query."""
+
+    def __init__(self, index):
+        self.index, self.searcher = index, index.searcher()
+
+    @classmethod
+    def build(cls, source):
+        import tantivy
+
+        schema = tantivy.SchemaBuilder()
+        for field in "title", "text":
+            schema.add_text_field(field, stored=True, tokenizer_name="en_stem")
+        shutil.rmtree(SAVED["tantivy"], ignore_errors=True)
+        os.mkdir(SAVED["tantivy"])
+        writer = tantivy.Index(schema.build(), SAVED["tantivy"]).writer(256_000_000)
+        for title, text in read_records(source):
+            writer.add_document(tantivy.Document(title=title, text=text))
+        writer.commit()
+        writer.wait_merging_threads()
+
+    @classmethod
+    def load(cls):
+        import tantivy
+
+        return cls(tantivy.Index.open(SAVED["tantivy"]))
+
+    def search(self, query, count=10):
+        import tantivy
+
+        parsed, _ = self.index.parse_query_lenient(
+            re.sub(r"\W+", " ", query.lower()), ["title", "text"]
+        )
+        snippets = tantivy.SnippetGenerator.create(self.searcher, parsed, self.index.schema, "text")
+        hits = self.searcher.search(parsed, count, count=False).hits
+        return [snippets.snippet_from_doc(self.searcher.doc(at)).fragment() for _, at in hits]
+
+
 PEERS = {"scikit-learn": ScikitLearn, "gensim": Gensim, "bm25s": Bm25s}
-SAVED = {"scikit-learn": "scikit-learn", "gensim": "gensim-model", "bm25s": "bm25s-model"}
+SAVED = {
+    "scikit-learn": "scikit-learn",
+    "gensim": "gensim-model",
+    "bm25s": "bm25s-model",
+    "tantivy": "tantivy-index",
+}
 
 if __name__ == "__main__":
     name, source, *query = sys.argv[1:]
     if query:
-        print(PEERS[name].load().search(query[0]))
+        print(PEERS.get(name, Tantivy).load().search(query[0]))
+    elif name == "tantivy":
+        Tantivy.build(source)
     else:
         PEERS[name](read_texts(source)).save()

@@ -26,7 +26,7 @@ from common import (
     with_typo,
     workplace,
 )
-from peers import PEERS, SAVED
+from peers import PEERS, SAVED, Tantivy
 from scipy import sparse
 from scipy.sparse.linalg import svds
 
@@ -66,7 +66,9 @@ def builds(name, source):
     runs["lsi from Python"] = partial(from_python, source)
     if name in ("1k", "100k"):
         runs["lsi --jobs 1"] = partial(runs["lsi"], "--jobs", 1, index="other.db")
-    runs |= {peer: partial(process, *PEER, peer, source) for peer in ("scikit-learn", "bm25s")}
+    runs |= {
+        peer: partial(process, *PEER, peer, source) for peer in ("scikit-learn", "bm25s", "tantivy")
+    }
     peaks = {who: f"{runs[who](watched=True):,.0f}" for who in ("lsi", "scikit-learn")}
     rounds = 5 if name == "100k" else 3
     results = dict(zip(runs, in_turns(*runs.values(), rounds=rounds), strict=True))
@@ -116,6 +118,7 @@ def queries(name, index, rows):
             "lsi latent, snippets": with_snippets(index.search, mode="latent"),
             "lsi lexical, snippets": with_snippets(index.search, mode="lexical"),
             "bm25s": peers["bm25s"].search,
+            "tantivy, snippets": Tantivy.load().search,
         }),
         "a paragraph": (pasted, {
             "scikit-learn": peers["scikit-learn"].search,

@@ -8,7 +8,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from lsi.linalg.arrays import Array, Ragged, offsets_of, places_in, ranges
+from lsi.linalg.arrays import Array, Ragged, offsets_of, ranges
 from lsi.store.chunks import Shape, checksum
 from lsi.store.schema import layouts
 from lsi.text.strings import unpack
@@ -209,17 +209,6 @@ class Strings(RaggedColumn):
         place = self._bytes.find(b"\0%b\0" % text.encode(errors="replace"))
         return None if place < 0 or "\0" in text else self._bytes.count(b"\0", 0, place)
 
-    def find_all(self, texts: list[str]) -> Array:
-        """Return the row of each text, or -1. Only rows that start like a text are decoded."""
-        if not (texts and len(self)):
-            return np.full(len(texts), -1)
-        wanted = np.sort(_fingerprints("\0".join(["", *texts, ""]).encode()))
-        stored = _fingerprints(self._bytes)
-        rows = np.isin(stored >> 12, wanted >> 12, kind="table").nonzero()[0]
-        rows = rows[places_in(wanted, stored[rows])[1]]
-        found = dict(zip(self.at(rows), rows.tolist(), strict=True))
-        return np.array([found.get(text, -1) for text in texts])
-
     @cached_property
     def _bytes(self) -> bytes:
         return b"".join([b"\0", *(chunk.data for chunk in self.values.chunks())])
@@ -231,18 +220,6 @@ class Strings(RaggedColumn):
     @cached_property
     def _rows(self) -> dict[str, int]:
         return dict(zip(self._strings, count()))
-
-
-def _fingerprints(strings: bytes) -> Array:
-    """Hash the length and the first eight bytes of each string between two NULs, to 32 bits."""
-    data = np.frombuffer(strings + bytes(8), np.uint8)
-    ends = (data[:-8] == 0).nonzero()[0]
-    sizes = np.diff(ends).view(np.uint64)
-    heads = np.ndarray((len(strings),), "<u8", data, 1, (1,))[ends[:-1]]
-    heads <<= 64 - 8 * np.minimum(sizes, 8)
-    heads ^= heads >> 32
-    keys: Array = ((heads + sizes) * np.uint64(0x9E3779B97F4A7C15) >> 32).astype(np.uint32)
-    return keys
 
 
 class Columns(dict[str, Column]):

@@ -13,7 +13,7 @@ from lsi.settings import APPLICATION_ID
 from lsi.store import FORMAT
 from lsi.store.catalog import TABLES, Catalog, storable
 from lsi.store.chunks import CHUNK_BYTES, Shape, checksum, padding
-from lsi.store.columns import Column, Strings, read_shapes
+from lsi.store.columns import Column, read_shapes
 from lsi.store.schema import COLUMNS, STRINGS, layouts
 from lsi.store.snapshot import Snapshot
 from lsi.text.strings import pack
@@ -59,9 +59,6 @@ class Writer:
     def column(self, name: str) -> Column:
         self._flush(name)
         return Column(self._db.conn, name, self._shapes[name])
-
-    def strings(self, name: str) -> Strings:
-        return Strings(self.column(name), self.column(f"{name}.offsets"))
 
     def snapshot(self) -> Snapshot:
         self.finish()

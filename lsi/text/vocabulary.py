@@ -23,8 +23,10 @@ class NewWords:
     """The words and terms that a run met for the first time, and how often it used every word."""
 
     words: StringList
+    word_keys: Array
     word_terms: Array
     stems: StringList
+    stem_keys: Array
     is_stop: Array
     uses: Array
     languages: dict[str, int]
@@ -90,7 +92,8 @@ class Vocabulary:
         new_stems = terms.new
         is_stop = new_stems.rows.values[new_stems.rows.offsets[:-1]] == ord(STOP_MARK)
         uses = np.pad(self._uses, (0, len(self._words) - len(self._uses)))
-        return NewWords(words, word_terms, new_stems, is_stop, uses, spoken)
+        word_keys, stem_keys = self._words.keys()[self._words.known :], terms.keys()[terms.known :]
+        return NewWords(words, word_keys, word_terms, new_stems, stem_keys, is_stop, uses, spoken)
 
 
 def _join_turkish_capitals(words: StringList, languages: Array) -> None:
