@@ -10,8 +10,8 @@ from typing import NamedTuple
 from lsi.errors import SourceError
 from lsi.options import several
 from lsi.readers.decode import NotText, to_text
-from lsi.readers.records.jsonl import parse
 from lsi.readers.source import Unreadable
+from lsi.readers.values import parse_json
 
 _QRELS = "qrels/test.*", "qrels/dev.*", "qrels/*", "*qrels*"
 _QUERIES = "queries*", "topics*"
@@ -72,7 +72,7 @@ def _read_answers(path: Path, corpus: list[Path]) -> Judged:
     """Read JSON Lines of a query's `text`, the paths of its `answers`, and perhaps a `kind`."""
     queries, grades, kinds = read_queries(path), {}, dict[str, list[str]]()
     lines = filter(str.strip, _text(path).split("\n"))
-    for id, record in zip(queries, (parse(line.encode()) for line in lines), strict=True):
+    for id, record in zip(queries, (parse_json(line.encode()) for line in lines), strict=True):
         if not (answers := several(record.get("answers"))):
             raise SourceError(
                 f"{path}: the query {queries[id]!r} has no answers. List their paths."
@@ -94,7 +94,7 @@ def read_queries(path: Path) -> dict[str, str]:
         id, query = str(row), line
         if lines[0][1].startswith('{"'):
             try:
-                record = parse(line.encode())
+                record = parse_json(line.encode())
                 id = str(record.get("_id", record.get("id", row)))
                 query = str(record["text"] if "text" in record else record["query"])
             except (Unreadable, AttributeError, KeyError):

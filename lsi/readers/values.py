@@ -1,6 +1,7 @@
 """Any value -> text or JSON that an index can store."""
 
 import datetime
+import json
 import math
 import numbers
 import re
@@ -11,8 +12,8 @@ from typing import Any
 import orjson
 import xxhash
 
-from lsi.readers import limits
-from lsi.readers.source import too_deep
+from lsi.readers import decode, limits
+from lsi.readers.source import Unreadable, too_deep
 
 # Up to this many characters a copy is the quickest way to find surrogates. Beyond, it costs memory.
 _COPIED = 2**20
@@ -63,6 +64,22 @@ def to_text(value: Any, depth: int = 0) -> str:
     if isinstance(value, float) and value.is_integer():
         return str(int(value))  # Spreadsheets and data frames turn 7 into 7.0.
     return "" if value is None else str(value)
+
+
+def parse_json(data: bytes) -> Any:
+    """Parse JSON, with what Python and JavaScript write beyond it: NaN, and half an emoji."""
+    try:
+        return orjson.loads(data)
+    except orjson.JSONDecodeError:
+        try:
+            return to_json(json.loads(decode.to_text(data), strict=False))
+        except RecursionError:
+            raise too_deep() from None
+        except decode.NotText as error:
+            raise Unreadable(str(error)) from None
+        except json.JSONDecodeError as error:
+            place = f"line {error.lineno}, " if b"\n" in data.strip() else ""
+            raise Unreadable(f"not JSON at {place}column {error.colno}: {error.msg}") from None
 
 
 def content_id(title: str, text: str, fields: Mapping[str, Any] | None = None) -> str:

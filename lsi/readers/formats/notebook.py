@@ -6,13 +6,12 @@ from typing import Any
 from lsi.readers.formats import html, markdown
 from lsi.readers.formats.outline import Outline
 from lsi.readers.formats.plain import without_colours
-from lsi.readers.records import jsonl
 from lsi.readers.source import Item, Source, Unreadable
-from lsi.readers.values import to_text
+from lsi.readers.values import parse_json, to_text
 
 
 def read(source: Source) -> Iterator[Item]:
-    notebook = jsonl.parse(source.data())
+    notebook = parse_json(source.data())
     if not isinstance(notebook, dict) or "cells" not in notebook:
         raise Unreadable("not a notebook of format 4: save it again with Jupyter")
     outline = Outline()

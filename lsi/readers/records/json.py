@@ -1,20 +1,25 @@
-"""JSON: a list of records, bare or in an envelope, or one object that is one document."""
+"""JSON Lines, and JSON: a list of records, bare or in an envelope, or a single object."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from itertools import chain
 from typing import Any
 
+import orjson
+
 from lsi.document import Document, Skipped
-from lsi.readers.records import jsonl
+from lsi.readers import limits
 from lsi.readers.records.roles import ID_NAMES
-from lsi.readers.records.rows import Record, documents
+from lsi.readers.records.rows import Record, Row, documents
 from lsi.readers.registry import suffix_of
-from lsi.readers.source import Empty, Item, LeftOut, Source, Unreadable
-from lsi.readers.values import to_text
+from lsi.readers.source import Empty, Item, LeftOut, Source, Unreadable, too_large
+from lsi.readers.values import parse_json, to_text
 
 # An object is an envelope if one of its members holds records, and this share of its text.
 ENVELOPE_SHARE = 0.5
+# Lines parsed in one call: few enough for their records to stay in the cache until they are used.
+BLOCK_BYTES = 1 << 15
 
 _LIST_OF_RECORDS = re.compile(r"\s*\[\s*[{\]]")
 
@@ -32,14 +37,17 @@ def read(source: Source) -> Iterator[Item]:
         first.startswith("{") and first.rstrip().endswith("}") and rest.lstrip()[:1] not in ",]}"
     )
     if is_record or (is_named_so and not _LIST_OF_RECORDS.match(head)):
-        return documents(jsonl.rows(source, is_utf8), source)
+        if is_utf8 and "\n" in head:
+            return documents(chain.from_iterable(_line_blocks(source)), source)
+        lines = ((row, line) for row, line in enumerate(source.lines(), 1) if line.strip())
+        return documents(((row, _line_record(line.encode())) for row, line in lines), source)
     data = source.data() if is_utf8 else source.text().encode()
-    value = jsonl.parse(data) if data.strip() else []
+    value = parse_json(data) if data.strip() else []
     if (records := _records_in(value)) is None:
-        return _lone_record(jsonl.as_record(value), source)
+        return _lone_record(_as_record(value), source)
     if records and not source.named and not any(isinstance(record, dict) for record in records):
         raise LeftOut("a list of values: name the file to index it")
-    return documents(enumerate(map(jsonl.as_record, records), 1), source)
+    return documents(enumerate(map(_as_record, records), 1), source)
 
 
 def _lone_record(record: Record | Unreadable, source: Source) -> Iterator[Item]:
@@ -77,3 +85,39 @@ def _records_in(value: Any) -> list[Any] | None:
             if records and any(isinstance(record, dict) for record in records):
                 return records
     return None
+
+
+def _as_record(value: Any) -> Record | Unreadable:
+    if isinstance(value, str):
+        return {"text": value}
+    return value if isinstance(value, dict) else Unreadable("not a JSON object or string")
+
+
+def _line_blocks(source: Source) -> Iterator[Iterable[Row]]:
+    """Parse a block of lines in one call, and line by line only if something in it is amiss."""
+    stream = source.stream
+    row = 1
+    while block := stream.read(BLOCK_BYTES):
+        rest = stream.readline(limits.WHOLE_BYTES)
+        if len(rest) == limits.WHOLE_BYTES:
+            raise too_large("a line")
+        block = (block + rest).removesuffix(b"\n")
+        joined = block.replace(b"\n", b",\n")
+        lines = len(joined) - len(block) + 1
+        try:
+            records = orjson.loads(b"[%b]" % joined)
+        except orjson.JSONDecodeError:
+            records = []
+        if len(records) == lines and set(map(type, records)) == {dict}:
+            yield enumerate(records, row)
+        else:
+            numbered = enumerate(block.split(b"\n"), row)
+            yield ((number, _line_record(line)) for number, line in numbered if line.strip())
+        row += lines
+
+
+def _line_record(line: bytes) -> Record | Unreadable:
+    try:
+        return _as_record(parse_json(line.rstrip()))
+    except Unreadable as error:
+        return error
