@@ -15,6 +15,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from pptx.chart.data import CategoryChartData
 from pptx.enum.chart import XL_CHART_TYPE
+from pptx.enum.shapes import PROG_ID
 
 from lsi.readers import File, is_slow
 from lsi.readers.formats.office import rtf
@@ -145,9 +146,11 @@ def test_a_style_based_on_a_heading_makes_headings(read):
         b"Content-Transfer-Encoding: quoted-printable\n\n<p>caf=C3=A9</p>",
         rb"{\rtf1 caf\'e9}",
         "café".encode(),
+        b"<?xml version='1.0'?><w:wordDocument xmlns:w='w'><w:p><w:r><w:t>caf&#233;</w:t>"
+        b"</w:r></w:p></w:wordDocument>",
         word_file(f"<w:p>{PLAIN('café')}</w:p>"),
     ],
-    ids=["html", "mht", "rtf", "text", "docx"],
+    ids=["html", "mht", "rtf", "text", "xml", "docx"],
 )
 def test_other_formats_are_read_inside_a_word_file_or_under_its_name(read, chunk):
     markup = f"<w:p>{PLAIN('before')}</w:p><w:altChunk r:id='{{0}}'/><w:p>{PLAIN('after')}</w:p>"
@@ -182,6 +185,23 @@ def test_a_chart_gives_its_title_series_and_categories(read):
     assert read("a.pptx", saved(file)).document.text.endswith("plum\n71\n72")
 
 
+def test_an_embedded_file_is_a_document_of_its_own(read):
+    file = pptx.Presentation()
+    shapes = file.slides.add_slide(file.slide_layouts[5]).shapes
+    shapes.title.text = "Annexes"
+    report = gzip.decompress((FIXTURES / "report.doc.gz").read_bytes())
+    shapes.add_ole_object(io.BytesIO(word_file(f"<w:p>{PLAIN('quote')}</w:p>")), PROG_ID.DOCX, 0, 0)
+    shapes.add_ole_object(io.BytesIO(report), "Word.Document.8", 0, 0, 9, 9)
+    found = {d.sections[0].part: d.text[:7] for d in read("a.pptx", saved(file)).documents}
+    assert found == {
+        "": "Annexes",
+        "Microsoft_Word_Document1.docx": "quote",
+        "oleObject1.doc": "Cooling",
+    }
+    wrapped = rb"{\rtf1 See{\object{\*\objdata 0105%s}}}" % report.hex().encode()
+    assert [d.text[:7] for d in read("a.rtf", wrapped).documents] == ["See", "Cooling"]
+
+
 def test_an_opendocument_chart_is_read_where_it_stands(read):
     file = odfdo.Document("presentation")
     file.body.clear()
@@ -197,6 +217,8 @@ def test_an_opendocument_chart_is_read_where_it_stands(read):
     ("markup", "text"),
     [
         (r"{\rtf1\ansicpg1251 \'ec\'e8\'f0}", "мир"),
+        (r"{\rtf1\ansicpg1251{\fonttbl{\f0\fcharset0 A;}}caf\'e9}", "café"),
+        (r"{\rtf1{\info{\upr{\keywords a}{\*\ud{\keywords a}}}}one{\super\chftn}two}", "one two"),
         (r"{\rtf1\mac caf\'8e}", "café"),
         (r"{\rtf1{\fonttbl\f0\fcharset0 A;\f1\fcharset238 B;}{\f1\'e8}\'e8}", "čè"),
         ("{\\rtf1\\deff1{\\fonttbl{\\f1\\fcharset128 A;}}\\'93\r\n\\'8c\\'95\\\\}", "東表"),

@@ -173,6 +173,23 @@ def test_gaps_drawn_by_position_part_words(read, font, gap):
     assert read("a.pdf", drawn(page)).document.text == "each chunk is a plain file\nSPACED"
 
 
+def test_a_gap_made_by_letter_spacing_is_found_on_a_late_page(read):
+    def page(last):
+        def draw(canvas):
+            line = (
+                "["
+                + " -300 ".join(f"({word})" for word in f"{PROSE} chunk is".split())
+                + "] TJ T* "
+            )
+            canvas.addLiteral(f"BT /F1 9 Tf 12 TL 50 780 Td {line * 30} {last} ET")
+
+        return draw
+
+    # As Distiller writes it: the spacing of two letters is the gap between their words.
+    glued = "[(each) -300 (chun)] TJ 1.3 Tc (ki) Tj 0 Tc [144 (s) -300 (large)] TJ"
+    assert "each chunk is large" in read("a.pdf", drawn(page(""), page(glued))).document.text
+
+
 def test_accents_and_note_numbers_drawn_by_position_leave_whole_words(read):
     def page(canvas):
         text = canvas.beginText(50, 700)
@@ -213,6 +230,23 @@ def test_comments_and_filled_fields_are_on_their_page(read):
     reading = read("a.pdf", drawn(typeset(PROSE), form))
     assert reading.document.text.endswith("Name\n\nAda Lovelace\n\nestate\n\nCheck the gasket")
     assert reading.place_of("Lovelace").page == 2
+
+
+def test_an_xml_form_and_an_attachment_are_read(read):
+    form = (
+        "<xdp><template><field><caption><value><text>Surname</text></value></caption></field>"
+        "<script>unseen()</script></template><datasets><data><a>Lovelace</a></data></datasets></xdp>"
+    )
+    file = f"""%PDF-1.7
+    1 0 obj <</Type/Catalog/Pages 2 0 R/NeedsRendering true/AcroForm<</Fields[]/XFA 4 0 R>>
+    /Names<</EmbeddedFiles<</Names[(a)<</F(note.txt)/EF<</F 5 0 R>>>>]>>>>>> endobj
+    2 0 obj <</Type/Pages/Kids[3 0 R]/Count 1>> endobj
+    3 0 obj <</Type/Page/Parent 2 0 R/MediaBox[0 0 99 99]>> endobj
+    4 0 obj <</Length {len(form)}>> stream\n{form}\nendstream endobj
+    5 0 obj <</Length 6>> stream\ngasket\nendstream endobj
+    trailer <</Root 1 0 R>>"""
+    found = {d.sections[0].part: d.text for d in read("a.pdf", file).documents}
+    assert found == {"": "Surname\n\nLovelace", "note.txt": "gasket"}
 
 
 def test_pages_that_are_pictures_are_counted_and_blank_ones_are_not(run):

@@ -12,34 +12,33 @@ from email.policy import default
 from functools import partial
 from itertools import starmap
 
-from olefile import OleFileIO
+from olefile import MAGIC, OleFileIO
 
 from lsi.readers import limits
 from lsi.readers.decode import to_text
 from lsi.readers.formats.office import doc, docx, embedded, opendocument, ppt, pptx, rtf
 from lsi.readers.formats.office.draft import Draft
-from lsi.readers.formats.package import Package, parse_xml, properties
+from lsi.readers.formats.package import Package, outermost, parse_xml, properties
 from lsi.readers.registry import suffix_of
 from lsi.readers.source import Item, Member, Source, Unreadable, too_deep
 
 _ZIP = b"PK"
-_COMPOUND_FILE = b"\xd0\xcf\x11\xe0"
 _RTF = re.compile(rb"\W{0,16}\{\\rt")
 _FLAT_OPENDOCUMENT = re.compile(rb"<\?xml.{0,500}<office:document\s", re.DOTALL)
+_WORD_XML = re.compile(rb"\W{0,3}<\?xml.{0,500}<(?:w:wordDocument|pkg:package)\s", re.DOTALL)
 _WEB_ARCHIVE = re.compile(rb"^MIME-Version:", re.IGNORECASE | re.MULTILINE)
 
 
 def read(source: Source) -> Iterator[Item | Member]:
     draft = Draft()
     add_content(source.data(), draft, may_be_text=suffix_of(source.path) in ("doc", "rtf"))
-    if draft.damaged and not draft.text:
-        raise Unreadable(f"damaged: {draft.damaged[0]} cannot be read")
     members = list(_embedded(draft))
+    if draft.unread and not (draft.text or members):
+        raise Unreadable("; ".join(map(": ".join, draft.unread.items())))
     if draft.text or not members:
         yield draft.document(draft.title, {"author": draft.author})
     yield from members
-    if draft.damaged:
-        yield source.bad_part(", ".join(dict.fromkeys(draft.damaged)), "missing or damaged")
+    yield from starmap(source.bad_part, draft.unread.items())
 
 
 def add_content(data: bytes, draft: Draft, may_be_text: bool = True, depth: int = 0) -> None:
@@ -47,7 +46,7 @@ def add_content(data: bytes, draft: Draft, may_be_text: bool = True, depth: int 
         raise too_deep()
     if data.startswith(_ZIP):
         _add_package(Package(data), draft, depth)
-    elif data.startswith(_COMPOUND_FILE):
+    elif data.startswith(MAGIC):
         _add_compound_file(data, draft)
     elif _RTF.match(data):
         rtf.add_content(data, draft)
@@ -55,6 +54,10 @@ def add_content(data: bytes, draft: Draft, may_be_text: bool = True, depth: int 
         opendocument.add_content(parse_xml(data), draft)
     elif not may_be_text:
         raise Unreadable("damaged, or not what its name says")
+    elif _WORD_XML.match(data):
+        for paragraph in outermost(parse_xml(data), "p"):
+            runs = (e for run in paragraph.iter("r") for e in run if e.tag in ("t", "tab", "br"))
+            draft.block("".join(e.text or " " for e in runs))
     elif _WEB_ARCHIVE.search(data[:1024]):
         for part in email.message_from_bytes(data, policy=default).walk():
             if part.get_content_type() in ("text/html", "text/plain"):
@@ -86,12 +89,26 @@ def _add_compound_file(data: bytes, draft: Draft) -> None:
     with OleFileIO(io.BytesIO(data)) as file:
         if file.exists("WordDocument"):
             doc.add_content(data, draft)
+            _add_object_pool(file, draft)
         elif file.exists(ppt.STREAM):
             ppt.add_content(file, draft)
         elif file.exists("EncryptedPackage"):
             raise Unreadable("locked with a password")
         else:
             raise Unreadable("neither a Word document nor a PowerPoint presentation")
+
+
+def _add_object_pool(file: OleFileIO, draft: Draft) -> None:
+    """Word keeps each object in a folder of its own file, where it is no file in itself."""
+    folders = [
+        path for path in file.listdir(streams=False, storages=True) if path[:-1] == ["ObjectPool"]
+    ]
+    for number, path in enumerate(folders, 1):
+        folder = "/".join([*path, ""])
+        for name, data in embedded.wrapped(file, folder, f"object{number}"):
+            draft.embed(data, name)
+        if any(file.exists(folder + stream) for stream in embedded.KINDS):
+            draft.unread[f"object {number}"] = "an embedded document: save the file as DOCX"
 
 
 def _add_text(text: str, draft: Draft) -> None:

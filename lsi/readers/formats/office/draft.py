@@ -11,7 +11,7 @@ from zipfile import BadZipFile
 from lsi.readers.formats.outline import Outline, one_line
 
 _RAISE, _LOWER = "\x0e", "\x0f"
-_SUPERSCRIPT = re.compile(rf"(?<!\w)(\w*){_RAISE}([^{_LOWER}]*){_LOWER}(?=(\w?))")
+_SUPERSCRIPT = re.compile(rf"(?<!\w)(\w*){_RAISE}([^{_RAISE}{_LOWER}]*){_LOWER}(?=(\w?))")
 # What stands before the raised ending of an ordinal or an abbreviation: 1st, XIXe, Mme.
 _ABBREVIATED = re.compile(r"\d+|[IVX]+|\w")
 # Word before 2007 keeps ruby in a field, as EQ \o\ad(\s\up 9(reading),base).
@@ -26,14 +26,14 @@ class Draft(Outline):
         self.title = ""
         self.author = ""
         self.embedded: dict[str, bytes] = {}
-        self.damaged: list[str] = []
+        # The parts that give no text, and why.
+        self.unread: dict[str, str] = {}
         self._margins: set[str] = set()
 
     def block(self, text: str, level: int = 0) -> None:
         """Add a paragraph that may hold `superscript`s, or with a `level` a heading."""
         if _RAISE in text:
-            text = _SUPERSCRIPT.sub(_set_apart, text.replace(_LOWER + _RAISE, ""))
-            text = text.replace(_RAISE, "").replace(_LOWER, "")
+            text = _unmarked(_SUPERSCRIPT.sub(_set_apart, text.replace(_LOWER + _RAISE, "")))
         if level:
             self.heading(text, level)
         else:
@@ -45,18 +45,22 @@ class Draft(Outline):
             self._margins.add(line)
             self.block(text)
 
+    def embed(self, data: bytes, name: str = "") -> None:
+        """Add an object or a file, which is read as a document of its own."""
+        self.embedded[name or f"object{len(self.embedded) + 1}"] = data
+
     @contextmanager
     def part(self, name: str) -> Iterator[None]:
         """Read a part of a package, which costs only itself if it is missing or damaged."""
         try:
             yield
         except (KeyError, OSError, ParseError, BadZipFile, zlib.error):
-            self.damaged.append(name)
+            self.unread[name] = "missing or damaged"
 
 
 def superscript(text: str) -> str:
     """Mark raised text, so that a note's number does not become part of the word before it."""
-    return f"{_RAISE}{text}{_LOWER}"
+    return _RAISE + _unmarked(text) + _LOWER
 
 
 def ruby_field(instruction: str) -> tuple[str, str]:
@@ -70,6 +74,10 @@ def code_page(number: int) -> str:
     with suppress(LookupError):
         return codecs.lookup("mac-roman" if number == 10000 else f"cp{number}").name
     return ""
+
+
+def _unmarked(text: str) -> str:
+    return text.replace(_RAISE, "").replace(_LOWER, "")
 
 
 def _set_apart(match: re.Match[str]) -> str:

@@ -125,7 +125,7 @@ class Part:
                 lines += dict.fromkeys(_chart_labels(part.root))
             self._asides.append("\n".join(lines))
         elif name in self._package:  # Otherwise the object is a link to another file.
-            self._draft.embedded[posixpath.basename(name)] = self._package.read(name)
+            self._draft.embed(self._package.read(name), posixpath.basename(name))
 
     def _is_raised(self, properties: Element | None) -> bool:
         return properties is not None and (

@@ -28,6 +28,9 @@ def add_package(package: Package, draft: Draft) -> None:
     if package.optional_xml("META-INF/manifest.xml").find(".//encryption-data") is not None:
         raise Unreadable("locked with a password")
     document = package.xml("content.xml")
+    for embedded in document.iter("object-ole"):
+        with draft.part(name := resolve("", attribute(embedded, "href"))):
+            draft.embed(package.read(name), name)
     with draft.part("meta.xml"):
         document.extend(package.optional_xml("meta.xml"))
     with draft.part("styles.xml"):

@@ -5,12 +5,14 @@ each slide lies, so that text which has since been changed or deleted is not rea
 """
 
 import struct
+import zlib
 from collections.abc import Iterator
 from enum import IntEnum
 from typing import NamedTuple
 
 from olefile import OleFileIO
 
+from lsi.readers import limits
 from lsi.readers.formats.office.draft import Draft, code_page
 from lsi.readers.source import Unreadable
 
@@ -37,6 +39,7 @@ class _Type(IntEnum):
     STRING = 0x0FBA
     HEADERS_FOOTERS = 0x0FD9
     SLIDE_LIST = 0x0FF0
+    OBJECT_STORAGE = 0x1011
     BINARY_TAG_DATA = 0x138B
     COMMENT = 0x2EE0
     SHAPE_PROPERTIES = 0xF00B
@@ -78,6 +81,16 @@ def add_content(file: OleFileIO, draft: Draft) -> None:
         raise Unreadable("locked with a password")
     document, objects = _latest(memoryview(file.openstream(STREAM).read()), user.number(8))
     draft.title, draft.author = _properties(file)
+    for stored in objects.values():
+        if stored.type == _Type.OBJECT_STORAGE:
+            with draft.part("an object"):
+                unpacker = zlib.decompressobj()  # If packed, it starts with its size.
+                data = (
+                    unpacker.decompress(stored.body[4:], limits.INNER_BYTES)
+                    if stored.instance
+                    else stored.body
+                )
+                draft.embed(bytes(data))
     lists = {found.instance: _pages(found, objects) for found in document.below(_Type.SLIDE_LIST)}
     masters, notes = dict(lists.get(_MASTERS, ())), dict(lists.get(_NOTES, ()))
     for number, (_, slide) in enumerate(lists.get(_SLIDES, ()), 1):

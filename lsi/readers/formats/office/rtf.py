@@ -1,8 +1,11 @@
 """Rich Text Format 1.9. A note, comment or text box follows the paragraph that it belongs to."""
 
 import re
+from contextlib import suppress
 from copy import copy
 from dataclasses import dataclass, field
+
+from olefile import MAGIC
 
 from lsi.readers.formats.office.draft import Draft, code_page, ruby_field, superscript
 
@@ -34,18 +37,18 @@ _DESTINATIONS = {
     **dict.fromkeys(_words("footnote annotation shptxt dptxbxtext"), "aside"),
     **dict.fromkeys(_words("header headerl headerr headerf"), "margin"),
     **dict.fromkeys(_words("footer footerl footerr footerf"), "margin"),
-    **dict.fromkeys(_words("fonttbl info upr shpinst do"), "holder"),
-    **{word: word.decode() for word in _words("title author fldinst stylesheet")},
+    **dict.fromkeys(_words("fonttbl info shpinst do"), "holder"),
+    **{word: word.decode() for word in _words("title author fldinst stylesheet objdata")},
 }
 _SKIPPED = _words(
     "colortbl pict sp shprslt listtext pntext xe tc nonesttables nonshppict mmathPict"
 )
 _CODE_PAGES = {b"mac": 10000, b"pc": 437, b"pca": 850}
-# The code pages of \fcharset. ANSI (0) and the default (1) are the document's own.
+# The code pages of \fcharset. The default, 1, is the document's own.
 _CHARSETS = {
     **{77: 10000, 78: 932, 79: 949, 80: 936, 81: 950, 128: 932, 129: 949, 130: 1361, 134: 936},
     **{136: 950, 161: 1253, 162: 1254, 163: 1258, 177: 1255, 178: 1256, 186: 1257, 204: 1251},
-    **{222: 874, 238: 1250, 254: 437, 255: 850},
+    **{0: 1252, 222: 874, 238: 1250, 254: 437, 255: 850},
 }
 
 
@@ -100,7 +103,7 @@ class _Parser:
         self._fallback = 0
 
     def parse(self, data: bytes) -> None:
-        position, skipped_depth, is_optional = data.find(b"{"), 0, False
+        position, skipped_depth, previous = data.find(b"{"), 0, b""
         while token := _TOKEN.search(data, position):
             word, number, text, symbol, brace = token.groups()
             position = token.end()
@@ -115,17 +118,18 @@ class _Parser:
                 self._bytes += raw[self._fallback :]
                 self._fallback = max(self._fallback - len(raw), 0)
             elif brace:
-                skipped_depth = 0
                 self._open() if brace == b"{" else self._close()
                 if len(self._groups) == 1:
                     break
-            elif word in _SKIPPED or (is_optional and word not in _DESTINATIONS and word != b"ud"):
+                # Of the two halves of \upr, the second says the same in Unicode.
+                skipped_depth = int(brace == b"{" and previous == b"upr")
+            elif word in _SKIPPED or (previous == b"*" and word not in (*_DESTINATIONS, b"ud")):
                 skipped_depth = 1
             else:
                 self._control(word or symbol, int(number) if number else None)
-            is_optional = symbol == b"*"
+            previous = word or symbol
         else:
-            self._draft.damaged.append("the end")
+            self._draft.unread["the end"] = "missing or damaged"
         while len(self._groups) > 1:
             self._close()
         self._end_paragraph()
@@ -155,6 +159,8 @@ class _Parser:
                 base, reading = ruby_field(text)
                 outer.story.pieces.append(base)
                 outer.host.asides.append(reading)
+            case "objdata":
+                self._add_object(text)
             case "title":
                 self._draft.title = text
             case "author":
@@ -171,8 +177,6 @@ class _Parser:
             group.story = _Story(_DESTINATIONS[word])
             if group.story.kind in ("aside", "margin"):
                 group.host, group.is_raised = group.story, False
-        elif word == b"ud":  # Of the two halves of \upr, the one in Unicode.
-            group.story = group.host
         elif word == b"u" and number is not None:
             self._write(chr(number & 0xFFFF))
             self._fallback = group.fallback_length
@@ -229,6 +233,12 @@ class _Parser:
         self._draft.block(text, group.level or self._style_levels.get(group.style, 0))
         for aside in asides:
             self._draft.block(aside)
+
+    def _add_object(self, digits: str) -> None:
+        """A header of OLE 1, and then most often a compound file, in hexadecimal."""
+        if (start := digits.lower().find(MAGIC.hex())) >= 0:
+            with suppress(ValueError):
+                self._draft.embed(bytes.fromhex(digits[start:]))
 
     def _define_style(self, group: _Group) -> None:
         if named := _HEADING_STYLE.fullmatch(group.story.take()[0].strip("; ")):

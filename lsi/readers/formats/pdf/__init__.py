@@ -34,8 +34,7 @@ def read(source: Source) -> Iterator[Item | Member | Scans]:
     data = b"" if _is_plain_file(source) else source.data()
     with closing(_open(source, data)) as pdf:
         form = list(annotations.xfa_text(pdf))
-        if pdf.get_formtype() != pdfium.raw.FORMTYPE_NONE:
-            pdf.init_forms()
+        annotations.load_form(pdf)
         bookmarks = headings.bookmarks(pdf)
         pages = list(_pages(pdf, PageReader(finds_headings=not bookmarks)))
         if source.options.ocr and (unread := scans.fill_in(pdf, pages, source.recognised)):

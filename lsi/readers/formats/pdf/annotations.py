@@ -2,6 +2,7 @@
 
 import ctypes
 import html
+import logging
 import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
@@ -23,6 +24,18 @@ _TEXT_FIELDS = (
 _TAG = re.compile(r"<[^<>]*>")
 # XFA keeps pictures among its values, in Base64.
 _PICTURE = re.compile(r"[\w+/\n]{200}")
+
+
+def load_form(pdf: pdfium.PdfDocument) -> None:
+    """Call this before any page is loaded."""
+    # pypdfium2 would advise the user to install a build that can draw XFA.
+    logger = logging.getLogger("pypdfium2")
+    level = logger.level
+    logger.setLevel(logging.ERROR)
+    try:
+        pdf.init_forms()
+    finally:
+        logger.setLevel(level)
 
 
 def remarks(pdf: pdfium.PdfDocument, page: pdfium.PdfPage) -> list[str]:

@@ -8,6 +8,7 @@ of reading a page, so a few samples decide where that is worth it.
 import ctypes
 import re
 import unicodedata
+from collections.abc import Collection
 from itertools import repeat
 from math import hypot
 from operator import sub
@@ -105,15 +106,19 @@ class Glyphs:
         return y.value
 
     def has_drawn_gaps(self) -> bool:
-        """Whether gaps are made by position here, and not by space characters."""
+        """Whether gaps may be made by position here, and not only by space characters."""
+        if raw.FPDFPage_CountObjects(self._page) > 2 * self.text.count("\n") + 2:
+            return True
         spaces = [self.text.find(" ", start) for start in sample(len(self.text), SAMPLES // 3)]
         drawn = sum(at < 0 or raw.FPDFText_IsGenerated(self._handle, at) for at in spaces)
         return 4 * drawn > len(spaces)
 
-    def missed_gaps(self) -> dict[int, str]:
-        """Replacements that put a space into what PDFium took for one word."""
+    def missed_gaps(self, only: Collection[str] | None = None) -> dict[int, str]:
+        """Replacements that put a space into what PDFium took for one word, or for `only` these."""
         edits = {}
         for word in _WORD.finditer(self.text):
+            if only is not None and word[0] not in only:
+                continue
             boxes = self._boxes(*word.span())
             height, gaps = boxes[1] - boxes[3], list(map(sub, boxes[4::4], boxes[2::4]))
             if max(gaps) <= WORD_GAP * height:

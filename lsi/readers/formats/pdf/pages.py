@@ -20,8 +20,9 @@ HEADING_CHARACTERS = 120
 GARBLED_SHARE = 0.2
 # A scan may bear a stamp, such as a page number or the scanner's name, of this many characters.
 STAMP_CHARACTERS = 50
-# Narrow word gaps are looked for throughout a file if they occur in this many first characters.
-GAP_TRIAL = 4000
+# Narrow gaps are looked for in every word of the pages up to this many characters into a file, and
+# then only in words that look glued. A short page is looked at even if it has space characters.
+GAP_TRIAL, SHORT_PAGE = 2000, 500
 
 NO_TEXT = "no text; a scan needs OCR: index with --ocr"
 GARBLED = "garbled text, from a font with no Unicode map: index with --ocr"
@@ -72,6 +73,7 @@ class PageReader:
     def __init__(self, finds_headings: bool) -> None:
         self._finds_headings = finds_headings
         self._gap_trial_left: float = GAP_TRIAL
+        self._words: set[str] = set()
         self._is_before_text = True
 
     def read(self, page: pdfium.PdfPage) -> Page:
@@ -90,14 +92,24 @@ class PageReader:
         return Page([line for _, _, line in lines], body_size, problem)
 
     def _missed_gaps(self, glyphs: Glyphs) -> dict[int, str]:
-        if self._gap_trial_left <= 0 or not glyphs.has_drawn_gaps():
+        if len(glyphs.text) > SHORT_PAGE and not glyphs.has_drawn_gaps():
             return {}
-        gaps = glyphs.missed_gaps()
-        # A gap between two words, and not in a formula, ends the trial.
+        if self._gap_trial_left > 0:
+            gaps = glyphs.missed_gaps()
+        else:
+            gaps = glyphs.missed_gaps(glued) if (glued := self._glued_words(glyphs.text)) else {}
+        # One gap between two words, and not in a formula, makes it worth looking at all of them.
         if any(glyphs.text[at - 2 : at + 2].islower() for at in gaps):
             self._gap_trial_left = math.inf
         self._gap_trial_left -= len(glyphs.text)
         return gaps
+
+    def _glued_words(self, text: str) -> set[str]:
+        """The new words that are two known ones put together."""
+        known = self._words
+        known |= (new := set(text.split()) - known)
+        plain = (word for word in new if len(word) > 4 and word.isalpha())
+        return {w for w in plain for n in range(2, len(w) - 1) if w[n:] in known and w[:n] in known}
 
     def _add_types(self, glyphs: Glyphs, lines: list[tuple[int, str, Line]]) -> float:
         """Give the lines that may be a title or heading their type. Return the size of the rest."""
