@@ -169,8 +169,11 @@ def test_gaps_drawn_by_position_part_words(read, font, gap):
             canvas.drawString(x, 700, word)
             x += canvas.stringWidth(word) + 10 * gap
         canvas.drawString(50, 680, "SPACED", charSpace=1.5)
+        for letter in "WIDE":
+            canvas.drawString(x, 660, letter)
+            x += canvas.stringWidth(letter) + 3
 
-    assert read("a.pdf", drawn(page)).document.text == "each chunk is a plain file\nSPACED"
+    assert read("a.pdf", drawn(page)).document.text == "each chunk is a plain file\nSPACED\nWIDE"
 
 
 def test_a_gap_made_by_letter_spacing_is_found_on_a_late_page(read):

@@ -27,6 +27,7 @@ LISTED_RANGES = 8
 # PDFium joins the lines at a hyphen that ends one, and leaves one of these marks in its place.
 _LINE_END_HYPHEN = re.compile(r"[\x02\ufffe]\n?|\xad\n|-\n(?<=[^\W\d]-\n)(?=[^\W\dA-Z])")
 _BROKEN_WORD = re.compile(r"\x02(\w*)")
+_NOT_WORD = re.compile(r"\W")
 _COMPOUND = re.compile(r"-(?<=\w-)\w+")
 
 
@@ -148,7 +149,7 @@ class _Hyphens:
     """Mends words that a line end broke. One keeps its hyphen if it has it elsewhere too."""
 
     def __init__(self, pages: list[Page]) -> None:
-        text = "\n".join(line.text for page in pages for line in page.lines).lower()
+        text = "\n".join([line.text for page in pages for line in page.lines]).lower()
         self._compounds = {_word_before(match) + match[0] for match in _COMPOUND.finditer(text)}
 
     def mend(self, text: str) -> str:
@@ -156,11 +157,11 @@ class _Hyphens:
 
     def _join(self, match: re.Match[str]) -> str:
         hyphenated = f"{_word_before(match)}-{match[1]}"
-        is_compound = hyphenated.lower() in self._compounds or not match[1][:1].islower()
+        is_compound = not match[1][:1].islower() or hyphenated.lower() in self._compounds
         return f"-{match[1]}" if is_compound and not hyphenated.isupper() else match[1]
 
 
 def _word_before(match: re.Match[str]) -> str:
     """Looking back from a hyphen is much quicker than looking for one after every word."""
     backwards = match.string[max(match.start() - 40, 0) : match.start()][::-1]
-    return re.split(r"\W", backwards, maxsplit=1)[0][::-1]
+    return _NOT_WORD.split(backwards, maxsplit=1)[0][::-1]

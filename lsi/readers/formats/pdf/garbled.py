@@ -12,6 +12,7 @@ FEWEST_ODD = 3
 PLAIN_SHARE = 0.75
 COMMON_SHARE = 0.33
 FEWEST_LETTERS = 30
+SAMPLES = 16
 
 # Control codes, the upper half of Latin-1, dingbats, private use and the replacement character.
 _ODD = re.compile("[\0-\x08\x0e-\x1a\x7f-\x9f¡-¶¸-ÿ\u2460-\u24ff\u2600-\u27bf\ue000-\uf8ff\ufffd]")
@@ -23,10 +24,12 @@ _FIRST_CODES = "!\"#$%&'()*+"
 def unreadable(glyphs: Glyphs) -> list[int]:
     """The indices of the characters that are mere codes, on a page that may also have text."""
     text = glyphs.text
-    if _is_garbled(text):
+    if _is_garbled(text[::3] if len(text) > 1000 else text) and _is_garbled(text):
         return [index for index, character in enumerate(text) if not character.isspace()]
     # Whole words are judged, since a ligature may be all that is unmapped in one.
-    words = [_word_at(text, index) for index in sample(len(text)) if glyphs.is_unmapped(index)]
+    words = [
+        _word_at(text, index) for index in sample(len(text), SAMPLES) if glyphs.is_unmapped(index)
+    ]
     if len(words) < 2 or _is_ascii_text("".join(words).lower()):
         return []
     unmapped = list(filter(glyphs.is_unmapped, range(len(text))))

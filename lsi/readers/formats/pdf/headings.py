@@ -9,13 +9,13 @@ from typing import NamedTuple
 import pypdfium2 as pdfium
 
 from lsi.readers.formats.outline import is_junk_title
-from lsi.readers.formats.pdf.pages import HEADING_CHARACTERS, Line, Page, Type
+from lsi.readers.formats.pdf.pages import Line, Page, Type
 
 # Type is larger than the body's from this ratio.
 LARGER = 1.12
 TITLE_CHARACTERS = 250
 # A heading's line of this length may have been too long for its column.
-WRAPPED_CHARACTERS = range(25, HEADING_CHARACTERS)
+WRAPPED_CHARACTERS = range(25, 120)
 # A title in the metadata is this file's if its first pages have this share of its words.
 TITLE_WORDS = 0.75
 
@@ -49,8 +49,10 @@ def bookmarks(pdf: pdfium.PdfDocument) -> dict[int, list[Bookmark]]:
 def mark_bookmarked(page: Page, marks: list[Bookmark]) -> list[Bookmark]:
     """Mark the lines that print these bookmarks' titles. Return those that are not printed."""
     lines: dict[str, Line] = {}
+    endings = {mark.title.strip()[-1:].lower() for mark in marks}
     for line in page.lines if marks else ():
-        lines.setdefault(_name(line.text), line)
+        if line.text[-1].lower() in endings:
+            lines.setdefault(_name(line.text), line)
     for mark in marks:
         if printed := lines.get(_name(mark.title) or "none"):
             printed.level = mark.level
@@ -144,7 +146,7 @@ def _body_size(pages: list[Page]) -> float:
 def _name(heading: str) -> str:
     """A heading without its number, which only one of a page and a bookmark may show."""
     number = _NUMBER.match(heading)
-    return _squash(heading[number.end() if number else 0 :][:HEADING_CHARACTERS])
+    return _squash(heading[number.end() if number else 0 :])
 
 
 def _squash(text: str) -> str:

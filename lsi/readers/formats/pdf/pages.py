@@ -1,8 +1,8 @@
 """One page's lines, with what the rest of the reader needs to know of their type and place."""
 
-import math
 import re
 from collections.abc import Iterator
+from contextlib import closing
 from dataclasses import dataclass, field
 from statistics import mode
 from typing import NamedTuple
@@ -10,19 +10,16 @@ from typing import NamedTuple
 import pypdfium2 as pdfium
 from pypdfium2 import raw
 
-from lsi.readers.formats.pdf import garbled
+from lsi.readers.formats.pdf import garbled, words
 from lsi.readers.formats.pdf.glyphs import Glyphs, sample
 
 # This many lines at each end of a page may be a running header or footer.
 EDGE_LINES = 3
-HEADING_CHARACTERS = 120
+SHORT_HEADING = 45
 # A page with more than this share of garbled characters is reported.
 GARBLED_SHARE = 0.2
 # A scan may bear a stamp, such as a page number or the scanner's name, of this many characters.
 STAMP_CHARACTERS = 50
-# Narrow gaps are looked for in every word of the pages up to this many characters into a file, and
-# then only in words that look glued. A short page is looked at even if it has space characters.
-GAP_TRIAL, SHORT_PAGE = 2000, 500
 
 NO_TEXT = "no text; a scan needs OCR: index with --ocr"
 GARBLED = "garbled text, from a font with no Unicode map: index with --ocr"
@@ -72,18 +69,21 @@ class PageReader:
 
     def __init__(self, finds_headings: bool) -> None:
         self._finds_headings = finds_headings
-        self._gap_trial_left: float = GAP_TRIAL
-        self._words: set[str] = set()
+        self._gaps = words.GapFinder()
         self._is_before_text = True
 
     def read(self, page: pdfium.PdfPage) -> Page:
-        glyphs = Glyphs(page)
+        with closing(Glyphs(page)) as glyphs:
+            return self._read(page, glyphs)
+
+    def _read(self, page: pdfium.PdfPage, glyphs: Glyphs) -> Page:
         length = len("".join(glyphs.text.split())) if len(glyphs.text) < 200 else len(glyphs.text)
         codes = garbled.unreadable(glyphs)
         problem = GARBLED if len(codes) > GARBLED_SHARE * length else ""
         if not problem and length < STAMP_CHARACTERS and _shows_more(page, has_text=length > 0):
             problem = NO_TEXT
-        edits = self._missed_gaps(glyphs) | glyphs.note_marks() | glyphs.loose_accents()
+        edits = self._gaps.edits(glyphs) | words.spaced_letters(glyphs)
+        edits |= words.note_marks(glyphs) | words.loose_accents(glyphs)
         edits |= dict(_controls(glyphs.text)) | dict.fromkeys(codes, " ")
         lines = list(_lines(glyphs.text, edits))
         for start, printed, line in (*lines[:EDGE_LINES], *lines[-EDGE_LINES:]):
@@ -91,55 +91,40 @@ class PageReader:
         body_size = self._add_types(glyphs, lines) if lines else 0
         return Page([line for _, _, line in lines], body_size, problem)
 
-    def _missed_gaps(self, glyphs: Glyphs) -> dict[int, str]:
-        if len(glyphs.text) > SHORT_PAGE and not glyphs.has_drawn_gaps():
-            return {}
-        if self._gap_trial_left > 0:
-            gaps = glyphs.missed_gaps()
-        else:
-            gaps = glyphs.missed_gaps(glued) if (glued := self._glued_words(glyphs.text)) else {}
-        # One gap between two words, and not in a formula, makes it worth looking at all of them.
-        if any(glyphs.text[at - 2 : at + 2].islower() for at in gaps):
-            self._gap_trial_left = math.inf
-        self._gap_trial_left -= len(glyphs.text)
-        return gaps
-
-    def _glued_words(self, text: str) -> set[str]:
-        """The new words that are two known ones put together."""
-        known = self._words
-        known |= (new := set(text.split()) - known)
-        plain = (word for word in new if len(word) > 4 and word.isalpha())
-        return {w for w in plain for n in range(2, len(w) - 1) if w[n:] in known and w[:n] in known}
-
     def _add_types(self, glyphs: Glyphs, lines: list[tuple[int, str, Line]]) -> float:
         """Give the lines that may be a title or heading their type. Return the size of the rest."""
         is_title_page, self._is_before_text = self._is_before_text, False
         sizes = [glyphs.size(at) for at in sample(len(glyphs.text), 5) if glyphs.text[at].isalnum()]
         body_size = mode(sizes) if sizes else 0
-        goes_on = False
+        # Larger type leaves room for fewer characters than a line of the text has.
+        usual = sorted(len(line) for _, line, _ in lines)[len(lines) * 3 // 4]
+        short, goes_on = max(0.85 * usual, SHORT_HEADING), False
         for start, printed, line in lines if is_title_page or self._finds_headings else ():
-            may_be_title = is_title_page and (start < 500 or len(printed) < 70)
-            if goes_on or may_be_title or _may_be_heading(line.text):
-                line.type = _type_of(glyphs, start, printed)
-            goes_on = line.type is not None and line.type > Type(body_size, False)
+            is_short = len(printed) < short and not line.text[0].islower()
+            if (
+                goes_on
+                or (is_title_page and (is_short or start < 200))
+                or _may_be_heading(line.text, is_short)
+            ):
+                line.type = _type_of(glyphs, start, printed, body_size)
+            goes_on = line.type is not None and line.type > (body_size, False)
         return body_size
 
 
 def _lines(text: str, edits: dict[int, str]) -> Iterator[tuple[int, str, Line]]:
     """Each line that has text: where it starts, what PDFium gave, and what the edits make of it."""
-    edited = text
-    if edits:
-        characters = list(text)
-        for index, replacement in edits.items():
-            if text[index] != "\n":
-                characters[index] = replacement
-        edited = re.sub("  +", " ", "".join(characters))
+    pieces, start = [], 0
+    for index in sorted(edits):
+        if text[index] != "\n":
+            pieces += text[start:index], edits[index]
+            start = index + 1
+    edited = "".join([*pieces, text[start:]])
     if not edited.isascii():  # Characters beyond 16 bits come as two halves.
         edited = edited.encode("utf-16", "surrogatepass").decode("utf-16", "ignore")
     start = 0
     for printed, line in zip(text.split("\n"), edited.split("\n"), strict=True):
         if line := line.strip():
-            yield start, printed, Line(line)
+            yield start, printed, Line(" ".join(line.split()) if "  " in line else line)
         start += len(printed) + 1
 
 
@@ -150,17 +135,19 @@ def _controls(text: str) -> Iterator[tuple[int, str]]:
         yield at, _LIGATURES.get(control[0], " ") if is_in_word else " "
 
 
-def _may_be_heading(text: str) -> bool:
-    return len(text) < HEADING_CHARACTERS and text[-1] not in ".,;" and bool(_HEADING.match(text))
+def _may_be_heading(text: str, is_short: bool) -> bool:
+    return (is_short or text[0].isdigit()) and text[-1] not in ".,;" and bool(_HEADING.match(text))
 
 
-def _type_of(glyphs: Glyphs, start: int, line: str) -> Type | None:
+def _type_of(glyphs: Glyphs, start: int, line: str, body_size: float) -> Type | None:
     """The lesser type of a line's first and last letters, so that a drop cap does not count."""
-    first, last = _LETTER.search(line), _LETTER.search(line[::-1])
-    if not first or not last:
+    if not (first := _LETTER.search(line)):
         return None
-    ends = start + first.start(), start + len(line) - last.end()
-    return Type(min(map(glyphs.size, ends)), all(map(glyphs.is_bold, ends)))
+    size, is_bold = glyphs.size(start + first.start()), glyphs.is_bold(start + first.start())
+    if (size > body_size or is_bold) and (last := _LETTER.search(line[::-1])):
+        end = start + len(line) - last.end()
+        return Type(min(size, glyphs.size(end)), is_bold and glyphs.is_bold(end))
+    return Type(size, is_bold)
 
 
 def _shows_more(page: pdfium.PdfPage, has_text: bool) -> bool:
