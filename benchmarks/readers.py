@@ -2,9 +2,13 @@
 
 import csv
 import html
+import io
 import os
 import textwrap
 
+import docx
+import odfdo
+import pptx
 from common import build, in_turns, records, row, table, wikipedia, workplace
 from reportlab.pdfgen.canvas import Canvas
 
@@ -32,6 +36,27 @@ def write_pdf(file, texts):
     canvas.save()
 
 
+def write_docx(file, texts):
+    document = docx.Document()
+    for text in texts:
+        document.add_paragraph(text)
+    document.save(file.buffer)
+
+
+def write_pptx(file, texts):
+    deck = pptx.Presentation()
+    for text in texts:
+        deck.slides.add_slide(deck.slide_layouts[1]).placeholders[1].text = text
+    deck.save(file.buffer)
+
+
+def write_odt(file, texts):
+    document = odfdo.Document("text")
+    document.body.extend(map(odfdo.Paragraph, texts))
+    document.save(data := io.BytesIO())
+    file.buffer.write(data.getvalue())
+
+
 def folder_of(count, suffix, write, texts):
     os.mkdir(folder := f"{suffix}{count}")
     for number in range(count):
@@ -48,6 +73,9 @@ if __name__ == "__main__":
             "txt": write_text,
             "html": write_html,
             "pdf": write_pdf,
+            "docx": write_docx,
+            "pptx": write_pptx,
+            "odt": write_odt,
             "csv": write_csv,
         }.items():
             folders = [folder_of(count, suffix, write, texts) for count in (300, 3000)]

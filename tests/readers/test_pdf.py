@@ -244,12 +244,13 @@ def test_an_xml_form_and_an_attachment_are_read(read):
     1 0 obj <</Type/Catalog/Pages 2 0 R/NeedsRendering true/AcroForm<</Fields[]/XFA 4 0 R>>
     /Names<</EmbeddedFiles<</Names[(a)<</F(note.txt)/EF<</F 5 0 R>>>>]>>>>>> endobj
     2 0 obj <</Type/Pages/Kids[3 0 R]/Count 1>> endobj
-    3 0 obj <</Type/Page/Parent 2 0 R/MediaBox[0 0 99 99]>> endobj
+    3 0 obj <</Type/Page/Parent 2 0 R/MediaBox[0 0 99 99]
+    /Annots[<</Subtype/FileAttachment/Rect[0 0 9 9]/FS<</F(pinned.txt)/EF<</F 5 0 R>>>>>>]>> endobj
     4 0 obj <</Length {len(form)}>> stream\n{form}\nendstream endobj
     5 0 obj <</Length 6>> stream\ngasket\nendstream endobj
     trailer <</Root 1 0 R>>"""
     found = {d.sections[0].part: d.text for d in read("a.pdf", file).documents}
-    assert found == {"": "Surname\n\nLovelace", "note.txt": "gasket"}
+    assert found == {"": "Surname\n\nLovelace", "note.txt": "gasket", "pinned.txt": "gasket"}
 
 
 def test_pages_that_are_pictures_are_counted_and_blank_ones_are_not(run):

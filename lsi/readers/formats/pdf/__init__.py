@@ -1,7 +1,7 @@
 """PDF, page by page, on PDFium.
 
-`pages` makes lines of a page's `glyphs`, without those that are `garbled`. The lines of all pages
-then show which are `running` and which are `headings`, and are joined into paragraphs here.
+`pages` makes lines of a page's `glyphs`, with whole `words` and without what is `garbled`. The
+lines of all pages then show which are `running` and which are `headings`, and become paragraphs.
 """
 
 import os
@@ -41,7 +41,7 @@ def read(source: Source) -> Iterator[Item | Member | Scans]:
         if source.options.ocr and (unread := scans.fill_in(pdf, pages, source.recognised)):
             yield Scans.of(source, data, render, unread)
             return
-        attached = [Member.of(*file) for file in annotations.attachments(pdf)]
+        attached = [*annotations.attachments(pdf), *(m for page in pages for m in page.attached)]
         declared, author = (_metadata(pdf, key) for key in ("Title", "Author"))
     if pages:
         pages[0].remarks += form
@@ -86,7 +86,7 @@ def _pages(pdf: pdfium.PdfDocument, reader: PageReader) -> Iterator[Page]:
         try:
             with closing(pdf[index]) as drawn:
                 page = reader.read(drawn)
-                page.remarks = annotations.remarks(pdf, drawn)
+                annotations.add_to(page, pdf, drawn)
         except pdfium.PdfiumError:
             page = Page(problem="damaged")
         yield page

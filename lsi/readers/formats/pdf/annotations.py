@@ -14,6 +14,8 @@ import pypdfium2 as pdfium
 from pypdfium2 import raw
 
 from lsi.readers.formats.package import outermost, parse_xml
+from lsi.readers.formats.pdf.pages import Page
+from lsi.readers.source import Member
 
 _UNSEEN = raw.FPDF_ANNOT_FLAG_HIDDEN | raw.FPDF_ANNOT_FLAG_NOVIEW
 _TEXT_FIELDS = (
@@ -38,26 +40,32 @@ def load_form(pdf: pdfium.PdfDocument) -> None:
         logger.setLevel(level)
 
 
-def remarks(pdf: pdfium.PdfDocument, page: pdfium.PdfPage) -> list[str]:
+def add_to(page: Page, pdf: pdfium.PdfDocument, drawn: pdfium.PdfPage) -> None:
+    """Give a page its comments, the values of its fields, and the files that are pinned to it."""
     texts = []
-    for index in range(raw.FPDFPage_GetAnnotCount(page)):
-        annotation = raw.FPDFPage_GetAnnot(page, index)
+    for index in range(raw.FPDFPage_GetAnnotCount(drawn)):
+        annotation = raw.FPDFPage_GetAnnot(drawn, index)
         kind = raw.FPDFAnnot_GetSubtype(annotation)
         if kind != raw.FPDF_ANNOT_LINK and not raw.FPDFAnnot_GetFlags(annotation) & _UNSEEN:
             is_field = kind == raw.FPDF_ANNOT_WIDGET
             texts.append(_value(pdf, annotation) if is_field else _comment(annotation))
+            if file := raw.FPDFAnnot_GetFileAttachment(annotation):
+                page.attached += _member(pdfium.PdfAttachment(file, pdf))
         raw.FPDFPage_CloseAnnot(annotation)
-    return ["\n".join(text.splitlines()) for text in dict.fromkeys(texts) if text]
+    page.remarks = ["\n".join(text.splitlines()) for text in dict.fromkeys(texts) if text]
 
 
-def attachments(pdf: pdfium.PdfDocument) -> Iterator[tuple[str, bytes]]:
+def attachments(pdf: pdfium.PdfDocument) -> Iterator[Member]:
     """The files in the attachments panel, which are all that a portfolio has."""
     for index in range(pdf.count_attachments()):
-        with suppress(pdfium.PdfiumError):  # It only points at a file elsewhere.
-            attachment = pdf.get_attachment(index)
-            # Distiller attaches its own settings.
-            if not (name := attachment.get_name()).endswith(".joboptions"):
-                yield name, bytes(attachment.get_data())
+        with suppress(pdfium.PdfiumError):
+            yield from _member(pdf.get_attachment(index))
+
+
+def _member(file: pdfium.PdfAttachment) -> Iterator[Member]:
+    with suppress(pdfium.PdfiumError):  # It only points at a file elsewhere.
+        if not (name := file.get_name()).endswith(".joboptions"):  # Distiller's own settings.
+            yield Member.of(name, bytes(file.get_data()))
 
 
 def xfa_text(pdf: pdfium.PdfDocument) -> Iterator[str]:

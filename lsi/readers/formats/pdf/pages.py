@@ -12,6 +12,7 @@ from pypdfium2 import raw
 
 from lsi.readers.formats.pdf import garbled, words
 from lsi.readers.formats.pdf.glyphs import Glyphs, sample
+from lsi.readers.source import Member
 
 # This many lines at each end of a page may be a running header or footer.
 EDGE_LINES = 3
@@ -56,6 +57,7 @@ class Page:
     body_size: float = 0
     problem: str = ""
     remarks: list[str] = field(default_factory=list)
+    attached: list[Member] = field(default_factory=list)
 
     @property
     def longest_line(self) -> int:
