@@ -93,7 +93,7 @@ class Details(NamedTuple):
     part: str
 
 
-@dataclass(frozen=True, kw_only=True, eq=False)
+@dataclass(kw_only=True, eq=False)
 class Hit:
     """A document at its best passage.
 

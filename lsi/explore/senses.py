@@ -9,7 +9,7 @@ from lsi.errors import NotFoundError, UsageError
 from lsi.explore.clusters import partition
 from lsi.explore.labels import distinctiveness, strongest_words
 from lsi.explore.selection import sample
-from lsi.hits.describe import hits
+from lsi.hits.describe import Answer, hits
 from lsi.linalg.arrays import Array, Ragged, unit
 from lsi.options import Filters, check_count
 from lsi.query.filters import allowed_passages
@@ -54,7 +54,8 @@ def senses(collection: Collection, word: str, most: int, filters: Filters) -> li
     for group in partition(vectors, None, _COUNTS):
         strengths = distinctiveness(collection, contexts.take(group))
         cosine = vectors[group[:1]] @ unit(vectors[group].sum(axis=0))
-        [example] = hits(snapshot, Scored(passages[group[:1]], cosine), cosine, query.terms)
+        answer = Answer(Scored(passages[group[:1]], cosine), cosine, query.terms)
+        [[example]] = hits(collection, [answer])
         share = len(group) / len(passages)
         words = strongest_words(collection, strengths, most)
         found.append(Sense(share, round(share * total), words, example))

@@ -1,7 +1,7 @@
 """Ranked passages to hits that people can read and follow."""
 
 from bisect import bisect_right
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any, NamedTuple
@@ -9,11 +9,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from lsi.document import Details, Hit
-from lsi.hits.snippets import Chooser, snippet
-from lsi.linalg.arrays import Array, places_in
+from lsi.hits.snippets import Chooser, Spellings, snippet
+from lsi.linalg.arrays import Array, places_in, run_starts
 from lsi.options import Options
 from lsi.rank.collector import Scored
 from lsi.store.catalog import NO_FILE, KnownFile, stamp
+from lsi.store.collection import Collection
 from lsi.store.roots import file_id
 from lsi.store.snapshot import Snapshot, parse_fields, parse_sections
 
@@ -36,18 +37,15 @@ class Stored(NamedTuple):
 
     @classmethod
     def read(cls, snapshot: Snapshot, passages: Array) -> list["Stored"]:
+        stored, documents = snapshot.passages, snapshot.documents.of_passages(passages)
         # A book's sections are long, so its passages share one copy.
-        documents = snapshot.documents.of_passages(passages).tolist()
-        by_document = {number: snapshot.documents.sections[number] for number in set(documents)}
-        texts, sections = (
-            snapshot.passages.texts.at(passages),
-            map(by_document.__getitem__, documents),
-        )
-        starts, lines = (
-            snapshot.passages.starts[passages].tolist(),
-            snapshot.passages.lines[passages].tolist(),
-        )
-        return list(map(cls, texts, sections, starts, lines))
+        starts = run_starts(documents) if snapshot.documents.has_long else slice(None)
+        shared = snapshot.documents.sections.at(documents[starts])
+        sections = dict(zip(documents[starts].tolist(), shared, strict=True))
+        return list(map(
+            cls, stored.texts.at(passages), map(sections.__getitem__, documents.tolist()),
+            stored.starts[passages].tolist(), stored.lines[passages].tolist(),
+        ))  # fmt: skip
 
     def place(self, anchor: int = 0) -> Place:
         """Say where a character of the passage stands in its file."""
@@ -63,37 +61,49 @@ class Stored(NamedTuple):
         return Place(section.page, line, section.heading, section.anchor, section.part)
 
 
-def hits(
-    snapshot: Snapshot, ranked: Scored, cosines: Array, terms: Array, choose: Chooser | None = None
-) -> list[Hit]:
-    """Describe each passage, with the words of `terms`, in rising order, marked in it."""
-    passages = ranked.passages
-    documents = snapshot.documents.of_passages(passages)
-    files = snapshot.documents.files[documents].tolist()
-    whereabouts = {file: Whereabouts.of(snapshot, file) for file in set(files)}
-    found = []
-    for id, score, cosine, title, file, row, ordinal, stored, spellings, fields in zip(
-        snapshot.documents.ids.at(documents),
-        ranked.scores.tolist(),
-        cosines.tolist(),
-        snapshot.documents.shown_titles(documents),
-        files,
-        snapshot.documents.rows[documents].tolist(),
-        (passages - snapshot.documents.first_passages[documents] + 1).tolist(),
+class Answer(NamedTuple):
+    """A query's best passages in order, their latent cosines, and the terms to mark in them."""
+
+    ranked: Scored
+    cosines: Array
+    terms: Array
+    choose: Chooser | None = None
+
+
+def hits(collection: Collection, answers: Sequence[Answer]) -> list[list[Hit]]:
+    """Describe each answer's passages. The index is read once for them all."""
+    if not answers:
+        return []
+    snapshot, stored = collection.snapshot, collection.snapshot.documents
+    sizes = [len(answer.cosines) for answer in answers]
+    passages = np.concatenate([answer.ranked.passages for answer in answers])
+    documents = stored.of_passages(passages)
+    files = stored.files[documents].tolist()
+    origins = {file: Whereabouts.of(snapshot, file) for file in set(files)}
+    rows = zip(
+        stored.ids.at(documents),
+        stored.shown_titles(documents),
+        map(origins.__getitem__, files),
+        stored.rows[documents].tolist(),
+        (passages - stored.first_passages[documents] + 1).tolist(),
+        stored.fields.at(documents),
         Stored.read(snapshot, passages),
-        _matched_spellings(snapshot, passages, terms),
-        snapshot.documents.fields.at(documents),
+        matched_spellings(collection, passages, [answer.terms for answer in answers], sizes),
         strict=True,
-    ):
-        path, absolute, stale, _ = origin = whereabouts[file]
-        describe = partial(_details, stored, title, spellings, origin, row, fields, choose)
-        found.append(
+    )
+    return [
+        [
             Hit(
-                id=id, score=score, cosine=cosine, title=title, path=path, row=row, passage=ordinal,
-                text=stored.text, stale=stale, file=absolute, _describe=describe,
+                id=id, score=score, cosine=cosine, title=title, path=origin.path, row=row,
+                passage=ordinal, text=passage.text, stale=origin.stale, file=origin.absolute,
+                _describe=partial(_details, passage, title, spellings, origin, row, fields, choose),
             )
-        )  # fmt: skip
-    return found
+            for score, cosine, (id, title, origin, row, ordinal, fields, passage, spellings) in zip(
+                ranked.scores.tolist(), cosines.tolist(), rows, strict=False
+            )
+        ]
+        for ranked, cosines, _, choose in answers
+    ]  # fmt: skip
 
 
 def without_copies(
@@ -116,7 +126,7 @@ def without_copies(
 def _details(
     stored: Stored,
     title: str,
-    spellings: set[str],
+    spellings: Spellings,
     origin: "Whereabouts",
     row: int,
     fields: str,
@@ -159,17 +169,35 @@ def _title_line(text: str, title: str) -> int:
     return len(line) if rest.strip() and line.strip("#= ") == title else 0
 
 
-def _matched_spellings(snapshot: Snapshot, passages: Array, terms: Array) -> list[set[str]]:
-    found: list[set[str]] = [set() for _ in passages]
-    if len(terms):
-        words, offsets = snapshot.passages.tokens.take(passages)
-        held = snapshot.vocabulary.word_terms.all().take(words)
-        places = np.flatnonzero(places_in(terms, held)[1])
-        owners = offsets.searchsorted(places, "right").tolist()
-        for owner, spelling in zip(
-            owners, snapshot.vocabulary.words.at(words[places]), strict=True
-        ):
-            found[owner - 1].add(spelling)
+def matched_spellings(
+    collection: Collection, passages: Array, terms: Sequence[Array], sizes: Sequence[int]
+) -> list[Spellings]:
+    """Say how each passage spells its query's terms. Query i has `sizes[i]` passages in a row."""
+    snapshot, vocabulary = collection.snapshot, collection.snapshot.vocabulary
+    found: list[Any] = [{} for _ in range(len(passages))]
+    wanted = np.concatenate(terms)
+    if not (len(wanted) and len(passages)):
+        return found
+    is_wanted = np.zeros(len(collection.frequencies), bool)
+    is_wanted[wanted] = True
+    columns = [snapshot.passages.tokens]
+    if collection.label_frequencies.take(wanted).any():  # perhaps as a joined spelling
+        columns.append(snapshot.passages.labels)
+    for column in columns:
+        words, offsets = column.take(passages)
+        held = vocabulary.word_terms.all().take(words)
+        places = is_wanted.take(held).nonzero()[0]
+        rows = offsets.searchsorted(places, "right") - 1
+        if len(terms) > 1:  # a passage may also hold the terms of other queries
+            queries = np.arange(len(terms)) << 32
+            own = queries.repeat(list(map(len, terms))) | wanted
+            is_own = places_in(own, queries.repeat(sizes)[rows] | held[places])[1]
+            rows, places = rows[is_own], places[is_own]
+        held = held.take(places)
+        weights = zip(collection.idf(held).tolist(), held.tolist(), strict=True)
+        spellings = vocabulary.words.at(words.take(places))
+        for row, spelling, weight in zip(rows.tolist(), spellings, weights, strict=True):
+            found[row][spelling] = weight
     return found
 
 

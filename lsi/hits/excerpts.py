@@ -100,7 +100,14 @@ def excerpt(snapshot: Snapshot, id: str, pages: Span = None, passages: Span = No
     text = "".join(passage.text for passage in chosen)
     fields, where = origin.fields(document.fields), chosen[0].location
     return Excerpt(
-        document.id, document.title, text, fields, where, len(every), chosen, origin.stale
+        document.id,
+        snapshot.documents.shown_titles(np.array([number]))[0],
+        text,
+        fields,
+        where,
+        len(every),
+        chosen,
+        origin.stale,
     )
 
 

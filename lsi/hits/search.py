@@ -7,7 +7,7 @@ from operator import attrgetter
 
 from lsi.document import Hit
 from lsi.errors import UsageError
-from lsi.hits.describe import hits, without_copies
+from lsi.hits.describe import Answer, hits, without_copies
 from lsi.hits.results import Hits, Suggest
 from lsi.linalg.arrays import Array
 from lsi.options import Options
@@ -70,7 +70,7 @@ def search(
     by_score = rank(
         collection, [q for q in queries if not _is_listing(q, options)], options, ranker
     )
-    answers = []
+    answers, totals = [], []
     for query in queries:
         if _is_listing(query, options):
             from lsi.hits.listing import listed
@@ -78,12 +78,22 @@ def search(
             ranked, total = listed(_collector(collection, query, options), ranker, query, options)
         else:
             ranked, total = next(by_score), None
-        found = Hits(_hits(collection, ranker, query, ranked, options), query.ignored, suggest)
+        cosines = ranked.scores
+        if not ranker.takes_scaling:
+            cosines = latent.cosines(collection, query.vector, ranked.passages)
+        answers.append(Answer(ranked, cosines, query.marked, ranker.chooser(query)))
+        totals.append(total)
+    results = []
+    for query, answer, total, described in zip(
+        queries, answers, totals, hits(collection, answers), strict=True
+    ):
+        described = _finished(collection, ranker, query, answer.ranked, described, options)
+        found = Hits(described, query.ignored, suggest)
         found.corrected, found.reading = dict(query.corrected), list(query.reading)
         found.total, found.is_ranked = total, not query.is_blank
         found.encoder, found.notes = chosen.name, list(chosen.notes)
-        answers.append(found)
-    return answers
+        results.append(found)
+    return results
 
 
 def matching_documents(collection: Collection, query: Query, options: Options) -> Array:
@@ -107,13 +117,15 @@ def _is_listing(query: Query, options: Options) -> bool:
     return bool(options.sort or (query.is_blank and (query.clauses or any(options.filters))))
 
 
-def _hits(
-    collection: Collection, ranker: Ranker, query: Query, ranked: Scored, options: Options
+def _finished(
+    collection: Collection,
+    ranker: Ranker,
+    query: Query,
+    ranked: Scored,
+    found: list[Hit],
+    options: Options,
 ) -> list[Hit]:
-    cosines = ranked.scores
-    if not ranker.takes_scaling:
-        cosines = latent.cosines(collection, query.vector, ranked.passages)
-    found = hits(collection.snapshot, ranked, cosines, query.marked, ranker.chooser(query))
+    """Explain the hits and drop copies, if the options ask for that."""
     if options.explain and not query.is_blank:
         from lsi.rank.explain import explain
 

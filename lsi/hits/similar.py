@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from lsi.document import Hit
-from lsi.hits.describe import hits, without_copies
+from lsi.hits.describe import Answer, hits, without_copies
 from lsi.hits.excerpts import number_of
 from lsi.hits.search import encoder_for
 from lsi.linalg.arrays import Array
@@ -69,7 +69,7 @@ def _hits(
     if items.collector.is_grouping:
         passages = _nearest_passages(items.collector, vector, passages)
     marked = example.words.where(example.words.values > 0).heaviest(_MARKED_TERMS).columns
-    found = hits(collection.snapshot, Scored(passages, scores), cosines, marked)
+    [found] = hits(collection, [Answer(Scored(passages, scores), cosines, marked)])
     if not options.explain:
         return found
     from lsi.rank.explain import explain_similar, with_encoder

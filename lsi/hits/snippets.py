@@ -1,22 +1,30 @@
 """The few lines of a passage that show why it matched."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
+from functools import lru_cache
 from typing import NamedTuple
 
 from lsi.text.words import words
 
 LENGTH = 220
+# The characters shown before a match, where its sentence starts too far back.
 _LEAD = 60
 _MOST_MATCHES = 8
 _CHUNK = re.compile(r"\S+")
+_UP_TO_A_SENTENCE = re.compile(r".*(?:[.?!]\s|\n\s*\n|[。？！])\s*", re.DOTALL)
+_SENTENCE_END = re.compile(r"[.?!]\s|\n\s*\n|[。？！]")
 
 # From a text and the characters to skip, to the start of its snippet.
 Chooser = Callable[[str, int], int]
+# The start, stop and spelling of a word in a text.
+Match = tuple[int, int, str]
+# For each spelling to look for, its term's idf and number.
+Spellings = Mapping[str, tuple[float, int]]
 
 
 class Snippet(NamedTuple):
-    """`marks` are spans of `text`. `anchor` is where the first of them lies in the passage."""
+    """`marks` are spans of `text`. `anchor` is where its main match lies in the passage."""
 
     text: str
     marks: tuple[tuple[int, int], ...]
@@ -24,83 +32,119 @@ class Snippet(NamedTuple):
 
 
 def snippet(
-    text: str, spellings: Iterable[str], skip: int = 0, choose: Chooser | None = None
+    text: str, spellings: Spellings, skip: int = 0, choose: Chooser | None = None
 ) -> Snippet:
-    """Cut out the stretch that holds the most of some words, after `skip` characters.
+    """Cut out the sentence that holds the rarest of some words, and most of the others.
 
-    If none of them is there, it starts where `choose` says.
+    The first `skip` characters are left out. If no word is there, `choose` says where to start.
     """
     every = find_words(text, spellings)
-    matches = [match for match in every if match[0] >= skip]
-    if len(text) - skip <= LENGTH:
-        start = skip
-    elif not matches:
-        start = choose(text, skip) if choose else skip
+    matches = [match for match in every if match[0] >= skip] if skip else every
+    if matches:
+        main = _main_match(text, matches, spellings)
+        start, anchor = _start_before(text, main, skip), main[0]
     else:
-        matches = matches[_richest(matches) :]
-        start = _start_before(text, matches[0][0], skip)
-    unmatched = start
-    start += len(text[start : start + LENGTH]) - len(text[start : start + LENGTH].lstrip())
+        start = choose(text, skip) if choose and len(text) - skip > LENGTH else skip
+        anchor = every[0][0] if every else start
+    while text[start : start + 1].isspace():
+        start += 1
     stop = start + LENGTH
     if stop < len(text) and (space := text.rfind(" ", stop - _LEAD // 2, stop)) > 0:
         stop = space
 
-    shown, place = "…" if text[skip:start].strip() else "", start
-    marks: list[tuple[int, int]] = []
-    for first, last, _ in every:
-        if marks and first < place < last:  # pairs of letters overlap
-            shown += text[place:last]
-            marks[-1], place = (marks[-1][0], len(shown)), last
-        elif place <= first and last <= stop:
-            # The stand-in keeps the space before the word, and the next one the space after it.
-            shown = " ".join(f"{shown}{text[place:first]}x".split())[:-1]
-            marks.append((len(shown), len(shown) + last - first))
-            shown, place = shown + text[first:last], last
-    shown = " ".join(f"{shown}{text[place:stop]}".split()) + ("…" if text[stop:].strip() else "")
-    return Snippet(shown, tuple(marks), (matches or every or [(unmatched, 0, "")])[0][0])
+    before = "…" if start > skip and not text[skip:start].isspace() else ""
+    after = "…" if text[stop:].strip() else ""
+    spans: list[tuple[int, int]] = []
+    for first, last, _ in matches:
+        if start <= first and last <= stop:
+            if spans and first < spans[-1][1]:  # a word and its part, or two pairs of letters
+                spans[-1] = spans[-1][0], max(last, spans[-1][1])
+            else:
+                spans.append((first, last))
+    raw = text[start:stop]
+    if "  " not in raw and raw.isprintable():
+        shift = len(before) - start
+        marks = [(first + shift, last + shift) for first, last in spans]
+        return Snippet(before + raw.rstrip() + after, tuple(marks), anchor)
+    marks = []
+    for first, last in spans:
+        end = len(before) + len(" ".join(text[start:last].split()))
+        marks.append((end - (last - first), end))
+    return Snippet(before + " ".join(raw.split()) + after, tuple(marks), anchor)
 
 
-def find_words(
-    text: str, spellings: Iterable[str], most: int = _MOST_MATCHES
-) -> list[tuple[int, int, str]]:
-    """Return the start, stop and spelling of up to `most` occurrences of each word, in order."""
+def find_words(text: str, spellings: Iterable[str], most: int = _MOST_MATCHES) -> list[Match]:
+    """Find up to `most` occurrences of each word, in order."""
     lowered = text.replace("İ", "I").lower()  # the one letter that lower() makes longer
-    matches = []
+    matches: list[Match] = []
     for spelling in spellings:
-        found: list[tuple[int, int, str]] = []
-        start = lowered.find(spelling)
-        while start >= 0 and len(found) < most:
+        count, start = 0, lowered.find(spelling)
+        while start >= 0 and count < most:
             stop = start + len(spelling)
-            stands_alone = not (
-                text[start - 1 : start].isalnum() or text[stop : stop + 1].isalnum()
-            )
-            if stands_alone or spelling in words(text[max(start - 3, 0) : stop + 3]):
-                found.append((start, stop, spelling))
+            is_part = text[start - 1 : start].isalnum() or text[stop : stop + 1].isalnum()
+            if not is_part or spelling in words(text[max(start - 3, 0) : stop + 3]):
+                matches.append((start, stop, spelling))
+                count += 1
             start = lowered.find(spelling, stop)
-        if not found and not text.isascii():  # a ligature or a soft hyphen disguises it
-            chunks = (chunk for chunk in _CHUNK.finditer(text) if not chunk[0].isascii())
-            found = [(*chunk.span(), spelling) for chunk in chunks if spelling in words(chunk[0])]
-        matches += found
-    return sorted(matches)
+        if not count:
+            matches += _disguised(text, lowered, spelling)
+    matches.sort()
+    return matches
 
 
-def _richest(matches: list[tuple[int, int, str]]) -> int:
-    """Return the place of the match after which the most different words follow closely."""
-    best = most = 0
-    for place, (start, _, _) in enumerate(matches):
-        reach = start + LENGTH - _LEAD
-        near = len({word for _, stop, word in matches[place : place + 20] if stop <= reach})
-        if near > most:
-            best, most = place, near
-    return best
+def _disguised(text: str, lowered: str, spelling: str) -> list[Match]:
+    """Find a word that is written with a hyphen, a dot, a ligature or a soft hyphen."""
+    if spelling in lowered.replace("-", "").replace(".", ""):
+        return [(*match.span(), spelling) for match in _with_joints(spelling).finditer(lowered)]
+    if text.isascii():
+        return []
+    chunks = (chunk for chunk in _CHUNK.finditer(text) if not chunk[0].isascii())
+    return [(*chunk.span(), spelling) for chunk in chunks if spelling in words(chunk[0])]
 
 
-def _start_before(text: str, place: int, skip: int) -> int:
-    """Start at the sentence or line of a match if that is near, and otherwise at a word."""
-    earliest = min(place - _LEAD, len(text) - LENGTH)
-    if earliest <= skip:
+@lru_cache(256)
+def _with_joints(spelling: str) -> re.Pattern[str]:
+    return re.compile(rf"\b{'[-.]?'.join(map(re.escape, spelling))}\b")
+
+
+def _main_match(text: str, matches: list[Match], spellings: Spellings) -> Match:
+    """Of the rarest term's matches, choose the one whose sentence holds most of the query."""
+    rarest = max(spellings[match[2]] for match in matches)
+    rivals = [match for match in matches if spellings[match[2]] == rarest]
+    if len(rivals) == 1:
+        return rivals[0]
+
+    def worth(match: Match) -> tuple[float, bool, float]:
+        place = match[0]
+        start = _sentence_start(text, max(place - LENGTH + _LEAD, 0), place)
+        end = _SENTENCE_END.search(text, place, start + LENGTH)
+        shown = [other for other in matches if start <= other[0] <= start + LENGTH]
+        within = {spellings[other[2]] for other in shown if not end or other[0] < end.start()}
+        starts_line = text[place - 1 : place] in "\n"  # as a definition does
+        return sum(idf for idf, _ in within), starts_line, len({other[2] for other in shown})
+
+    return max(rivals, key=worth)
+
+
+def _sentence_start(text: str, earliest: int, place: int) -> int:
+    found = _UP_TO_A_SENTENCE.match(text, earliest, place)
+    return found.end() if found else earliest
+
+
+def _start_before(text: str, match: Match, skip: int) -> int:
+    """Start at the match's sentence if that is near enough, or else at a line or a word."""
+    place, stop, _ = match
+    if len(text) - skip <= LENGTH:
         return skip
-    for mark in ". ", "\n", " ":
+    earliest = max(stop - LENGTH + _LEAD // 2, skip)
+    if (start := _sentence_start(text, earliest, place)) > earliest or earliest == skip:
+        if len(text) - start >= LENGTH // 2:
+            return start
+        # The text ends soon, so there is room for the sentences before.
+        earlier = _SENTENCE_END.search(text, max(len(text) - LENGTH, skip), start)
+        return earlier.end() if earlier else start
+    earliest = max(min(place - _LEAD, len(text) - LENGTH), skip)
+    for mark in "\n", " ":
         if (found := text.find(mark, earliest, place)) >= 0:
-            return found + len(mark)
+            return found + 1
     return earliest

@@ -16,7 +16,7 @@ from lsi.vectors.weightings import WEIGHTINGS
 _EXPECTING_DIMS = 128
 _MOST_LOCAL_WEIGHT = 4
 # The passages that give feedback, and the softmax temperature over their relative scores.
-_FEEDBACK_PASSAGES, _TEMPERATURE = 10, 0.06
+_FEEDBACK_PASSAGES, _TEMPERATURE = 10, 0.085
 # A candidate's nearest neighbours, and the number of best candidates among which they are sought.
 _NEIGHBOURS, _NEIGHBOURHOOD = 8, 400
 

@@ -28,8 +28,8 @@ if TYPE_CHECKING:
 class Weights(NamedTuple):
     """The weight of each kind of evidence, beside 1 for BM25. A weight of 0 turns it off."""
 
-    latent_counts: float = 0.7
-    labels: float = 1.3
+    latent_counts: float = 1.0
+    labels: float = 0.8
     name: float = 0.5
     title: float = 0.4
     named_exactly: float = 1.1
@@ -40,19 +40,19 @@ class Weights(NamedTuple):
     description: float = 0.2
     question_words: float = 0.8
     title_cosine: float = 0.2
-    proximity: float = 0.15
+    proximity: float = 0.23
     pairs: float = 0.18
-    phrase: float = 0.1
+    phrase: float = 0.15
     document: float = 0.45
     other_passages: float = 0.42
-    word_feedback: float = 0.2
-    latent_feedback: float = 0.2
-    neighbours: float = 0.32
+    word_feedback: float = 0.25
+    latent_feedback: float = 0.15
+    neighbours: float = 0.35
 
 
 WEIGHTS = Weights()
 
-# A score is tanh of this times the evidence, which gives all the words, once and together, 0.45.
+# A score is tanh of this times the evidence, so all the words, once and together, earn about 0.45.
 _SCALE = 0.55
 # In choosing the pool: the weight of the labels, and that of the cosine beside 1 for the best BM25.
 _POOL_LABELS, _POOL_COSINE = 0.3, 0.5
@@ -80,6 +80,8 @@ class Hybrid(Ranker):
         return _with_id(collector, query.text, _Search(collector, query).best(options.n))
 
     def split(self, collection: Collection, query: Query, passage: int) -> tuple[float, float]:
+        if not len(query.terms):  # found by its id
+            return 0, 0
         evidence = _Search(Collector(collection, None), query).weigh(np.array([passage]))
         return evidence.of_words[0], evidence.latent[0]
 

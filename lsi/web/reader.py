@@ -13,8 +13,8 @@ import numpy as np
 from lsi import Document, Index
 from lsi.document import Section
 from lsi.hits import snippets
+from lsi.hits.describe import matched_spellings
 from lsi.hits.excerpts import number_of
-from lsi.linalg.arrays import Array
 from lsi.query.terms import parse
 from lsi.readers.registry import FORMATS, suffix_of
 from lsi.store.collection import Collection
@@ -44,7 +44,11 @@ def read(
         path = file_id(snapshot.file(file).path) if file else ""
         passages = np.array(snapshot.documents.passages_of(number))
         bounds = [*snapshot.passages.starts[passages].tolist(), len(document.text)]
-        spellings, matching = _matched(collection, passages, parse(collection, q).terms)
+        each = matched_spellings(
+            collection, passages, [parse(collection, q).terms], [len(passages)]
+        )
+        spellings = {spelling: weight for held in each for spelling, weight in held.items()}
+        matching = [place for place, held in enumerate(each) if held]
         place = min(max(passage, 1), len(passages)) - 1
         if at is None:
             text = document.text[bounds[place] : bounds[place + 1]]
@@ -76,15 +80,6 @@ def read(
                 (s.page, s.start) for s in _firsts(document.sections, "part", "page") if s.page
             ],
         }
-
-
-def _matched(collection: Collection, passages: Array, terms: Array) -> tuple[set[str], list[int]]:
-    """Return how some passages spell the terms, and the places of the passages that hold one."""
-    vocabulary = collection.snapshot.vocabulary
-    words, offsets = collection.snapshot.passages.tokens.take(passages)
-    held = np.flatnonzero(np.isin(vocabulary.word_terms.all().take(words), terms))
-    places = np.unique(offsets.searchsorted(held, "right") - 1)
-    return set(vocabulary.words.at(np.unique(words[held]))), places.tolist()
 
 
 def _part_around(bounds: list[int], at: int) -> tuple[int, int]:
