@@ -50,18 +50,24 @@ def join_spellings(draft: Draft) -> None:
 
 
 def _join(draft: Draft, typed: str, joined: str, term: int, weight: float) -> None:
-    """Make a term a variant of the parts of `typed`, and put it in place of unknown ones."""
+    """Make a term a variant of the parts of `typed`. If one is unknown, it is the other way."""
     if draft.collection.snapshot.vocabulary.is_stop.all()[term]:
         return
-    parts = [part for part in words(typed) if part in draft.terms]
-    for part in parts:
-        draft.add_variants(part, {term: weight})
-    if unknown := [part for part in parts if part in draft.unknown]:
+    parts = [part for part in dict.fromkeys(words(typed)) if part in draft.terms]
+    known = [part for part in parts if part not in draft.unknown]
+    if len(known) < len(parts):
         draft.corrected[typed] = joined
-        for part in unknown:
-            draft.replace(part, Replacement((term,) if part == unknown[0] else ()))
+        for part in parts:
+            draft.replace(part, Replacement((term,) if part == parts[0] else ()))
+        draft.add_variants(
+            parts[0], {draft.terms[part]: _PART for part in known if not draft.is_stop(part)}
+        )
     elif len(parts) > 1 and all(map(draft.is_stop, parts)):  # "to-do" is a word, "to do" is not
         draft.replace(parts[-1], Replacement((term,)))
+    else:
+        for part in parts:
+            draft.add_variants(part, {term: weight})
+        draft.synonyms += [term] * (weight == _JOINED)
 
 
 def add_compounds(draft: Draft) -> None:

@@ -100,9 +100,10 @@ class Draft:
         self.corrected: dict[str, str] = {}
         # Words that must not be corrected.
         self.literal: set[str] = set()
+        # Variants that are as good as typed, and so shape the vector too.
+        self.synonyms: list[int] = []
         self._replacements: dict[str, Replacement] = {}
         self._variants: dict[str, dict[int, float]] = {}
-        self._merged: list[int] = []
         self._is_stop = collection.snapshot.vocabulary.is_stop.all().item
 
     def is_stop(self, word: str) -> bool:
@@ -141,7 +142,7 @@ class Draft:
         first = max(heads, key=lambda word: self.collection.frequencies[heads[word]], default="")
         for word in heads.keys() - {first}:
             self.add_variants(first, {**self._variants.pop(word, {}), heads[word]: 1.0})
-            self._merged.append(heads[word])
+            self.synonyms.append(heads[word])
             self.replace(word, Replacement(()))
 
     def query(self) -> Query:
@@ -167,11 +168,8 @@ class Draft:
 
     def _vector(self, terms: Array, counts: Array) -> Array:
         collection = self.collection
-        if self._merged:
-            terms, counts = (
-                np.append(terms, self._merged),
-                np.append(counts, [1] * len(self._merged)),
-            )
+        if self.synonyms and (more := sorted({*self.synonyms}.difference(terms.tolist()))):
+            terms, counts = np.append(terms, more), np.append(counts, [1] * len(more))
         folded = collection.snapshot.space.fold_in(Sparse(counts, terms, np.array([0, len(terms)])))
         vector: Array = folded.vectors[0]
         if length := folded.lengths.item():
