@@ -10,9 +10,9 @@ from lsi.query.terms import UNKNOWN, Draft, Replacement
 from lsi.text.words import words
 
 # What a guessed word counts for, beside 1 for one that was typed right.
-_TRUST = 0.8
+_TRUST = 0.9
 # What one use of a variant counts for, beside 1 for the word itself.
-_COMPOUND, _PART, _JOINED, _RUN_TOGETHER, _OTHER_COMPLETION = 0.5, 0.25, 1.0, 0.5, 0.5
+_COMPOUND, _PART, _JOINED, _RUN_TOGETHER, _OTHER_COMPLETION = 0.7, 0.2, 1.0, 0.5, 0.5
 # Another correction stays as a variant if its odds against the best are at least these.
 _LEAST_ODDS = 0.2
 # A word of this many letters is seldom near another by chance.
@@ -67,7 +67,6 @@ def _join(draft: Draft, typed: str, joined: str, term: int, weight: float) -> No
     else:
         for part in parts:
             draft.add_variants(part, {term: weight})
-        draft.synonyms += [term] * (weight == _JOINED)
 
 
 def add_compounds(draft: Draft) -> None:
@@ -96,7 +95,9 @@ def complete(draft: Draft, word: str) -> None:
         if is_stop and len(draft.spellings) > 1 and guesses[0].support < 0.99:
             return
         _adopt(draft, word, guesses[0], 1.0)
-    draft.add_variants(word, {guess.term: _OTHER_COMPLETION for guess in guesses})
+        draft.add_variants(word, _runners_up(guesses))
+    else:
+        draft.add_variants(word, {guess.term: _OTHER_COMPLETION for guess in guesses})
 
 
 def add_wildcard(draft: Draft, word: str, as_variants: bool) -> str:
@@ -172,18 +173,24 @@ def _correct(draft: Draft, word: str, guesses: list[Guess], is_among_strangers: 
         wholes = compounds.with_unknown_part(collection, word)
 
     if guesses:
-        best = guesses[0]
-        _adopt(draft, word, best, _TRUST)
-        for guess in guesses[1:]:
-            if guess.is_completion and best.is_completion:
-                draft.add_variants(word, {guess.term: _OTHER_COMPLETION})
-            elif guess.odds(best) >= _LEAST_ODDS:
-                draft.add_variants(word, {guess.term: guess.odds(best)})
+        _adopt(draft, word, guesses[0], _TRUST)
+        draft.add_variants(word, _runners_up(guesses))
     elif wholes:
         draft.replace(word, Replacement((wholes[0],), _TRUST), collection.spelling(wholes[0]))
     elif parts := compounds.split(collection, word):
         draft.replace(word, Replacement(tuple(parts.values()), _TRUST), " ".join(parts))
     draft.add_variants(word, dict.fromkeys(wholes, _COMPOUND))
+
+
+def _runners_up(guesses: list[Guess]) -> dict[int, float]:
+    """Weigh the other guesses by their odds against the first. Every completion stays."""
+    best, weights = guesses[0], {}
+    for guess in guesses[1:]:
+        if guess.is_completion and best.is_completion:
+            weights[guess.term] = max(guess.odds(best), _OTHER_COMPLETION)
+        elif guess.odds(best) >= _LEAST_ODDS:
+            weights[guess.term] = guess.odds(best)
+    return weights
 
 
 def _adopt(draft: Draft, word: str, guess: Guess, trust: float) -> None:

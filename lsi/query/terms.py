@@ -16,6 +16,8 @@ from lsi.text.words import words
 
 # The vector of a term without a row of U comes from this many of its passages at most.
 _PASSAGES_FOR_A_TERM = 200
+# More variants than these would drown the other words in the query's vector.
+_VARIANTS_FOLDED = 3
 
 
 class Variants(NamedTuple):
@@ -100,8 +102,6 @@ class Draft:
         self.corrected: dict[str, str] = {}
         # Words that must not be corrected.
         self.literal: set[str] = set()
-        # Variants that are as good as typed, and so shape the vector too.
-        self.synonyms: list[int] = []
         self._replacements: dict[str, Replacement] = {}
         self._variants: dict[str, dict[int, float]] = {}
         self._is_stop = collection.snapshot.vocabulary.is_stop.all().item
@@ -142,7 +142,6 @@ class Draft:
         first = max(heads, key=lambda word: self.collection.frequencies[heads[word]], default="")
         for word in heads.keys() - {first}:
             self.add_variants(first, {**self._variants.pop(word, {}), heads[word]: 1.0})
-            self.synonyms.append(heads[word])
             self.replace(word, Replacement(()))
 
     def query(self) -> Query:
@@ -160,16 +159,19 @@ class Draft:
         kept = [term for term in every if not self._is_stop(term)]
         kept = kept if kept or self.unknown else every
         terms, counts = np.array([kept, [tally[term] for term in kept]], np.int32)
+        variants = self._variants_of(kept)
         return Query(
             self.text, np.array(sequence, np.int32), terms, counts,
-            self._vector(terms, counts), list(self.unknown), self._trust(kept),
-            self._variants_of(kept), self.corrected, np.array(numbers, np.int32),
+            self._vector(terms, counts, variants), list(self.unknown), self._trust(kept), variants,
+            self.corrected, np.array(numbers, np.int32),
         )  # fmt: skip
 
-    def _vector(self, terms: Array, counts: Array) -> Array:
+    def _vector(self, terms: Array, counts: Array, variants: Variants) -> Array:
+        """Fold in the terms, and the first few variants that count as much as they do."""
         collection = self.collection
-        if self.synonyms and (more := sorted({*self.synonyms}.difference(terms.tolist()))):
-            terms, counts = np.append(terms, more), np.append(counts, [1] * len(more))
+        if len(variants.terms):
+            equals = variants.terms[variants.weights >= 1][:_VARIANTS_FOLDED]
+            terms, counts = np.append(terms, equals), np.append(counts, np.ones_like(equals))
         folded = collection.snapshot.space.fold_in(Sparse(counts, terms, np.array([0, len(terms)])))
         vector: Array = folded.vectors[0]
         if length := folded.lengths.item():

@@ -60,6 +60,8 @@ _POOL_LABELS, _POOL_COSINE = 0.3, 0.5
 _SPARE_PASSAGES = 32
 # One expected use of a word counts as this many real ones.
 _EXPECTED_USE = 1.5
+# The most variants whose uses are expected too. Each costs a row of U.
+_EXPECTED_VARIANTS = 8
 # A passage without a query word is a hit if its cosine is this high, and its expected counts alone
 # earn this much of BM25's maximum for each unit of idf. Lower finds more synonyms, and pads more.
 LEAST_COSINE, LEAST_EXPECTED = 0.1, 0.02
@@ -186,7 +188,7 @@ class _Search:
             collection.snapshot.vectors.units(passages),
         )
         counts, in_labels = matches.counts()
-        expected = feedback.expected_counts(collection, query.terms, passages, units)
+        expected = self._expected_counts(passages, units)
         variations = counts, counts + in_labels, counts + _EXPECTED_USE * expected, matches.pairs()
         plain, with_labels, with_expected, in_pairs = (
             passage_saturation(collection, np.array(variations), passages[:, None]) @ weights
@@ -209,6 +211,17 @@ class _Search:
         needed = LEAST_EXPECTED * (self._weighted.idf * (1 + 2 / frequencies)) @ weights
         is_enough = (with_labels > 0) | (with_expected - plain >= needed)
         return Evidence(of_words, latent, is_enough, matches, units)
+
+    def _expected_counts(self, passages: Array, units: Array) -> Array:
+        """A variant that is as good as its term, as in `a OR b`, is expected as the term is."""
+        weighted, terms = self._weighted, len(self._query.terms)
+        chosen = (weighted.boosts >= 1).nonzero()[0][: terms + _EXPECTED_VARIANTS]
+        entries = weighted.entries[chosen]
+        expected = feedback.expected_counts(self._collection, entries, passages, units)
+        for column in range(terms, len(chosen)):
+            place = weighted.places[chosen[column]]
+            expected[:, place] = np.maximum(expected[:, place], expected[:, column])
+        return expected[:, :terms]
 
     def _stop_words_in(self, titles: Ragged) -> Array | float:
         """Return the share of the query's idf that is stop words in each title: how, why, not."""
