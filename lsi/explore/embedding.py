@@ -10,10 +10,13 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+from sklearn.manifold import TSNE
+from threadpoolctl import threadpool_limits
 
 from lsi.errors import NotFoundError
 from lsi.explore import clusters
 from lsi.explore.selection import Selection, sample
+from lsi.explore.spacing import spread_out
 from lsi.linalg.arrays import Array
 from lsi.options import Filters
 from lsi.store.collection import Collection, cached
@@ -26,6 +29,9 @@ _CLUSTER_COORDINATE = 0.45
 _PERPLEXITY = 10
 # Copies would coincide, and hide each other, without a little noise.
 _NOISE = 1e-3
+# A cluster is split if it holds this share of the documents, and their mean cosine with its centre
+# is below this.
+_LARGE, _LOOSE, _FEWEST_TO_SPLIT = 0.2, 0.4, 30
 _LABEL_WORDS = 3
 _PLACED_AT_ONCE = 1000
 
@@ -36,7 +42,8 @@ class Embedding:
     def __init__(self, collection: Collection) -> None:
         everything = Selection.of(collection, Filters())
         vectors = everything.vectors()
-        parts = [everything.take(places) for places in clusters.partition(vectors, None)]
+        with _one_thread():
+            parts = [everything.take(places) for places in _groups(vectors)]
         self.labels = [", ".join(clusters.words_of(part)[:_LABEL_WORDS]) for part in parts]
         self.members = [part.documents for part in parts]
         self.clusters = np.full(len(collection.snapshot.documents), -1)
@@ -66,33 +73,35 @@ class Embedding:
 
     @cached_property
     def _points(self) -> Array:
-        from sklearn.manifold import TSNE
-
         count = len(self._features)
         if count == 1:
             return np.full((1, 2), 0.5)
         noise = np.random.default_rng(0).normal(0, _NOISE, self._features.shape)
         tsne = TSNE(perplexity=min(_PERPLEXITY, count / 3), angle=0.8, max_iter=500, random_state=0)
-        points = tsne.fit_transform(self._features + noise.astype(np.float32)).astype(float)
-        points = _fill_the_gaps(points, self.clusters[self.landmarks])
+        with _one_thread():
+            points = tsne.fit_transform(self._features + noise.astype(np.float32)).astype(float)
+        points = spread_out(points, self.clusters[self.landmarks])
         middle, extent = (points.min(axis=0) + points.max(axis=0)) / 2, np.ptp(points, axis=0).max()
         scaled: Array = 0.5 + (points - middle) / (extent or 1)
         return scaled
 
 
-def _fill_the_gaps(points: Array, labels: Array) -> Array:
-    """Scale each cluster about its centre, until it nearly touches the nearest other one."""
-    labels = np.unique(labels, return_inverse=True)[1]
-    parts = [points[labels == label] for label in range(labels.max() + 1)]
-    centres = np.array([np.median(part, axis=0) for part in parts])
-    offsets = points - centres[labels]
-    distances = np.linalg.norm(offsets, axis=1)
-    radii = np.array([np.quantile(distances[labels == label], 0.8) for label in range(len(parts))])
-    gaps = np.linalg.norm(centres[:, None] - centres, axis=2)
-    np.fill_diagonal(gaps, np.inf)
-    room = (gaps / (radii[:, None] + radii).clip(1e-9)).min(axis=1)
-    scaled: Array = centres[labels] + offsets * (0.7 * room).clip(0.7, 3)[labels, None]
-    return scaled
+def _one_thread() -> Any:
+    """OpenMP's threads spin at each of many short steps, ten times slower on a busy machine."""
+    return threadpool_limits(1, "openmp")
+
+
+def _groups(vectors: Array) -> list[Array]:
+    """Cluster the documents. Beside tight clusters, as of tickets, all the varied documents can
+    fall into one that no label fits. That one is clustered again."""
+    groups = []
+    for part in clusters.partition(vectors, None):
+        is_large = len(part) > max(_LARGE * len(vectors), _FEWEST_TO_SPLIT)
+        if is_large and np.linalg.norm(vectors[part].mean(axis=0)) < _LOOSE:
+            groups += [part[inner] for inner in clusters.partition(vectors[part], None)]
+        else:
+            groups.append(part)
+    return sorted(groups, key=len, reverse=True)
 
 
 @cached(1)

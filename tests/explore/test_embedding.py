@@ -39,6 +39,16 @@ def test_groups_lie_apart_and_are_the_clusters(sample):
         assert found["sizes"][group] == cluster.size
 
 
+def test_near_copies_get_room_and_hide_no_subject(build, articles):
+    things = "printer", "modem", "kettle", "lift", "badge"
+    tickets = [lsi.Document(f"t{n}", f"The {things[n % 5]} broke again") for n in range(200)]
+    found = build([*articles, *tickets]).map_points()
+    gaps = NearestNeighbors(n_neighbors=1).fit(list(spots(found).values())).kneighbors()[0]
+    assert gaps.min() > 0.008  # six pixels, on a map of 750
+    groups = {point["id"]: point["group"] for point in found["points"]}
+    assert len({groups[id] for id in ("cars/brakes", "cooking/rice", "astronomy/mars")}) == 3
+
+
 def test_a_document_that_is_no_landmark_lies_among_its_kind(build, prose, monkeypatch):
     monkeypatch.setattr(embedding, "LANDMARKS", 100)
     placed = spots(build(prose(400, topics=5)).map_points())
