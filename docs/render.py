@@ -34,9 +34,9 @@ def photograph_the_page():
             address = server.stdout.readline().split()[1].decode()
             with sync_playwright() as playwright:
                 browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-                page = browser.new_page(viewport={"width": 1000, "height": 560})
+                page = browser.new_page(viewport={"width": 1240, "height": 620})
                 page.goto(f"{address}?q=engine+overheating")
-                page.get_by_text("Why this hit").first.click()
+                page.get_by_text("Related words", exact=True).wait_for()
                 page.screenshot(path=IMAGES / "page.png")
         finally:
             server.terminate()

@@ -297,10 +297,10 @@ class Index:
 
     def facets(self) -> dict[str, dict[str, int]]:
         """For each field that has few values, count the documents that have each."""
-        from lsi.query.conditions import facets
+        from lsi.hits.facets import of_few_values
 
         with self.collection() as collection:
-            return facets(collection)
+            return of_few_values(collection)
 
     def check(self) -> list[str]:
         """Verify the file, and list what is wrong with it."""

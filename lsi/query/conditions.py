@@ -110,13 +110,3 @@ def matching(collection: Collection, texts: tuple[str, ...]) -> Array:
     for holds in alternatives.values():
         allowed &= holds
     return allowed
-
-
-def facets(collection: Collection) -> dict[str, dict[str, int]]:
-    """Count the values of the fields that sort the documents into a few groups."""
-    found, fields = {}, fields_of(collection)
-    for name in fields.stored.values():
-        values, counts = fields[name].values, np.bincount(fields[name].codes).tolist()
-        if 1 < len(values) <= 50 and max(counts) > 1:
-            found[name] = dict(sorted(pair for pair in zip(values, counts, strict=True) if pair[0]))
-    return found

@@ -5,6 +5,8 @@ from typing import Any, NamedTuple
 
 import lsi
 from lsi import Index, UsageError
+from lsi.options import check_count
+from lsi.web.browsing import browse
 from lsi.web.reader import read
 
 LONGEST_TEXT, MOST_HITS, MOST_REPEATS = 20_000, 1000, 50
@@ -42,7 +44,11 @@ _PARSERS: dict[str, Callable[[str], Any]] = {
     "string": str, "integer": int, "number": float, "boolean": _boolean,
 }  # fmt: skip
 PARAMETERS = {
-    "q": Parameter("string", "Plain text."),
+    "q": Parameter("string", "Plain text, unless operators are asked for."),
+    "operators": Parameter("boolean", 'Read "a phrase", -word, word*, a OR b and field:value.'),
+    "prefix": Parameter("boolean", "The last word may be unfinished."),
+    "correct": Parameter("boolean", "Correct unknown words, as is the default."),
+    "sort": Parameter("string", "Order by a field: FIELD or FIELD:desc."),
     "id": Parameter("string", "A document's id."),
     "text": Parameter("string", "A text to compare with."),
     "unlike": Parameter("string", "The id of a document to steer away from.", True),
@@ -52,6 +58,7 @@ PARAMETERS = {
     "min_score": Parameter("number", "Leave out hits that score less."),
     "where": Parameter("string", "FIELD=VALUE, also with !=, <, <=, > or >=.", True),
     "path": Parameter("string", "Only files that match this glob.", True),
+    "exclude": Parameter("string", "No files that match this glob.", True),
     "phrase": Parameter("string", "These words must occur.", True),
     "without": Parameter("string", "This word must not occur.", True),
     "passages": Parameter("boolean", "List passages with their whole text, not documents."),
@@ -61,19 +68,13 @@ PARAMETERS = {
     "pages": Parameter("string", "Only these pages, as in 3-5."),
     "passage": Parameter("integer", "The passage to open at, from 1."),
     "at": Parameter("integer", "The offset in the text to open at."),
+    "group": Parameter("integer", "Only this group of the map, from its centre outward."),
+    "skip": Parameter("integer", "Leave out so many at the start."),
 }
-_FILTERS = "where", "path", "phrase", "without"
-_RANKING = (
-    "n",
-    "mode",
-    "scaling",
-    "min_score",
-    "passages",
-    "distinct",
-    "explain",
-    "encoder",
-    *_FILTERS,
-)
+_FILTERS = "where", "path", "exclude", "phrase", "without"
+_SCORING = "mode", "scaling", "min_score", "encoder"
+_RANKING = "n", *_SCORING, "passages", "distinct", "explain", *_FILTERS
+_READING = "operators", "prefix", "correct"
 
 
 def _permitted(index: Index, options: dict[str, Any]) -> dict[str, Any]:
@@ -84,8 +85,11 @@ def _permitted(index: Index, options: dict[str, Any]) -> dict[str, Any]:
     return options | {"encoder": "none" if asked == "none" else None}
 
 
-def _search(index: Index, q: str, **options: Any) -> dict[str, Any]:
-    return index.search(q, **_permitted(index, options)).to_dict(options.get("passages", False))
+def _search(index: Index, q: str | None = None, **options: Any) -> dict[str, Any]:
+    if q is None and options.keys().isdisjoint(("sort", *_FILTERS)):
+        raise UsageError("The parameter q is missing. Add it to the address, or add a filter.")
+    hits = index.search(q or "", **_permitted(index, options))
+    return hits.to_dict(options.get("passages", False))
 
 
 def _similar(index: Index, id: str | None = None, **options: Any) -> dict[str, Any]:
@@ -98,8 +102,20 @@ def _terms(index: Index, q: str, **options: Any) -> dict[str, Any]:
     return index.similar_terms(q, **options).to_dict()
 
 
+def _map(
+    index: Index, q: str = "", n: int = 5000, skip: int = 0, group: int | None = None, **given: Any
+) -> dict[str, Any]:
+    check_count(n)
+    filters = {name: given[name] for name in _FILTERS if name in given}
+    hits = index.search(q, min(n, MOST_HITS), encoder="none", **given) if q else None
+    passages = {hit.id: hit.passage for hit in hits or ()}
+    found = index.map_points(skip + n, ids=list(passages) if q else None, group=group, **filters)
+    points = [point | {"passage": passages.get(point["id"], 1)} for point in found["points"][skip:]]
+    return found | {"points": points}
+
+
 ENDPOINTS = {
-    "search": Endpoint("As `lsi search --json`.", _search, ("q",), _RANKING),
+    "search": Endpoint("As `lsi search --json`.", _search, (), ("q", *_READING, "sort", *_RANKING)),
     "similar": Endpoint(
         "As `lsi similar --json`.", _similar, (), ("id", "text", "unlike", *_RANKING)
     ),
@@ -117,14 +133,27 @@ ENDPOINTS = {
         lambda index: {"fields": index.facets()},
         is_slow=True,
     ),
+    "browse": Endpoint(
+        "For the page: hits with their copies, their number, and facets.",
+        lambda index, **options: browse(index, **_permitted(index, options)),
+        (),
+        ("q", "mode", *_READING, "sort", "n", "explain", "encoder", *_FILTERS),
+        offers_files=True,
+    ),
     "read": Endpoint(
         "For the page: a document, formatted, with a query's words marked.",
         read,
         ("id",),
-        ("q", "passage", "at"),
+        ("q", "mode", *_READING, "passage", "at"),
         offers_files=True,
     ),
-    "map": Endpoint("A sample of the documents as points.", Index.map_points, (), _FILTERS, True),
+    "map": Endpoint(
+        "Documents as points: a sample, a group, or the hits of a query.",
+        _map,
+        (),
+        ("q", "mode", *_READING, "group", "n", "skip", *_FILTERS),
+        is_slow=True,
+    ),
 }
 
 

@@ -5,9 +5,11 @@ the document's text, which the page scrolls to.
 """
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from itertools import pairwise
 from typing import Any
+
+from lsi.hits.snippets import find_words
 
 Node = str | dict[str, Any]
 # Finds the spans to mark in a text, in order.
@@ -24,6 +26,10 @@ _NARROWEST_COLUMN = 35
 
 def node(tag: str, children: list[Node], **attributes: Any) -> dict[str, Any]:
     return {"tag": tag, "children": children, **attributes}
+
+
+def matcher_of(spellings: Collection[str]) -> Matcher:
+    return lambda text: [match[:2] for match in find_words(text, spellings, len(text))]
 
 
 def marked(text: str, at: int, matcher: Matcher) -> list[Node]:

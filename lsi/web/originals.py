@@ -5,7 +5,10 @@ import os
 from starlette.responses import FileResponse
 
 from lsi import Index, NotFoundError
+from lsi.hits.describe import Whereabouts
 from lsi.hits.excerpts import number_of
+from lsi.readers.registry import FORMATS, format_by_name
+from lsi.store.catalog import Catalog, KnownFile, digest
 
 # A sandboxed page has an origin of its own, and runs no script.
 _SANDBOX = "sandbox; default-src 'none'; style-src 'unsafe-inline'; img-src data:"
@@ -24,12 +27,12 @@ _SHOWN = {
 def original(index: Index, id: str) -> FileResponse:
     with index.collection() as collection:
         snapshot = collection.snapshot
-        file = int(snapshot.documents.files[number_of(snapshot, id)])
-        if not file:
+        origin = Whereabouts.of(snapshot, int(snapshot.documents.files[number_of(snapshot, id)]))
+        if not origin.file:
             raise NotFoundError("This document was not read from a file.")
-        if any(removal.file == file for removal in snapshot.catalog().removed):
-            raise NotFoundError("This file also holds documents that were removed from the index.")
-        path = snapshot.root.path(snapshot.file(file).path)
+        if _holds_more(snapshot.catalog(), origin.file):
+            raise NotFoundError("This file may also hold something that is kept out of the index.")
+    path = origin.absolute
     # The index names files by their real paths, so any link on the way was put there later.
     if os.path.realpath(path) != path or not os.path.isfile(path) or not os.access(path, os.R_OK):
         raise NotFoundError("This file is no longer where it was indexed, or cannot be read.")
@@ -43,3 +46,16 @@ def original(index: Index, id: str) -> FileResponse:
     }
     disposition = "inline" if shown else "attachment"
     return FileResponse(path, headers=headers, filename=name, content_disposition_type=disposition)
+
+
+def _holds_more(catalog: Catalog, file: KnownFile) -> bool:
+    """Tell whether a record of the file was removed, or a row or member withheld as a secret."""
+    # An archive's hidden and excluded members are passed over without a record.
+    if format_by_name(file.path) == FORMATS["zip"]:
+        return True
+    place = digest(file.path)
+    return any(removal.place == place for removal in catalog.removed) or any(
+        # What is withheld, rather than unreadable, comes with advice on how to index it.
+        skip.file == file.id and "to index it" in skip.reason
+        for skip in catalog.skipped
+    )

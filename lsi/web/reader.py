@@ -13,13 +13,13 @@ import numpy as np
 from lsi import Document, Index
 from lsi.document import Section
 from lsi.hits import snippets
-from lsi.hits.describe import matched_spellings
+from lsi.hits.describe import Whereabouts, matched_spellings
 from lsi.hits.excerpts import number_of
-from lsi.query.terms import parse
+from lsi.hits.search import read as read_query
+from lsi.options import Options
 from lsi.readers.registry import FORMATS, suffix_of
 from lsi.store.collection import Collection
-from lsi.store.roots import file_id
-from lsi.web.blocks import Matcher, Node, marked, node, paragraphs
+from lsi.web.blocks import Matcher, Node, marked, matcher_of, node, paragraphs
 from lsi.web.markdown import Renderer
 
 # A longer document is sent in parts of about this many characters, to keep a browser quick.
@@ -40,13 +40,12 @@ def read(
     with index.collection() as collection:
         snapshot = collection.snapshot
         number = number_of(snapshot, id)
-        document, file = snapshot.document(number), int(snapshot.documents.files[number])
-        path = file_id(snapshot.file(file).path) if file else ""
+        document = snapshot.document(number)
+        origin = Whereabouts.of(snapshot, int(snapshot.documents.files[number]))
         passages = np.array(snapshot.documents.passages_of(number))
         bounds = [*snapshot.passages.starts[passages].tolist(), len(document.text)]
-        each = matched_spellings(
-            collection, passages, [parse(collection, q).terms], [len(passages)]
-        )
+        terms = read_query(collection, q, Options(**options)).marked
+        each = matched_spellings(collection, passages, [terms], [len(passages)])
         spellings = {spelling: weight for held in each for spelling, weight in held.items()}
         matching = [place for place, held in enumerate(each) if held]
         place = min(max(passage, 1), len(passages)) - 1
@@ -54,19 +53,18 @@ def read(
             text = document.text[bounds[place] : bounds[place + 1]]
             at = bounds[place] + snippets.snippet(text, spellings).anchor
         start, stop = _part_around(bounds, at)
-
-        def matcher(text: str) -> list[tuple[int, int]]:
-            return [match[:2] for match in snippets.find_words(text, spellings, len(text))]
-
         earlier = [place + 1 for place in matching if bounds[place] < start]
         later = [place + 1 for place in matching if bounds[place] >= stop]
-        blocks = _blocks(collection, document, path, range(start, stop), matcher)
+        blocks = _blocks(
+            collection, document, origin.path, range(start, stop), matcher_of(spellings)
+        )
         return {
             "id": document.id,
-            "title": document.title,
-            "path": path,
+            "title": snapshot.documents.shown_titles(np.array([number]))[0],
+            "path": origin.path,
+            "stale": origin.stale,
             "row": document.row,
-            "fields": document.fields,
+            "fields": origin.fields(document.fields),
             "at": at,
             "passage_stop": bounds[place + 1],
             "start": start,

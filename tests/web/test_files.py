@@ -1,5 +1,7 @@
 import mimetypes
 import os
+from email.message import EmailMessage
+from zipfile import ZipFile
 
 import pytest
 from starlette.testclient import TestClient
@@ -69,6 +71,21 @@ def test_a_file_that_holds_a_removed_record_is_not_served(index, fetch):
     assert fetch(gate).text == NOTES["notes/jobs.csv"]
     index.remove(fence)
     assert fetch(gate).status_code == 404
+
+
+def test_a_file_that_holds_a_secret_beside_its_documents_is_not_served(index, fetch, write):
+    with ZipFile("site.zip", "w") as archive:
+        archive.writestr("read.txt", "A chimney.")
+        archive.writestr(".env", "PASSWORD=hunter2hunter2")
+    for name, attached in ("plain", "flue.txt"), ("keyed", "server.pem"):
+        mail = EmailMessage()
+        mail["From"], mail["Subject"] = "ann@example.org", name
+        mail.set_content("A chimney.")
+        mail.add_attachment("A flue.", filename=attached)
+        write({f"{name}.eml": mail.as_bytes()})
+    index.add(["site.zip", "plain.eml", "keyed.eml"])
+    statuses = {hit.path: fetch(hit.id).status_code for hit in index.search("chimney")}
+    assert statuses == {"site.zip": 404, "plain.eml": 200, "keyed.eml": 404}
 
 
 def test_scripts_have_their_type_whatever_the_system_says(index, monkeypatch):

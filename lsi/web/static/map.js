@@ -1,114 +1,107 @@
-// The collection as points, to zoom, drag and click. Each group also lists its documents.
+// The map's view: the plot, and beside it the same in words: the hits, and each subject's documents.
 
-import { ask, counted, documentLink, element, filters } from "./page.js";
+import { address, documentLink, go, note } from "./address.js";
+import { ask, filters, query } from "./api.js";
+import { box, counted, element } from "./dom.js";
+import { activeFilters } from "./filters.js";
+import { colour, Plot } from "./plot.js";
 
-const REACH = 12, LISTED = 10;
-// Steps of the golden angle keep any number of hues apart.
-const colour = (group) => `oklch(${group % 2 ? 0.72 : 0.58} 0.16 ${250 + 137.5 * group})`;
+const LIT = 50, PAGE = 100, ZOOM_REST_MS = 150;
 
-export async function mapView(signal) {
-  const { documents, groups, points } = await ask("map", filters(), signal);
-  const sample = points.length < documents ? `A sample of ${points.length.toLocaleString()} of ` : "";
-  const legend = groups.map((label, group) => {
-    const dot = element("span", { className: "dot", ariaHidden: true }, "●");
-    dot.style.color = colour(group);
-    const central = points.filter((point) => point.group === group).slice(0, LISTED);
-    return element("li", {}, element("details", { className: "group" },
-      element("summary", {}, dot, label),
-      element("ul", {}, central.map((point) => element("li", {}, documentLink(point))))));
+/** The points last fetched. While only the query changes, they stay. */
+let last = {};
+
+export async function mapView(asked, signal) {
+  const q = (asked.get("q") ?? "").trim(), group = asked.has("group") ? Number(asked.get("group")) : null;
+  const narrowed = filters(asked), key = JSON.stringify(narrowed);
+  const n = Number(asked.get("n")) || PAGE;
+  if (last.key !== key || !document.querySelector(".map")) last = { key, map: await ask("map", narrowed, signal) };
+  const [lit, members] = await Promise.all([
+    q && ask("map", [...query(asked), ...narrowed, ["n", LIT]], signal),
+    group !== null && wholeGroup(group, n, narrowed, signal),
+  ]);
+  const fresh = lit || members;
+  if (fresh && String([fresh.documents, fresh.groups]) !== String([last.map.documents, last.map.groups])) {
+    last = { key, map: await ask("map", narrowed, signal) };
+  }
+  const { documents, groups, sizes, points } = last.map, hits = lit ? lit.points : null;
+
+  let timer;
+  const plot = new Plot({ points, groups, hits, group }, asked.get("zoom"), {
+    open: (point) => {
+      note({ zoom: plot.zoom });
+      go(documentLink(point).href);
+    },
+    moved: () => {
+      clearTimeout(timer);
+      timer = setTimeout(() => signal.aborted || noteZoom(plot), ZOOM_REST_MS);
+    },
   });
-  return {
-    title: "Map",
-    status: [`${sample}${counted(documents, "document")}. Near points are alike. Zoom in to read them, and click one to open it.`],
-    parts: [chart(points), element("aside", {}, element("h2", {}, "Subjects"), element("ul", {}, legend))],
-  };
-}
-
-function chart(points) {
-  const canvas = element("canvas", { tabIndex: 0, role: "img", ariaLabel: "Map. Arrow keys move it; plus and minus zoom." });
-  const tip = element("p", { className: "tip" });
-  const [across, up] = ["x", "y"].map((axis) => {
-    const values = points.map((point) => point[axis]);
-    const least = Math.min(...values), extent = Math.max(...values) - least || 1;
-    return values.map((value) => 0.04 + (0.92 * (value - least)) / extent);
-  });
-  const view = { zoom: 1, x: 0, y: 0 };
-  const spot = (place) => [
-    view.x + view.zoom * canvas.clientWidth * across[place],
-    view.y + view.zoom * canvas.clientHeight * (1 - up[place]),
+  const summary = points.length < documents
+    ? `${points.length.toLocaleString()} of ${counted(documents, "document")}`
+    : counted(documents, "document");
+  const subject = (label, order) => sizes[order] > 0 && [
+    subjectLink(label, order, sizes[order], order === group),
+    order === group && memberList(members, sizes[order], n),
   ];
-  let spots = [], pressed = null, dragged = 0;
-
-  function draw() {
-    const [width, height] = [canvas.clientWidth, canvas.clientHeight];
-    Object.assign(canvas, { width: width * devicePixelRatio, height: height * devicePixelRatio });
-    const pen = canvas.getContext("2d");
-    pen.scale(devicePixelRatio, devicePixelRatio);
-    spots = points.map((point, place) => [...spot(place), point])
-      .filter(([x, y]) => x > 0 && y > 0 && x < width && y < height);
-    for (const [x, y, point] of spots) {
-      pen.fillStyle = colour(point.group);
-      pen.beginPath();
-      pen.arc(x, y, spots.length > 500 ? 2 : 4.5, 0, 2 * Math.PI);
-      pen.fill();
-    }
-    if (spots.length < 300) name(pen, spots, width, getComputedStyle(document.body));
-  }
-  function change(factor, dx = 0, dy = 0, x = canvas.clientWidth / 2, y = canvas.clientHeight / 2) {
-    const zoom = Math.min(Math.max(view.zoom * factor, 1), 500), by = zoom / view.zoom;
-    const within = (offset, size) => Math.min(Math.max(offset, size * (1 - zoom)), 0);
-    view.x = within(x + by * (view.x - x) + dx, canvas.clientWidth);
-    view.y = within(y + by * (view.y - y) + dy, canvas.clientHeight);
-    view.zoom = zoom;
-    draw();
-  }
-  function point({ offsetX, offsetY }) {
-    const distances = spots.map(([x, y]) => Math.hypot(x - offsetX, y - offsetY));
-    const least = Math.min(...distances);
-    tip.replaceChildren(least < REACH ? documentLink(spots[distances.indexOf(least)][2]) : "");
-    canvas.style.cursor = least < REACH ? "pointer" : "grab";
-  }
-
-  const keys = {
-    "+": [1.5], "=": [1.5], "-": [1 / 1.5],
-    ArrowLeft: [1, 60], ArrowRight: [1, -60], ArrowUp: [1, 0, 60], ArrowDown: [1, 0, -60],
-  };
-  canvas.onkeydown = (event) => {
-    if (!keys[event.key]) return;
-    event.preventDefault();
-    change(...keys[event.key]);
-  };
-  canvas.onwheel = (event) => {
-    event.preventDefault();
-    change(event.deltaY < 0 ? 1.2 : 1 / 1.2, 0, 0, event.offsetX, event.offsetY);
-  };
-  canvas.onpointerdown = (event) => { [pressed, dragged] = [event, 0]; };
-  canvas.onpointermove = (event) => {
-    if (!event.buttons || !pressed) return point(event);
-    const [dx, dy] = [event.clientX - pressed.clientX, event.clientY - pressed.clientY];
-    [pressed, dragged] = [event, dragged + Math.hypot(dx, dy)];
-    change(1, dx, dy);
-  };
-  canvas.onclick = (event) => {
-    point(event);
-    if (dragged < 5) tip.querySelector("a")?.click();
-  };
-  new ResizeObserver(draw).observe(canvas);
-  const button = (sign, ariaLabel) => element("button", { ariaLabel, onclick: () => change(...keys[sign]) }, sign);
-  return element("section", { className: "map" },
-    canvas, element("div", { className: "zoom" }, button("+", "Zoom in"), button("-", "Zoom out")), tip);
+  const content = element("div", { class: "map" },
+    plot.element,
+    element("aside", { class: "side", "aria-label": "On the map" },
+      element("h1", {}, summary),
+      element("p", { class: "hint" }, "Near points are alike. Zoom in to read them, and click one to open it."),
+      activeFilters(asked),
+      hits && (box(hits.length < LIT ? counted(hits.length, "hit") : `The best ${LIT} hits`, hits.map((hit) => pointLink(hit, plot)), { class: "lit" })
+        || element("p", { class: "note" }, "No hits.")),
+      box("Subjects", groups.map(subject).filter(Boolean), { class: "subjects" })));
+  return { title: q ? `${q} · Map` : "Map", status: hits ? `${counted(hits.length, "hit")} lit` : summary, content };
 }
 
-/** Write the titles that do not run into each other. */
-function name(pen, spots, width, { color, backgroundColor }) {
-  const taken = [];
-  Object.assign(pen, { fillStyle: color, strokeStyle: backgroundColor, lineWidth: 3, font: "12px system-ui, sans-serif" });
-  for (const [x, y, { title, id }] of spots) {
-    const text = (title || id).slice(0, 28), length = pen.measureText(text).width;
-    const left = x + 7 + length > width ? x - 7 - length : x + 7;
-    if (taken.some(([a, b, c]) => left < b + 8 && left + length > a - 8 && Math.abs(y - c) < 16)) continue;
-    taken.push([left, left + length, y]);
-    pen.strokeText(text, left, y + 4);
-    pen.fillText(text, left, y + 4);
+mapView.patience = "Laying out the map. This is done once, and again when the index changes.";
+
+/** The server lists a thousand at a time. */
+async function wholeGroup(group, n, narrowed, signal) {
+  const page = (skip) => ask("map", [...narrowed, ["group", group], ["skip", skip], ["n", Math.min(n - skip, 1000)]], signal);
+  const found = await page(0);
+  while (found.points.length < Math.min(n, found.sizes[group])) {
+    const { points } = await page(found.points.length);
+    if (!points.length) break;
+    found.points.push(...points);
+  }
+  return found;
+}
+
+/** Every link on the page carries the zoom, so that it is there on coming back. */
+function noteZoom({ zoom }) {
+  note({ zoom });
+  for (const link of document.querySelectorAll(".map a")) {
+    const target = new URL(link.href);
+    if (zoom) target.searchParams.set("zoom", zoom);
+    else target.searchParams.delete("zoom");
+    link.href = target;
   }
 }
+
+function dot(group) {
+  const node = element("i", { class: "dot" });
+  node.style.background = colour(group);
+  return node;
+}
+
+function pointLink(point, plot) {
+  const [show, hide] = [point, null].map((target) => () => plot.pointAt(target));
+  return [dot(point.group), documentLink(point, { class: "step", onfocus: show, onpointerenter: show, onblur: hide, onpointerleave: hide })];
+}
+
+const subjectLink = (label, order, size, isOpen) =>
+  element("a", {
+    class: "subject refines",
+    href: address({ group: isOpen ? null : order, n: null }),
+    "data-key": `group ${order}`,
+    "aria-expanded": String(isOpen),
+  }, dot(order), element("span", {}, label || "Other"), element("small", {}, size.toLocaleString()));
+
+const memberList = ({ points }, size, n) =>
+  element("ul", { class: "members" },
+    points.map((point) => element("li", {}, documentLink(point, { "data-key": `member ${point.id}` }))),
+    points.length < size && element("li", {},
+      element("a", { class: "button refines replaces", href: address({ n: 4 * n }), "data-key": "more" }, "Show more")));

@@ -1,0 +1,100 @@
+"""The page's answer to a keystroke: hits with their copies folded in, their number, and facets."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from lsi import Hit, Index
+from lsi.hits import facets
+from lsi.hits.results import Hits
+from lsi.hits.search import matching_documents, rank, read
+from lsi.linalg.arrays import Array
+from lsi.options import Filters, Options
+from lsi.query.lexicon import look_up
+from lsi.query.terms import Query
+from lsi.store.collection import Collection
+from lsi.text.words import words
+from lsi.vectors.encoder import NONE
+from lsi.web.blocks import marked, matcher_of
+
+# Only ranking finds the hits that share no word with the query. To count them, an index of up to
+# so many passages is ranked so deep. In a larger one that would cost several searches.
+_SMALL_INDEX, _DEPTH = 10_000, 250
+# No more hits than this are read in search of those that are not copies.
+_MOST_READ = 4000
+
+
+def browse(index: Index, q: str = "", n: int = 20, **given: Any) -> dict[str, Any]:
+    """With no query, list the documents that pass the filters."""
+    with index.collection() as collection:
+        options = Options.of(n, given)  # type: ignore[arg-type]
+        query = read(collection, q, options)
+        if query.is_blank:
+            given["sort"] = options.sort or "id"
+        hits, groups = _folded(index, q, n, given, query.is_blank)
+        has_more = len(groups) > n
+        found, is_exact = _found(collection, query, options, hits, has_more)
+        total = (
+            (found & facets.passing(collection, options.filters)).sum() if has_more else len(hits)
+        )
+        spellings = _spellings(collection, query, " ".join(first.title for first, *_ in groups))
+        listed = [_shown(group, spellings) for group in groups[:n]]
+        orders = [(f.name, f.kind) for f in facets.facets_of(collection) if f.kind != "values"]
+        hits.clear()
+        return hits.to_dict() | {
+            "hits": listed,
+            "has_more": has_more,
+            "total": int(total),
+            "is_exact": is_exact or not has_more,
+            "facets": facets.counts(collection, found, options.filters),
+            "sortable": orders,
+            "has_encoder": bool(index.encoder),
+        }
+
+
+def _spellings(collection: Collection, query: Query, text: str) -> list[str]:
+    """List the words of a text that match the query."""
+    terms = set(query.marked.tolist())
+    found = look_up(collection, words(text)) if terms else {}
+    return [spelling for spelling, (_, term) in found.items() if term in terms]
+
+
+def _shown(group: list[Hit], spellings: list[str]) -> dict[str, Any]:
+    hit, *copies = group
+    title = marked(hit.title, 0, matcher_of(spellings))
+    return hit.to_dict() | {"marked_title": title, "copies": [copy.id for copy in copies]}
+
+
+def _folded(
+    index: Index, q: str, n: int, given: dict[str, Any], is_listing: bool
+) -> tuple[Hits, list[list[Hit]]]:
+    """Group the hits with their copies, until there are more than `n` groups or no more hits."""
+    wanted = n + 1
+    while True:
+        hits, groups = index.search(q, wanted, **given), dict[object, list[Hit]]()
+        for hit in hits:
+            groups.setdefault(hit.id if is_listing else hit.content, []).append(hit)
+        if len(groups) > n or len(hits) < wanted or wanted >= _MOST_READ:
+            return hits, list(groups.values())
+        wanted = min(4 * wanted, _MOST_READ)
+
+
+def _found(
+    collection: Collection, query: Query, options: Options, hits: Hits, has_more: bool
+) -> tuple[Array, bool]:
+    """Mark what the query finds when the conditions on fields are lifted. Say if that is all."""
+    lifted = replace(options, filters=Filters(), n=_DEPTH, encoder=NONE)
+    found, is_exact = matching_documents(collection, query, lifted), query.is_blank
+    if is_exact:
+        return found, True
+    documents = collection.snapshot.documents
+    if collection.size <= _SMALL_INDEX or options.mode == "latent":
+        ranked = documents.of_passages(next(rank(collection, [query], lifted)).passages)
+        is_exact = len(ranked) < _DEPTH
+        found &= not is_exact
+        found[ranked] = True
+    if not has_more:
+        found &= ~facets.passing(collection, options.filters)
+    found[np.array([documents.ids.find(hit.id) for hit in hits], int)] = True
+    return found, is_exact or options.mode == "lexical"
