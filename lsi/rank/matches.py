@@ -85,7 +85,9 @@ class Matches:
         kinds = np.full(len(starts), Kind.LINE, np.int8)
         kinds[: self.height] = Kind.TITLE
         kinds[len(starts) - len(label_rows) :] = labels.values & 15
-        order = (starts * self.height + rows).argsort(kind="stable")
+        # Of segments that start at one place, only the last is not empty.
+        is_label = np.arange(len(starts)) >= len(starts) - len(label_rows)
+        order = ((2 * starts + is_label) * self.height + rows).argsort(kind="stable")
         starts = starts[order]
         sizes = np.append(starts[1:], len(self.terms)) - starts
         filled = sizes.nonzero()[0]

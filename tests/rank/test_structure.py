@@ -1,8 +1,13 @@
 """In a folder, what a document is called and how it is laid out decide as much as its words."""
 
+import numpy as np
 import pytest
 
 import lsi
+from lsi.hits.search import read
+from lsi.options import Options
+from lsi.rank.collector import Collector
+from lsi.rank.hybrid import _Search
 
 FILES = {
     "piano-tuning.md": "Ring the man in April.",
@@ -50,6 +55,17 @@ def test_a_name_or_a_definition_puts_its_document_first(folder, query, expected)
     hits = folder.search(query, explain=True)
     assert hits[0].id.endswith(expected)
     assert not hits.ignored
+
+
+@pytest.mark.parametrize("query", ["T-1005 piano", "wifi max_workers", "how the engine is cooled"])
+def test_a_passages_own_evidence_does_not_depend_on_the_rest_of_the_pool(folder, query):
+    with folder.collection() as collection:
+        weigh = _Search(Collector(collection, None), read(collection, query, Options())).weigh
+        every = np.arange(collection.size)
+        alone = np.array([weigh(every[p : p + 1]).of_words[0] for p in every])
+        for first in alone.nonzero()[0][:20]:
+            pool = np.roll(every, -first)
+            assert weigh(pool).of_words == pytest.approx(alone[pool], abs=1e-5)
 
 
 def test_a_tag_alone_finds_its_note(folder):
