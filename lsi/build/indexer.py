@@ -115,13 +115,11 @@ class Indexer:
     def _extend(self, tokens: Shards[_Tokens], found: NewWords, old: Snapshot) -> _Basis:
         """Keep the stored space, in which new terms have no row."""
         space, exact = old.space, old.vectors.fine.shape.dtype != "|i1"
+        inverted_tokens = old.passages.tokens.offsets[old.inverted_passages]
         word_terms = self._store_tokens(tokens, found)
         new_terms = self.writer.length("is_stop") - len(old.vocabulary.stems)
         self.writer.append("term_rows", np.full(new_terms, -1))
-        if (
-            self.writer.length("tokens") - old.passages.tokens.offsets[old.inverted_passages]
-            > _MOST_UNINVERTED
-        ):
+        if self.writer.length("tokens") - inverted_tokens > _MOST_UNINVERTED:
             new, first = self.writer.snapshot(), old.meta["fitted_passages"]
             for name, (_, added) in postings_levels().items():
                 self._invert(added, self.workers.hold(new.live_counts(name, first)), first)

@@ -14,10 +14,10 @@ else:
     from backports import zstd
 
 # Smaller pages make an edit write less, and waste less on each chunk. Larger ones scan faster.
-PAGE_BYTES = 4096
+PAGE_BYTES = 8192
 # Reading or changing one row costs a whole chunk, and a scan pays a little for each.
 # This size fills its overflow pages, each of which starts with four bytes of SQLite's own.
-CHUNK_BYTES = 32 * (PAGE_BYTES - 4)
+CHUNK_BYTES = 16 * (PAGE_BYTES - 4)
 
 
 class Shape(NamedTuple):
@@ -52,13 +52,19 @@ class Shape(NamedTuple):
         blocks = [stream.compress(plane.tobytes(), stream.FLUSH_BLOCK) for plane in planes]
         return b"".join([*blocks, stream.flush()])
 
-    def decode(self, data: Any) -> Array:
-        if self.packed:
-            data = zstd.decompress(data)
-            if (size := np.dtype(self.dtype).itemsize) > 1:
-                planes = np.frombuffer(data, np.uint8).reshape(size, -1)
-                data = np.stack(list(planes), axis=1)
-        return np.frombuffer(data, self.dtype).reshape(-1, *self.row)
+    def decompress(self, data: bytes) -> Array:
+        """Return a chunk's bytes as (row, value, byte), in whatever order they lie in memory."""
+        row = self.width or 1, np.dtype(self.dtype).itemsize
+        if not self.packed:
+            return np.frombuffer(data, np.uint8).reshape(-1, *row)
+        planes = np.frombuffer(zstd.decompress(data), np.uint8).reshape(row[1], -1, row[0])
+        return planes.transpose(1, 2, 0)
+
+    def assemble(self, bytes: Array) -> Array:
+        """Turn the result of `decompress` into rows."""
+        if not bytes.flags.c_contiguous:  # NumPy would copy these byte by byte
+            bytes = np.stack(list(bytes.transpose(2, 0, 1)), axis=-1)
+        return bytes.view(self.dtype).reshape(-1, *self.row)
 
 
 def checksum(data: Any) -> int:

@@ -13,13 +13,15 @@ from lsi.store.chunks import Shape, checksum
 from lsi.store.schema import layouts
 from lsi.text.strings import unpack
 
-# The cost of fetching one slice, in bytes of a bulk read. A column is loaded whole once its slices
-# have cost as much as that, which is never more than twice the best choice in hindsight.
+# The cost of fetching one slice, in bytes of a bulk read. A packed one costs its whole chunk.
+# A column is loaded once its slices have cost as much as that: at most twice the best in hindsight.
 _SLICE_COST = 2**16
 # A column of more bytes than this stays on disk, however often it is sliced.
 _MOST_LOADED = 2**28
 # Up to this many runs of rows are copied one by one, which is quicker than listing their rows.
 _FEW_RUNS = 16
+# Up to this many rows of a packed chunk are put together byte by byte.
+_FEW_ROWS = 500
 
 Conversion = Callable[[Array], Array]
 
@@ -61,7 +63,9 @@ class Column:
     def gather(self, starts: Array, sizes: Array) -> Array:
         """Concatenate some runs of rows, in a new array."""
         if self._loaded is None:
-            self._credit -= len(starts) * _SLICE_COST
+            self._credit -= len(starts) * (
+                self.shape.chunk_bytes if self.shape.packed else _SLICE_COST
+            )
             if self._credit > 0 or not len(starts):
                 order = starts.argsort().tolist()  # so that each chunk is decoded once
                 slices = {run: self._slice(int(starts[run]), int(sizes[run])) for run in order}
@@ -111,13 +115,16 @@ class Column:
         return map(self.chunk, range(len(self._rowids)))
 
     def chunk(self, number: int) -> Array:
+        return self.shape.assemble(self._read(number))
+
+    def _read(self, number: int) -> Array:
         query = "SELECT checksum, data FROM chunks WHERE rowid = ?"
         row = self._connection.execute(query, [self._rowids[number]]).fetchone()
         expected, data = row or (None, None)
         if not isinstance(data, bytes) or checksum(data) != expected:
             raise sqlite3.DatabaseError(f"chunk {number} of {self.name} fails its checksum")
         self._verified.add(number)
-        return self.shape.decode(data)
+        return self.shape.decompress(data)
 
     def _slice(self, start: int, size: int) -> bytes:
         row_bytes, chunk_rows, parts = self.shape.row_bytes, self.shape.chunk_rows, list[Any]()
@@ -130,8 +137,9 @@ class Column:
                     parts.append(blob[row * row_bytes : (row + rows) * row_bytes])
             else:
                 if not self._last or self._last[0] != number:
-                    self._last = number, self.chunk(number)
-                parts.append(self._last[1][row : row + rows].tobytes())
+                    self._last = number, self._read(number)
+                part = self._last[1][row : row + rows]
+                parts.append((part if rows < _FEW_ROWS else self.shape.assemble(part)).tobytes())
             start, size = start + rows, size - rows
         return b"".join(parts)
 
@@ -211,7 +219,7 @@ class Strings(RaggedColumn):
 
     @cached_property
     def _bytes(self) -> bytes:
-        return b"".join([b"\0", *(chunk.data for chunk in self.values.chunks())])
+        return b"\0" + self.values.all().data
 
     @cached_property
     def _strings(self) -> list[str]:

@@ -16,6 +16,8 @@ from lsi.uris import sqlite_uri
 DEFAULT_PATH = Path("index", "lsi.db")
 # How long a reader waits for a commit, and a commit for readers.
 BUSY_SECONDS = 120
+# Columns do their own caching. A small page cache stays in the processor's, and scans faster.
+_CACHED_PAGES = 64
 
 
 def locate(path: str | os.PathLike[str] | None, look_upward: bool = True) -> Path:
@@ -104,6 +106,7 @@ class Reader:
             if not os.path.isfile(self.path):
                 raise self._foreign()
             self._connection = connect(self.path, "ro")
+            self._connection.execute(f"PRAGMA cache_size = {_CACHED_PAGES}")
             self._identity = status.st_dev, status.st_ino
         self._connection.execute("BEGIN")
         (version,) = self._connection.execute("PRAGMA data_version").fetchone()

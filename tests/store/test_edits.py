@@ -59,7 +59,7 @@ def note(id, secret, chance):
 @pytest.fixture
 def notes(build, monkeypatch):
     """Small chunks make many rows, which SQLite has to move between pages."""
-    monkeypatch.setattr(writer, "CHUNK_BYTES", 2 * (chunks.PAGE_BYTES - 4))
+    monkeypatch.setattr(writer, "CHUNK_BYTES", chunks.PAGE_BYTES - 4)
     monkeypatch.setattr("lsi.build.indexer._MOST_UNINVERTED", 300)
     chance = random.Random(1)
     return build([note(f"note{n}", f"secret{n}x", chance) for n in range(1000)], dims=8)
