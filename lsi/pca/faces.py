@@ -8,11 +8,11 @@ import numpy as np
 
 from lsi.errors import SourceError, UsageError
 from lsi.linalg.arrays import Array
-from lsi.pca import facespace, matching
+from lsi.pca import facespace
 from lsi.pca.components import PCA, SHARE, analyse
+from lsi.pca.facespace import Match, Metric
 from lsi.pca.files import FileName, Saved
 from lsi.pca.images import Picture
-from lsi.pca.matching import Match, Metric
 from lsi.pca.portraits import HEIGHT, WIDTH, Gallery, portrait
 
 # A curve of accuracy is measured at no more than this many counts of components.
@@ -42,7 +42,7 @@ class Eigenfaces(Saved):
     owners: Array  # Each photograph's place in `people`.
     people: list[str]
     max_face_distance: float
-    max_distance: dict[str, dict[str, float]]  # By metric, then by way of matching.
+    max_distance: dict[str, dict[str, float]]  # By metric, then by way of facespace.
 
     @classmethod
     def train(cls, faces: Gallery | FileName, components: float | str = SHARE) -> Self:
@@ -58,7 +58,7 @@ class Eigenfaces(Saved):
         known = analysis.scores.reshape(len(owners), 2, -1)
         limits: dict[str, dict[str, float]] = {metric: {} for metric in get_args(Metric)}
         for metric, match in product(get_args(Metric), get_args(Match)):
-            limits[metric][match] = matching.person_limit(known, owners, metric, match)
+            limits[metric][match] = facespace.person_limit(known, owners, metric, match)
         face_limit = facespace.face_limit(gallery.portraits, owners, components)
         return cls(analysis.model, known, owners, people.tolist(), face_limit, limits)
 
@@ -89,7 +89,7 @@ class Eigenfaces(Saved):
             max_face_distance = self.max_face_distance
         row = portrait(image).reshape(1, -1)
         weights = self.space.project(row)
-        distances = matching.to_people(weights, self.known, self.owners, metric, match)[0]
+        distances = facespace.to_people(weights, self.known, self.owners, metric, match)[0]
         nearest, distance = self.people[distances.argmin()], float(distances.min())
         face_distance = float(facespace.face_distances(self.space, row)[0])
         if reject and face_distance > max_face_distance:
@@ -121,9 +121,11 @@ class Eigenfaces(Saved):
         for count in np.unique(np.geomspace(1, self.space.components, _CURVE_POINTS).round()):
             known = self.known[..., : int(count)]
             distances = (
-                matching.held_out(known, self.owners, metric, match)
+                facespace.held_out(known, self.owners, metric, match)
                 if test is None
-                else matching.to_people(weights[:, : int(count)], known, self.owners, metric, match)
+                else facespace.to_people(
+                    weights[:, : int(count)], known, self.owners, metric, match
+                )
             )
             curve[int(count)] = float((people[distances.argmin(axis=1)] == truth)[counted].mean())
         return curve

@@ -3,7 +3,6 @@
 import csv
 import math
 import os
-import re
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext, suppress
@@ -19,23 +18,16 @@ from lsi.errors import LsiError, SourceError, UsageError
 from lsi.linalg.arrays import Array
 from lsi.outputs import new_file, spreadsheet_cell
 from lsi.pca.files import FileName
+from lsi.pca.totals import summary_rows
 from lsi.readers import registry
 from lsi.readers.packing import one_way, open_unpacked
 from lsi.readers.records import delimited, tables
 from lsi.readers.records.rows import CHUNK_ROWS, Spool
-from lsi.readers.records.spellings import MISSING, SpellingSurvey, is_number
+from lsi.readers.records.spellings import MISSING, Converter, SpellingSurvey, is_number
 from lsi.readers.source import NO_PATH, ReadOptions, Source, Unreadable, describe
 
 # A column is numeric if this share of its filled cells are numbers. The others are then mistakes.
 _NUMERIC_SHARE = 0.5
-# What spreadsheets call a row of sums or means, in the commonest European languages.
-_SUMMARY = re.compile(
-    r"\b(?:(?:sub|sous-)?tota(?:l|ls|le|les|al|ux)|sum|summe|somme|som|suma|soma|gesamt\w*|итого"
-    r"|всего|razem|mean|average|avg|mittelwert|durchschnitt|moyenne|media|média|promedio)\b",
-    re.IGNORECASE,
-)
-# A printed sum of rounded figures is off by up to this share.
-_ROUNDING = 0.005
 _NAMES_LISTED = 20
 
 
@@ -88,26 +80,12 @@ class Table:
                 raise SourceError(f"{path} has no column of numbers. {advice[0]}")
 
             converters, doubts = survey.converters((), decimal_comma, _NUMERIC_SHARE)
-            numbers, start = np.empty((len(lines), len(names))), 0
-            places = {name: place for place, name in enumerate(names)}
-            labels: dict[str, list[str]] = {name: [] for name in header if name not in places}
-            # The cells of numeric columns that are no numbers, by row and column.
-            faults: dict[tuple[int, int], str] = {}
-            for cells in spool.chunks():
-                stop = start + len(cells[0])
-                cells += [("",) * (stop - start)] * (len(header) - len(cells))
-                for name, column in zip(header, cells, strict=True):
-                    texts = list(map(converters[name], column) if name in converters else column)
-                    if name in labels:
-                        labels[name] += texts
-                        continue
-                    numbers[start:stop, places[name]] = values = _floats(texts)
-                    for row in np.flatnonzero(~np.isfinite(values)).tolist():
-                        faults[start + row, places[name]] = texts[row]
-                start = stop
+            chunks = (_respelt(cells, header, converters) for cells in spool.chunks())
+            labels: dict[str, list[str]] = {name: [] for name in header if name not in names}
+            numbers, faults = _fill(chunks, len(lines), names, labels)
 
-        summaries = _summary_rows(numbers, labels, faults)
-        for (row, place), cell in sorted(faults.items()):
+        summaries = summary_rows(numbers, labels, [(row, cell) for row, _, cell in faults])
+        for row, place, cell in sorted(faults):
             if not summaries[row]:
                 raise SourceError(" ".join([_fault(cell, lines[row], names[place]), *notes]))
         notes += [f"{doubt}." for doubt in doubts]
@@ -193,6 +171,36 @@ def _sound(row: int, cells: list[str] | Unreadable) -> list[str]:
     return cells
 
 
+def _respelt(
+    cells: list[tuple[str, ...]], header: list[str], converters: dict[str, Converter]
+) -> dict[str, list[str]]:
+    """Name a chunk's columns, and convert their spelling. The last ones may have had no cells."""
+    cells += [("",) * len(cells[0])] * (len(header) - len(cells))
+    return {
+        name: list(map(converters[name], column) if name in converters else column)
+        for name, column in zip(header, cells, strict=True)
+    }
+
+
+def _fill(
+    chunks: Iterable[dict[str, list[str]]],
+    rows: int,
+    names: list[str],
+    labels: dict[str, list[str]],
+) -> tuple[Array, list[tuple[int, int, str]]]:
+    """Extend the labels. Return the numbers, and the row, column and text of what is no number."""
+    numbers, faults, start = np.empty((rows, len(names))), [], 0
+    for chunk in chunks:
+        for name, texts in labels.items():
+            texts += chunk[name]
+        block = np.column_stack([_floats(chunk[name]) for name in names])
+        numbers[start : start + len(block)] = block
+        for row, place in np.argwhere(~np.isfinite(block)).tolist():
+            faults.append((start + row, place, chunk[names[place]][row]))
+        start += len(block)
+    return numbers, faults
+
+
 def _places(names: Sequence[str], header: Sequence[str]) -> list[int]:
     places = {name: place for place, name in enumerate(header)}
     for name in names:
@@ -220,32 +228,3 @@ def _fault(cell: str, line: int, column: str) -> str:
         )
     problem = "the number is missing" if cell.lower() in MISSING else f"{cell!r} is not a number"
     return f"{where}: {problem}. Correct it, drop the row, or --ignore the column."
-
-
-def _summary_rows(
-    numbers: Array, labels: dict[str, list[str]], faults: dict[tuple[int, int], str]
-) -> Array:
-    """Mark the rows of totals and means, which would be outliers that decide the first component.
-
-    Such a row is named so, and in some column holds the sum or the mean of the other rows, or of
-    those next to it. A row with no name must hold the sum in every column.
-    """
-    texts = [(row, cell) for (row, _), cell in faults.items()]
-    texts += (pair for column in labels.values() for pair in enumerate(column))
-    is_named = np.zeros(len(numbers), bool)
-    is_named[[row for row, cell in texts if len(cell) < 40 and _SUMMARY.search(cell)]] = True
-    values, marks = np.nan_to_num(numbers, posinf=0, neginf=0), np.zeros(len(numbers), bool)
-    named = np.flatnonzero(is_named).tolist()
-    total, count = values.sum(axis=0, where=~is_named[:, None]), len(numbers) - len(named)
-    for before, row, after in zip([-1, *named], named, [*named[1:], len(numbers)], strict=False):
-        groups = values[before + 1 : row], values[row + 1 : after]
-        for sums, size in (total, count), *((group.sum(axis=0), len(group)) for group in groups):
-            if size > 1:
-                is_sum = np.isclose(numbers[row], sums, _ROUNDING, 0)
-                is_mean = np.isclose(numbers[row], sums / size, _ROUNDING, 0)
-                marks[row] |= is_sum.all() or (is_sum & (sums != 0)).any() or is_mean.mean() > 0.5
-    if not named and len(numbers) > 3 and len(total) > 1 and total.all():
-        for row in np.flatnonzero(np.isclose(values[:, 0], total[0] / 2, 1e-6, 0)).tolist():
-            is_blank = bool(labels) and not any(column[row] for column in labels.values())
-            marks[row] = is_blank and np.allclose(values[row], total / 2, 1e-6, 0)
-    return marks

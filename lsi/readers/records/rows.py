@@ -67,6 +67,8 @@ def checked(row: int, value: Any) -> Row:
 
 
 class _Reader:
+    """Surveys one file's records a chunk at a time, and converts each as soon as that is safe."""
+
     def __init__(self, source: Source, typed: bool) -> None:
         self._source = source
         self._roles = RoleSurvey(source)
@@ -110,6 +112,7 @@ class _Reader:
         return self._roles.is_settled and self._spellings.is_settled and not is_all_faults
 
     def _announce(self) -> list[Note]:
+        """Tell the roles, once. This is also where a file with nothing to search is refused."""
         if self._is_announced or not self._roles.names:
             return []
         self._is_announced = True
@@ -142,14 +145,10 @@ class _Reader:
             self._spellings.add(name, columns[name])
 
     def _convert(
-        self, chunk: list[Row], shape: Shape | None, converters: dict[str, Converter]
+        self, chunk: list[Row], shared: Shape | None, converters: dict[str, Converter]
     ) -> list[Item]:
-        if shape:
-            return self._documents(chunk, shape, converters)
         items: list[Item] = []
-        for shape, run in groupby(
-            chunk, lambda row: tuple(row[1]) if type(row[1]) is dict else None
-        ):
+        for shape, run in [(shared, iter(chunk))] if shared else groupby(chunk, _shape):
             if shape is not None:
                 items += self._documents(list(run), shape, converters)
                 continue
@@ -185,6 +184,10 @@ class _Reader:
                 if not title and (not text or text.isspace()):
                     items[place] = self._source.bad_row(numbers[place], reason)
         return items
+
+
+def _shape(row: Row) -> Shape | None:
+    return tuple(row[1]) if type(row[1]) is dict else None
 
 
 def _plain_columns(records: list[Record], rows: int) -> dict[str, Sequence[Any]]:
