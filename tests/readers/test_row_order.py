@@ -15,6 +15,7 @@ from lsi.document import Cause, Document, Skipped
 from lsi.pca import Table
 from lsi.readers import ReadOptions, files, read_objects, read_stream
 from lsi.readers.records import rows
+from lsi.readers.source import Source
 
 FORMATS = "csv", "xlsx", "json", "jsonl", "parquet", "db", "frame", "iterable", "stdin"
 
@@ -168,3 +169,15 @@ def test_an_emptied_table_is_not_taken_for_a_damaged_one(tmp_path, name, content
     [item] = files.read_file(str(tmp_path / name), ReadOptions(), named)
     assert isinstance(item, Skipped)
     assert item.cause in (Cause.EMPTY, Cause.LEFT_OUT)
+
+
+@pytest.mark.parametrize(("cell", "has_rows"), [("the printer jams {}", True), ("{}", False)])
+def test_a_file_that_is_cut_short_is_damaged_and_gives_its_first_rows(sort_out, cell, has_rows):
+    def records():
+        yield from ((n, {"note": cell.format(n)}) for n in range(1, 301))
+        raise EOFError
+
+    items = []
+    with pytest.raises(EOFError):
+        items.extend(rows.documents(records(), Source("t.csv", io.BytesIO(), ReadOptions(), False)))
+    assert len(sort_out(items).documents) == 300 * has_rows

@@ -98,7 +98,10 @@ class _Reader:
             if self._first_fault and not self._roles.names:
                 raise failure or Unreadable(self._first_fault)
             if spool.tell():
-                yield self._announce()
+                try:
+                    yield self._announce()
+                except Unreadable as error:  # Part of a file cannot show that it has no text.
+                    raise failure or error from None
                 in_roles = self._roles.overall().names
                 converters, notes = self._spellings.converters(but=in_roles)
                 yield [Note(f"{self._source.label}: {note}.") for note in notes]
