@@ -1,23 +1,37 @@
 """Rules that bring together forms of a word which Snowball would leave apart."""
 
 import re
+from itertools import product
 
-# Snowball guesses what "-ed", "-ing" and "-s" were added to, and for these bases it guesses wrong:
-# "overheating" gives "overh", and "queued" gives "queu". A group named `e` lost a final e.
-_ENGLISH_REGULAR = re.compile(
-    r"""(?P<e>.+(?:[ae]nc|ic|iv|u|hous)|dy(?=ed)|sho|to|ho|silhouett)(?:ed|ing)
-    |(.+(?:[hst]eat|vereat|oat|eed|ff)|dye|boycott|putt|[pb]urr|whirr)(?:ed|ings?)
-    |(pan|traff|mim|picn|frol)(ic)k(?:ed|ing)
-    |([ei]mbed|.*sled|trek|spec|rev|quiz|gas|.*[df]uel|gel|dial|initial|.*focus|bias)
-        .(?<=dd|kk|cc|vv|zz|ss|ll)(?:ed|ings?|es)
-    |(alias|atlas|bus|canvas|gas|iris|lens|pelvis|penis|plus|trellis|yes)(?:es|ed|ing)
-    |(.*(?:eau|menu|guru|[cgt]pu|sku)|emu|tutu|haiku|pro|spa|bra)s
-    |(free|knee|tee)d""",
-    re.VERBOSE,
+# Snowball guesses what "-ed" and "-ing" were added to, and for bases with these endings it guesses
+# wrong: "queued" gives "queu", and "overheating" gives "overh".
+_ENDS_BEFORE_E = "anc", "enc", "ic", "iv", "u", "hous", "houett"
+_ENDS = (
+    "heat",
+    "seat",
+    "treat",
+    "vereat",
+    "oat",
+    "eed",
+    "ff",
+    "dye",
+    "cott",
+    "purr",
+    "whirr",
+    "putt",
 )
+# It also mistakes these words, when they take these suffixes. `+` repeats the last letter.
+_SUFFIXED = {
+    "ked king": "frolic mimic panic picnic traffic",
+    "+ed +ing +ings +es": "bias bobsled dial duel embed focus fuel gas gel imbed initial quiz "
+    "refocus refuel rev spec trek",
+    "es ed ing": "alias atlas bus canvas gas iris lens pelvis penis plus purr trellis yes",
+    "s": "bra bureau chateau cpu emu gpu guru haiku menu plateau pro sku spa submenu tableau tutu",
+    "d": "dye free hoe knee shoe tee toe",
+}
 # Each base, and its irregular forms. Those that are words in their own right, such as "left",
 # "saw" and "leaves", are left out. So are Latin plurals in -ices, which cost CACM .03 in nDCG@10.
-_ENGLISH_IRREGULAR = {
+_BASES = {
     form: base
     for base, *forms in map(
         str.split,
@@ -101,6 +115,10 @@ _ENGLISH_IRREGULAR = {
         ],
     )
     for form in forms
+} | {
+    base + suffix.replace("+", base[-1]): base
+    for suffixes, bases in _SUFFIXED.items()
+    for suffix, base in product(suffixes.split(), bases.split())
 }
 
 # Vowel harmony: an i is dotless if the next other vowel is a or u, or, at the end of a word, if the
@@ -112,9 +130,13 @@ _LAST_VOWEL = re.compile("(?<=....)[aeıiuü][sy]?$")
 
 def english_base(word: str) -> str:
     """Return the uninflected word where Snowball would miss it, and otherwise the word."""
-    if word.endswith(("ed", "ing", "s")) and (match := _ENGLISH_REGULAR.fullmatch(word)):
-        return "".join(match.groups("")) + "e" * bool(match["e"])
-    return _ENGLISH_IRREGULAR.get(word, word)
+    if word.endswith(("ed", "ing", "ings")):
+        base = word[: word.rindex("e" if word[-1] == "d" else "i")]
+        if len(base) > 1 and base.endswith(_ENDS_BEFORE_E):
+            return base + "e"
+        if base.endswith(_ENDS):
+            return base
+    return _BASES.get(word, word)
 
 
 def turkish_harmony(word: str) -> str:
