@@ -3,7 +3,7 @@ BIN := .venv/bin
 READY := .venv/ready
 DATA ?= ../shared/data
 
-.PHONY: demo test docs bench bench-quality bench-more lock
+.PHONY: demo test docs bench bench-quality bench-more lock wheels
 
 $(READY): pyproject.toml requirements-dev.txt
 	$(PYTHON) -m venv .venv
@@ -47,3 +47,6 @@ bench-more: $(READY)
 lock:
 	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --all-extras --group dev \
 		--no-header --no-annotate pyproject.toml -o requirements-dev.txt
+
+wheels: $(READY)
+	UV=$(BIN)/uv .ci/wheels
