@@ -5,7 +5,7 @@ from math import log
 import numpy as np
 
 from lsi.linalg.arrays import Array, distinct, largest
-from lsi.query.lexicon import UNKNOWN, look_up, main_languages, shelf_for, stem_of
+from lsi.query.lexicon import UNKNOWN, look_up, main_languages, shelf_for, stems_of
 from lsi.query.phrases import with_phrase
 from lsi.store.collection import Collection, cached
 from lsi.text import languages
@@ -46,7 +46,7 @@ def is_of_compounding_language(collection: Collection, term: int) -> bool:
 def with_unknown_part(collection: Collection, spelling: str) -> list[int]:
     """List the compounds that hold a word which the index lacks by itself."""
     spoken = [name for name in main_languages(collection) if name in _COMPOUNDING]
-    stems = [stem_of(collection, spelling, name) for name in spoken]
+    stems = [stems_of(collection, [spelling], name)[0] for name in spoken]
     if is_sure := len(spelling) >= _UNMISTAKABLE:
         stems.append(languages.fold(spelling))
     found = dict.fromkeys(term for stem in stems for term in containing(collection, stem))

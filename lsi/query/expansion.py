@@ -157,7 +157,7 @@ def _guesses(draft: Draft, word: str) -> list[Guess]:
     guesses = spelling.corrections(collection, word, may_replace=not is_in_capitals)
     if len(word) >= spelling.SHORTEST_BEGINNING:
         guesses += spelling.completions(collection, word)
-    return guesses
+    return guesses or spelling.other_forms(collection, word)
 
 
 def _correct(draft: Draft, word: str, guesses: list[Guess], is_among_strangers: bool) -> None:
@@ -176,7 +176,7 @@ def _correct(draft: Draft, word: str, guesses: list[Guess], is_among_strangers: 
         _adopt(draft, word, guesses[0], _TRUST)
         draft.add_variants(word, _runners_up(guesses))
     elif wholes:
-        draft.replace(word, Replacement((wholes[0],), _TRUST), collection.spelling(wholes[0]))
+        _adopt(draft, word, spelling.guess_at(collection, wholes[0]), _TRUST)
     elif parts := compounds.split(collection, word):
         draft.replace(word, Replacement(tuple(parts.values()), _TRUST), " ".join(parts))
     draft.add_variants(word, dict.fromkeys(wholes, _COMPOUND))

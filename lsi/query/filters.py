@@ -11,7 +11,7 @@ import numpy as np
 from lsi.errors import UsageError
 from lsi.linalg.arrays import Array, distinct
 from lsi.options import Filters
-from lsi.query.lexicon import look_up
+from lsi.query.lexicon import UNKNOWN, look_up
 from lsi.query.phrases import with_phrase
 from lsi.query.terms import Clause, Query
 from lsi.store.collection import Collection, cached
@@ -103,6 +103,7 @@ def _passing(collection: Collection, filters: Filters) -> _Passing:
         documents &= ~_in_files(collection, filters.exclude)
     for text in filters.without:
         documents[of_passages(holding(collection, text, exactly=False))] = False
+        documents[of_passages(_labelled(collection, text))] = False
     parts = [_Passing(documents)]
     for text in filters.phrase:
         found = holding(collection, text, exactly=True)
@@ -142,6 +143,13 @@ def _paths(collection: Collection) -> list[tuple[int, str]]:
 def _composed(path: str) -> str:
     """macOS writes é as two characters, and a keyboard as one."""
     return unicodedata.normalize("NFC", path)
+
+
+def _labelled(collection: Collection, text: str) -> Array:
+    """Find the passages that have one word in a name, a tag or a hyphenated spelling."""
+    terms = np.array([term for _, term in look_up(collection, words(text)).values()])
+    is_one_word = len(terms) == 1 and terms[0] != UNKNOWN
+    return collection.snapshot.label_postings.of(terms if is_one_word else terms[:0])[1]
 
 
 @cached(64)

@@ -104,17 +104,17 @@ def look_up(collection: Collection, spellings: list[str]) -> dict[str, tuple[int
 
 def term_by_stem(collection: Collection, spelling: str) -> int | None:
     for language in main_languages(collection):
-        stem = stem_of(collection, spelling, language)
+        [stem] = stems_of(collection, [spelling], language)
         term = collection.snapshot.vocabulary.stems.find(stem)
         if term is not None or stem[0] == languages.STOP_MARK:
             return term
     return None
 
 
-def stem_of(collection: Collection, spelling: str, language: str) -> str:
-    """Stem a word by the rules that the index was built with."""
+def stems_of(collection: Collection, spellings: list[str], language: str) -> list[str]:
+    """Stem words by the rules that the index was built with."""
     own, analyser = collection.snapshot.settings.stop_words, collection.snapshot.meta["analyser"]
-    return languages.stems([spelling], language, own, analyser)[0]
+    return languages.stems(spellings, language, own, analyser)
 
 
 def is_stop_word(collection: Collection, spelling: str) -> bool:

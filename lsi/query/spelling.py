@@ -6,12 +6,13 @@ word is common, and if it occurs together with the rest of the query.
 
 import re
 from math import exp, log
+from string import ascii_lowercase
 from typing import NamedTuple
 
 import numpy as np
 
 from lsi.linalg.arrays import Array, largest
-from lsi.query.lexicon import shelf_for
+from lsi.query.lexicon import main_languages, shelf_for, stems_of
 from lsi.store.collection import Collection
 from lsi.text.languages import fold
 
@@ -58,6 +59,37 @@ def corrections(collection: Collection, spelling: str, may_replace: bool = True)
             cost = _EDIT * edits + _REPLACEMENT * is_replaced
             found.append(Guess(terms.item(word), word, log(uses.item(word) + 1) - cost, False))
     return found
+
+
+def other_forms(collection: Collection, spelling: str) -> list[Guess]:
+    """Guess at a slip in a form that the index lacks: `protets`, where it has only `protect`.
+
+    Each way to undo one slip is stemmed. A replaced letter is not tried, as too many would fit.
+    """
+    if len(spelling) < _ONE_EDIT:
+        return []
+    # With the right letter much looks like an ending, so a slip must lie within a long stem.
+    least_stems = {}
+    for at in range(len(spelling) - 2, 0, -1):
+        head, letter, tail = spelling[:at], spelling[at], spelling[at + 1 :]
+        for missing in ascii_lowercase:
+            least_stems[head + missing + letter + tail] = max(at, _ONE_EDIT) + 1
+        least_stems[head + tail[0] + letter + tail[1:]] = max(at + 1, _ONE_EDIT - 1)
+        if letter == head[-1]:
+            least_stems[head + tail] = max(at + 1, _ONE_EDIT - 1)
+    stems = stems_of(collection, list(least_stems), main_languages(collection)[0])
+    pairs = zip(stems, least_stems.values(), strict=True)
+    long_enough = dict.fromkeys(stem for stem, least in pairs if len(stem) >= least)
+    terms = map(collection.snapshot.vocabulary.stems.find, long_enough)
+    return [guess_at(collection, term) for term in terms if term is not None]
+
+
+def guess_at(collection: Collection, term: int) -> Guess:
+    """Stand for a term by its commonest spelling."""
+    vocabulary = collection.snapshot.vocabulary
+    words = np.flatnonzero(vocabulary.word_terms.all() == term)
+    uses = vocabulary.word_uses.all().take(words)
+    return Guess(term, words.item(uses.argmax()), log(int(uses.sum()) + 1) - _EDIT, False)
 
 
 def completions(collection: Collection, beginning: str, most: int = _COMPLETIONS) -> list[Guess]:

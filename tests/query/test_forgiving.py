@@ -61,7 +61,8 @@ def names(hits):
         ("sqlite vaccum", "vacuum", {"vaccum": "vacuum"}),
         ("electron notar", "electron", {"notar": "notarytool"}),
         ("kube pod", "kubernetes", {"kube": "kubernetes"}),
-        ("sql", "vacuum", {"sql": "sqlite"}),
+        ("vac", "vacuum", {"vac": "vacuum"}),
+        ("sleeeping", "heroku", {"sleeeping": "sleeps"}),
         ("hoase", "house", {"hoase": "house"}),
         ("hoase stable", "horse", {"hoase": "horse"}),
         ("max_conections", "limits", {"max_conections": "max_connections"}),
@@ -159,6 +160,18 @@ def test_an_english_word_is_not_found_inside_another(build, others):
     index = build(english | others)
     assert [hit.id for hit in index.search("Kosten")] == list(others)
     assert [hit.id for hit in index.search("port")] == ["b"]
+
+
+def test_leaving_a_word_out_takes_its_hyphenated_spelling_too(index):
+    assert names(index.search("wifi", without="wifi")) == []
+
+
+def test_a_removed_documents_words_are_never_offered(build, articles):
+    index = build([*articles, lsi.Document("secret", "The passphrase is zanzibarite.")])
+    assert index.search("zanzib").corrected == {"zanzib": "zanzibarite"}
+    index.remove("secret")
+    for query in "zanzib", "zanzbarite", "zanz*":
+        assert "zanzibar" not in str(index.search(query, operators=True).to_dict())
 
 
 def test_any_one_slip_after_the_first_letter_is_mended(sample, articles):
