@@ -3,10 +3,11 @@ import json
 import sys
 from concurrent.futures import ThreadPoolExecutor
 
+import pytest
 from mcp import Client, StdioServerParameters
 
 import lsi
-from lsi.mcp import ANSWER_CHARACTERS
+from lsi.mcp import ANSWER_CHARACTERS, server
 
 CALLS = [
     ("search", {"query": "brake pads", "where": ["subject=cars"]}),
@@ -45,3 +46,32 @@ def test_a_missing_extra_names_its_install_command(run, write, monkeypatch):
     write({"a.txt": "fox"})
     assert "lsi-search[mcp]" in run("mcp", status=1).err
     assert "lsi-search[cluster]" in run("index", "a.txt", "--cluster", "local", status=1).err
+
+
+def call(index, name, **arguments):
+    with ThreadPoolExecutor() as pool:
+        answer = pool.submit(asyncio.run, server(index).call_tool(name, arguments)).result()
+    return answer.structured_content
+
+
+@pytest.mark.parametrize("parameter", ["next", "passages"])
+def test_get_reads_a_whole_book_by_the_next_that_it_returns(build, parameter):
+    text = "".join(f"Sentence {number} is here. " for number in range(4000))
+    index, read, place = build({"book": text}), "", 1
+    while place:
+        answer = call(index, "get", id="book", **{parameter: place})
+        read += "".join(passage["text"] for passage in answer["passages"])
+        place = answer["next"]
+    assert read == text
+
+
+def test_a_search_filters_sorts_and_reports_corrections(sample):
+    cars = call(sample, "search", where=["subject=cars"], sort="title:desc", n=2)
+    assert ([hit["id"] for hit in cars["hits"]], cars["total"]) == (
+        ["cars/tyres", "cars/turbocharger"],
+        17,
+    )
+    assert call(sample, "search", query="raditor")["corrected"] == {"raditor": "radiator"}
+    for operators in False, True:
+        hits = call(sample, "search", query="engine -radiator", operators=operators)["hits"]
+        assert ("cars/radiator" in [hit["id"] for hit in hits]) != operators
