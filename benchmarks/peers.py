@@ -65,6 +65,10 @@ class ScikitLearn:
     def search(self, query, count=10):
         return best(self.rows @ (self.vectorizer.transform([query]) @ self.terms)[0], count)
 
+    def batch(self, queries):
+        scores = (self.vectorizer.transform(queries) @ self.terms) @ self.rows.T
+        return np.argpartition(-scores, 10)[:, :10]
+
     def similar(self, number):
         return best(self.rows @ self.rows[number], 11)
 

@@ -3,28 +3,39 @@
 import csv
 import random
 import re
+import shutil
+from contextlib import chdir
 from unittest.mock import patch
 
 import numpy as np
-from common import JUDGED, newsgroups, records, row, table, wikipedia, workplace
+from common import JUDGED, newsgroups, records, row, table, wikipedia, with_typo, workplace
 from peers import PEERS, read_texts
 from scipy.stats import pearsonr, spearmanr
 from sklearn.metrics import normalized_mutual_info_score
 
 import lsi
-from lsi.evaluation.judging import mean_measures
+from lsi.evaluation.judging import answer, mean_measures
 from lsi.evaluation.judgments import read_folder
+from lsi.options import Options
 from lsi.query.terms import parse
-from lsi.rank import hybrid
+from lsi.rank import evidence, hybrid
 from lsi.vectors import scan
 
 STEPS = {
+    "+ corrections, compounds and spellings": [],
     "+ latent counts": ["latent_counts"],
-    "+ title": ["title"],
-    "+ nearness, pairs, phrase": ["nearness", "pairs", "phrase"],
+    "+ names, titles and headings": [
+        "labels", "name", "title", "named_exactly", "heading", "tag", "folder", "description",
+    ],
+    "+ a title's question words and cosine": ["question_words", "title_cosine"],
+    "+ defining lines": ["definition"],
+    "+ proximity, pairs, phrase": ["proximity", "pairs", "phrase"],
+    "+ the whole document": ["document", "other_passages"],
     "+ feedback": ["word_feedback", "latent_feedback"],
     "+ neighbours: the default": ["neighbours"],
-}
+}  # fmt: skip
+QUESTIONS = "stackfaq", "covid-faq-en", "covid-faq-de", "liveqa-med", "or-sharc"
+FOLDERS = "postgres", "sqlite", "vault"
 
 
 def peer_measures(folder, name):
@@ -54,13 +65,62 @@ def ranking(data):
         report(peer, lambda name, peer=peer: peer_measures(data / "judged" / name, peer))
     report("`--mode latent`", ours("latent"))
     report("`--mode lexical`", ours("lexical"))
-    recipe = hybrid.Recipe(*[0] * len(hybrid.RECIPE))
-    for step, names in STEPS.items():
-        recipe = recipe._replace(**{name: getattr(hybrid.RECIPE, name) for name in names})
-        with patch.object(hybrid, "RECIPE", recipe):
-            report(step, ours("hybrid"))
+    report("the default", ours("hybrid"))
     with patch.object(scan, "SKETCHED_PASSAGES", 0):
         report("the same, as if the collection were large", ours("hybrid"))
+
+
+def scores(folder, mode, typos=False):
+    """Return a collection's nDCG@10, or a folder's reciprocal rank for each kind of query."""
+    judged = read_folder(folder)
+    if typos:
+        judged = judged._replace(queries={id: with_typo(q) for id, q in judged.queries.items()})
+    with lsi.Index.open(folder.name) as index, index.collection() as collection:
+        judged = judged.matched_to(collection.snapshot.documents.ids.all())
+        run = answer(collection, judged, Options(mode=mode))
+    kinds = [mean_measures(run, judged.only(ids))["mrr@10"] for ids in judged.kinds.values()]
+    return kinds or [mean_measures(run, judged)["ndcg@10"]]
+
+
+def everyday(data):
+    sets = [data / "everyday" / name for name in (*QUESTIONS, "qmsum")]
+    folders = [data / "folders" / name for name in FOLDERS]
+    for folder in sets:
+        lsi.Index.build(folder / "corpus.jsonl", folder.name)
+    for folder in folders:
+        shutil.unpack_archive(folder / "files.tar.xz", f"{folder.name}-files", filter="data")
+        with chdir(f"{folder.name}-files/files"):
+            lsi.Index.build(".", f"../../{folder.name}")
+
+    def measured(folders, *how):
+        return [value for folder in folders for value in scores(folder, *how)]
+
+    def report(who, values):
+        row(who, *(f"{value:.3f}".removeprefix("0") for value in values))
+
+    kinds = [f"{folder.name}, {kind}" for folder in folders for kind in read_folder(folder).kinds]
+    runs = {
+        "`--mode lexical`": ["lexical"],
+        "the default": ["hybrid"],
+        "`--mode lexical`, with a typo": ["lexical", True],
+        "the default, with a typo": ["hybrid", True],
+    }
+    table("Everyday questions, nDCG@10", "", *QUESTIONS, "mean", "qmsum")
+    for who, how in runs.items():
+        *values, long = measured(sets, *how)
+        report(who, [*values, np.mean(values), long])
+    table("Folders, mean reciprocal rank", "", *kinds)
+    for who, how in runs.items():
+        report(who, measured(folders, *how))
+
+    table("What each step adds", "", "judged", "questions", "qmsum", *kinds)
+    weights = evidence.Weights(*[0] * len(evidence.WEIGHTS))
+    for step, names in STEPS.items():
+        weights = weights._replace(**{name: getattr(evidence.WEIGHTS, name) for name in names})
+        with patch.object(evidence, "WEIGHTS", weights), patch.object(hybrid, "WEIGHTS", weights):
+            abstracts = measured([data / "judged" / name for name in JUDGED], "hybrid")
+            *values, long = measured(sets, "hybrid")
+            report(step, [np.mean(abstracts), np.mean(values), long, *measured(folders, "hybrid")])
 
 
 def firsts(index, questions):
@@ -144,5 +204,6 @@ def similarity(data):
 if __name__ == "__main__":
     with workplace() as data:
         ranking(data)
+        everyday(data)
         known_items(data, wikipedia(data))
         similarity(data)

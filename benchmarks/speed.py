@@ -139,9 +139,11 @@ def queries(name, index, rows):
         results = in_turns(*(partial(warm, ask, questions) for ask in askers.values()))
         for who, (middle, high) in zip(askers, results, strict=True):
             row(kind, who, f"{middle:.2f}", f"{high:.2f}", f"{results[0][0] / middle:.1f}×")
-    batch = timed(index.search_many, short, mode="latent") / len(short)
-    print(f"\nIn a batch, a latent query takes {batch * 1000:.2f} ms")
-
+    many, peer = short_queries(rows, 1000), peers["scikit-learn"]
+    ours, theirs = in_turns(
+        partial(timed, index.search_many, many, mode="latent"), partial(timed, peer.batch, many)
+    )
+    print(f"\n{len(many)} latent queries in a batch: {ours:.2f} s, NumPy {theirs / ours:.1f}× that")
     print(f"Recall@10 of latent queries: {recall(index.search, short[::2]):.3f}")
     print(f"Recall@10 of similar: {recall(index.similar, [ids[n] for n in numbers[::2]]):.3f}")
 

@@ -7,7 +7,6 @@ f is the count of term t in passage p, and wₜ is the term's share of the query
 
 import sys
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -15,11 +14,8 @@ from lsi.linalg.arrays import Array, totals_by
 from lsi.options import Options
 from lsi.query.terms import Query
 from lsi.rank.collector import Collector, Scored
-from lsi.rank.ranker import Ranker, WordCandidates
+from lsi.rank.ranker import Pairs, Ranker, WordCandidates
 from lsi.store.collection import Collection, cached, idf
-
-if TYPE_CHECKING:
-    from lsi.rank.similar import Pairs
 
 # How slowly repeats of a word stop counting, and how far length counts against a passage.
 K1, B = 1.2, 0.75
@@ -36,7 +32,7 @@ class Lexical(Ranker):
         passages, scores = collector.candidates(weighted.passage_scores(), 0, options.n)
         return Scored(passages, scores * weighted.known_share)
 
-    def similarity(self, pairs: "Pairs") -> Array:
+    def similarity(self, pairs: Pairs) -> Array:
         return np.where(pairs.word_cosines > 0, pairs.word_cosines, np.nan)
 
 

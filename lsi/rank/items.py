@@ -62,7 +62,7 @@ class Items:
     def nearest(self, vectors: Array, count: int, oversampling: int) -> Array:
         """List at least `count` items for each vector, nearest first by the int8 scan."""
         collector, [vector] = self.collector, vectors
-        [estimates] = self.collection.scanner.estimates(vectors)
+        estimates = self.collection.scanner.estimates(vector)
         if not collector.is_grouping:
             found = latent.nearest(collector, vector, estimates, count, oversampling)
         else:

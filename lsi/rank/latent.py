@@ -1,6 +1,7 @@
 """The latent ranker of Deerwester et al. (1990): cos(q̂Σᴾ, vⱼΣᴾ), where q̂ = qᵀUΣ⁻¹."""
 
 from collections.abc import Callable, Iterator, Sequence
+from itertools import pairwise
 
 import numpy as np
 
@@ -10,11 +11,13 @@ from lsi.query.terms import Query
 from lsi.rank.collector import NOTHING, Collector, Scored
 from lsi.rank.ranker import Ranker
 from lsi.store.collection import Collection
-from lsi.vectors.scan import MARGIN, Scanner
+from lsi.vectors.scan import BATCH, MARGIN, Scanner
 
 _BELOW_ANY_COSINE = -2.0
-# Bounds on memory: vectors decoded at once, and cosines in one matrix product of a batch.
-_ROWS_AT_ONCE, _COSINES_AT_ONCE = 8192, 2**23
+# Bounds on memory: vectors decoded at once, and a batch's queries and sampled cosines at once.
+_ROWS_AT_ONCE, _QUERIES_AT_ONCE, _SAMPLED_AT_ONCE = 8192, 256, 2**22
+# A batch samples one document in 16. A larger sample takes longer, and lets fewer passages through.
+_SAMPLE_STRIDE = 16
 # A sketch shortlists one passage in 128, and at least 1,024. A longer list misses less.
 _SHORTLIST_RATIO, _SHORTEST_LIST = 128, 1024
 # A shortlist is trusted if this many of its best by the full cosine were in its upper half.
@@ -25,20 +28,38 @@ class Latent(Ranker):
     takes_scaling = True
 
     def search(self, collector: Collector, query: Query, options: Options) -> Scored:
-        return next(self.search_many(collector, [query], options))
+        collection, vector = collector.collection, query.vector
+        # The scan is for P = 1, so any other scaling compares every passage exactly.
+        count = options.n if options.scaling == 1 else collection.size
+        passages, _ = nearest(collector, vector, collection.scanner.estimates(vector), count)
+        return Scored(passages, cosines(collection, vector, passages, options.scaling))
 
     def search_many(
         self, collector: Collector, queries: Sequence[Query], options: Options
     ) -> Iterator[Scored]:
-        collection = collector.collection
-        step = max(_COSINES_AT_ONCE // max(collection.size, 1), 1)
-        # The scan is for P = 1, so any other scaling compares every passage exactly.
-        count = options.n if options.scaling == 1 else collection.size
+        """Scan for a block of queries in one matrix product.
+
+        The n-th best cosine among a sample of the documents is a floor for that among them all.
+        """
+        collection, n = collector.collection, options.n
+        sample = collection.snapshot.documents.first_passages.all()[:-1:_SAMPLE_STRIDE]
+        if collector.allowed is not None:
+            sample = sample[collector.allowed[sample]]
+        if len(queries) < BATCH or options.scaling != 1 or len(sample) < n:
+            yield from super().search_many(collector, queries, options)
+            return
+        step = min(_SAMPLED_AT_ONCE // len(sample) + 1, _QUERIES_AT_ONCE)
         for start in range(0, len(queries), step):
             vectors = np.array([query.vector for query in queries[start : start + step]])
-            for vector, scanned in zip(vectors, collection.scanner.estimates(vectors), strict=True):
-                passages, _ = nearest(collector, vector, scanned, count)
-                yield Scored(passages, cosines(collection, vector, passages, options.scaling))
+            floors = np.partition(collection.scanner.cosines(vectors, sample), -n)[:, -n] - MARGIN
+            floors[~vectors.any(axis=1)] = np.inf
+            (passages, offsets), scanned = collection.scanner.above(vectors, floors)
+            for vector, (first, last) in zip(vectors, pairwise(offsets.tolist()), strict=True):
+                found = Scored(passages[first:last], scanned[first:last])
+                if collector.allowed is not None:
+                    found = found.take(collector.allowed[found.passages])
+                best = found.passages[found.scores >= collector.kth_score(found, n) - MARGIN]
+                yield Scored(best, cosines(collection, vector, best))
 
 
 def cosines(

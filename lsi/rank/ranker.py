@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple, Protocol
 
 from lsi.linalg.arrays import Array
 from lsi.options import Options
@@ -10,8 +10,18 @@ from lsi.query.terms import Query
 from lsi.rank.collector import Collector, Scored
 from lsi.store.collection import Collection
 
-if TYPE_CHECKING:
-    from lsi.rank.similar import Pairs
+
+class Pairs(Protocol):
+    """What is known of b examples and p candidates for each. The vectors have length 1."""
+
+    @property
+    def example_vectors(self) -> Array: ...  # (b, k)
+    @property
+    def vectors(self) -> Array: ...  # (b, p, k)
+    @property
+    def cosines(self) -> Array: ...  # (b, p)
+    @property
+    def word_cosines(self) -> Array: ...  # (b, p), by tf-idf
 
 
 class WordCandidates(NamedTuple):
@@ -54,6 +64,6 @@ class Ranker(ABC):
         """Return a way to find where a text answers the query, if it holds none of its words."""
         return None
 
-    def similarity(self, pairs: "Pairs") -> Array:
+    def similarity(self, pairs: Pairs) -> Array:
         """Score each example's candidates (examples, candidates). NaN means no hit."""
         return pairs.cosines

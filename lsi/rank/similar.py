@@ -14,7 +14,7 @@ from lsi.query.terms import UNKNOWN, Query
 from lsi.rank import latent
 from lsi.rank.collector import Scored
 from lsi.rank.items import Items, document_terms, document_vectors, word_vectors
-from lsi.rank.ranker import Ranker, WordCandidates
+from lsi.rank.ranker import Pairs, Ranker, WordCandidates
 from lsi.store.collection import Collection
 
 # The counter-examples together weigh this much, beside 1 for the examples.
@@ -57,11 +57,12 @@ def combine(
     return Examples(vectors, words, np.array([_NO_ITEM]))
 
 
-class Pairs:
+class Pool:
     """Examples and their candidates (b, p). Each comparison is made when a ranker asks for it."""
 
     def __init__(self, items: Items, examples: Examples, candidates: Array) -> None:
         self._items, self.examples, self.candidates = items, examples, candidates
+        self.example_vectors = examples.vectors
 
     @cached_property
     def vectors(self) -> Array:
@@ -105,7 +106,7 @@ def blend(pairs: Pairs) -> Array:
         return scores
 
     subjects = unit(pairs.vectors[..., :_BROAD_DIMS])
-    subject = unit(pairs.examples.vectors[:, :_BROAD_DIMS])
+    subject = unit(pairs.example_vectors[:, :_BROAD_DIMS])
     first = score(_dots(subjects, subject))
     weights = first * (first >= np.maximum(np.sort(first)[:, -_FEEDBACK_DOCUMENTS:][:, :1], 0))
     centroid = (
@@ -121,7 +122,7 @@ def _dots(rows: Array, vectors: Array) -> Array:
     return dots
 
 
-def pool(items: Items, examples: Examples, ranker: Ranker, size: int) -> Pairs:
+def pool(items: Items, examples: Examples, ranker: Ranker, size: int) -> Pool:
     """Pair each example with `size` items: those that share its rare words, then the nearest."""
     found = items.nearest(examples.vectors, size + (examples.items[0] != _NO_ITEM), _OVERSAMPLING)
     if rule := ranker.word_candidates:
@@ -133,7 +134,7 @@ def pool(items: Items, examples: Examples, ranker: Ranker, size: int) -> Pairs:
     is_unwanted = (found == _NO_ITEM) | (found == examples.items[:, None])
     is_unwanted[rows, order[:, 1:]] |= ordered[:, 1:] == ordered[:, :-1]
     width = min(size, found.shape[1] - is_unwanted.sum(axis=1).max())
-    return Pairs(
+    return Pool(
         items, examples, np.sort(found[rows, is_unwanted.argsort(kind="stable")[:, :width]])
     )
 

@@ -18,10 +18,10 @@ from lsi.text.strings import unpack
 _SLICE_COST = 2**16
 # A column of more bytes than this stays on disk, however often it is sliced.
 _MOST_LOADED = 2**28
-# Up to this many runs of rows are copied one by one, which is quicker than listing their rows.
-_FEW_RUNS = 16
 # Up to this many rows of a packed chunk are put together byte by byte.
 _FEW_ROWS = 500
+# Up to this many runs of rows, or strings, are copied one by one, which is quicker than in bulk.
+_FEW_RUNS, _FEW_STRINGS = 16, 64
 
 Conversion = Callable[[Array], Array]
 
@@ -99,6 +99,10 @@ class Column:
             rows.flags.writeable = False
             self._kept[convert] = rows, checksums
         return rows
+
+    @property
+    def is_loaded(self) -> bool:
+        return self._loaded is not None
 
     def keeps(self, convert: Conversion) -> bool:
         return convert in self._kept
@@ -201,6 +205,10 @@ class Strings(RaggedColumn):
         return str(self.values[start : max(stop - 1, start)], "utf-8", "replace")
 
     def at(self, rows: Array) -> list[str]:
+        if self.values.is_loaded and len(rows) <= _FEW_STRINGS:
+            data = self.values.all().data
+            bounds = zip(self.offsets[rows].tolist(), self.offsets[rows + 1].tolist(), strict=True)
+            return [str(data[start : max(stop - 1, start)], "utf-8") for start, stop in bounds]
         return unpack(self.take(rows))
 
     def part(self, start: int, stop: int) -> list[str]:

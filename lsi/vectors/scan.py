@@ -6,6 +6,7 @@ gives a sketch of the cosines that is good enough to shortlist the best.
 
 import math
 from collections.abc import Callable, Iterable
+from contextlib import closing
 from functools import cached_property
 from itertools import pairwise
 from typing import Literal, Protocol
@@ -13,7 +14,7 @@ from typing import Literal, Protocol
 import numkong
 import numpy as np
 
-from lsi.linalg.arrays import Array
+from lsi.linalg.arrays import Array, Ragged, offsets_of
 from lsi.vectors.quantization import COARSE_STEPS
 
 # A scanned cosine is off by 0.003 or so (one standard deviation). This covers a pair of errors.
@@ -29,7 +30,9 @@ _GROUP_STARTS, _GROUP, _SKETCH_STEPS = (0, 1, 3, 7), 12, COARSE_STEPS / 4
 # Transposing the plane into memory takes as long as this many sketches from the file.
 _SKETCHES_BEFORE_LOADING = 3
 # From this many queries on, a matrix product is quicker.
-_BATCH = 4
+BATCH = 4
+# The products in one tile of a batch: a megabyte.
+_TILE_PRODUCTS = 2**18
 
 
 class Plane(Protocol):
@@ -51,9 +54,36 @@ class Scanner:
         self._sketches = 0
         self.sketches = len(coarse) >= SKETCHED_PASSAGES
 
-    def estimates(self, queries: Array) -> Iterable[Array]:
-        """Give each query's cosine with every passage: a sketch, if the plane is large."""
-        return map(self._sketch, queries) if self.sketches else self.cosines(queries)
+    def estimates(self, query: Array) -> Array:
+        """Give a query's cosine with every passage: a sketch, if the plane is large."""
+        found: Array = self._sketch(query) if self.sketches else self.cosines(query[None])[0]
+        return found
+
+    def above(self, queries: Array, floors: Array) -> tuple[Ragged, Array]:
+        """For each of a batch, list the passages whose cosine reaches its floor, and the cosines.
+
+        The products are made tile by tile, so that they are compared while still in the cache.
+        """
+        (rounded, steps), plane = quantized(queries), self._coarse.all()
+        packed, scales = numkong.dots_pack(rounded, dtype="int8"), steps[:, 0] / COARSE_STEPS
+        least = np.floor(floors / scales).clip(-(2**30), 2**30).astype(np.int32)
+        height = _TILE_PRODUCTS // len(queries) + 1
+
+        def tile(start: int) -> tuple[Array, Array]:
+            dots = np.asarray(numkong.dots_packed(plane[start : start + height], packed))
+            cells = (dots >= least).ravel().nonzero()[0]
+            return cells + start * len(queries), dots.take(cells)
+
+        from lsi.parallel.threads import Threads, usable_cpus
+
+        with closing(Threads(usable_cpus())) as threads:
+            tiles = threads.map(tile, range(0, len(plane), height))
+            cells, dots = map(np.concatenate, zip(*tiles, strict=True))
+        passages, owners = np.divmod(cells, len(queries))
+        order = owners.astype(np.uint16).argsort(kind="stable")
+        offsets = offsets_of(np.bincount(owners, minlength=len(queries)))
+        found = np.multiply(dots, scales[owners], dtype=np.float32)
+        return Ragged(passages[order], offsets), found[order]
 
     def cosines(self, queries: Array, passages: Array | None = None) -> Array:
         """Return the cosines (queries, passages) over all dimensions, to within MARGIN."""
@@ -124,6 +154,6 @@ def _add_group(total: Array, columns: list[Array], weights: list[float]) -> None
 
 def _dots(queries: Array, rows: Array) -> Array:
     """Both kernels are exact: no sum of int8 products of unit vectors outgrows a float32."""
-    if len(queries) < _BATCH:
+    if len(queries) < BATCH:
         return np.asarray(numkong.cdist(queries, rows, metric="dot", out_dtype="float32"))
     return np.asarray(numkong.dots_packed(rows, numkong.dots_pack(queries, dtype="int8"))).T

@@ -6,8 +6,7 @@ import pytest
 import lsi
 from lsi.hits.search import read
 from lsi.options import Options
-from lsi.rank.collector import Collector
-from lsi.rank.hybrid import _Search
+from lsi.rank.evidence import Scorer
 
 FILES = {
     "piano-tuning.md": "Ring the man in April.",
@@ -60,7 +59,7 @@ def test_a_name_or_a_definition_puts_its_document_first(folder, query, expected)
 @pytest.mark.parametrize("query", ["T-1005 piano", "wifi max_workers", "how the engine is cooled"])
 def test_a_passages_own_evidence_does_not_depend_on_the_rest_of_the_pool(folder, query):
     with folder.collection() as collection:
-        weigh = _Search(Collector(collection, None), read(collection, query, Options())).weigh
+        weigh = Scorer(collection, read(collection, query, Options())).weigh
         every = np.arange(collection.size)
         alone = np.array([weigh(every[p : p + 1]).of_words[0] for p in every])
         for first in alone.nonzero()[0][:20]:

@@ -47,7 +47,7 @@ class Embeddings:
         if not searchable.any():
             return NOTHING
         scanner = _scanner(self.collection)
-        [estimates] = scanner.estimates(vector[None])
+        estimates = scanner.estimates(vector)
         searchable = searchable[: len(estimates)]
         among = collector._replace(allowed=None if searchable.all() else searchable)
         passages, _ = latent.nearest(among, vector, estimates, count, 8, scanner)
