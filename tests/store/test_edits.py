@@ -105,13 +105,27 @@ def test_no_posting_names_a_removed_passage(notes):
         assert 7 not in collection.snapshot.columns["postings.passages"].all()
 
 
+def test_the_names_of_deleted_files_leave_the_bytes(run, write):
+    names = [f"notes/{'long' * 20}-name{number}x.txt" for number in range(600)]
+    write(dict.fromkeys(names, "red fox"))
+    run("index", "notes")
+    for round in range(4):
+        write(dict.fromkeys(names[round + 7 :: 150], "red foxes" + "!" * round))
+        os.remove(names[round * 140])
+        with lsi.Index.open() as index:
+            assert not index.refresh().refitted
+        assert b"name%dx" % (round * 140) not in Path("index/lsi.db").read_bytes()
+
+
 def test_an_edit_changes_few_pages_of_the_same_file(build, prose):
     index = build(prose(20_000), dims=64)
     path = Path(index.path)
     before, inode = path.read_bytes(), path.stat().st_ino
     index.add(lsi.Document("d0-77", "c1 c2 t3w4 wombat"))
     size = min(len(before), path.stat().st_size)
-    old, new = (np.frombuffer(data[:size], "V4096") for data in (before, path.read_bytes()))
+    old, new = (
+        np.frombuffer(data[:size], f"V{chunks.PAGE_BYTES}") for data in (before, path.read_bytes())
+    )
     assert path.stat().st_ino == inode
     assert (old != new).mean() < 0.1
 

@@ -35,6 +35,40 @@ def test_an_index_is_searched_updated_and_refitted(stored, name):
             index.add([lsi.Document("new", "a wombat")], rebuild=step == "updated")
 
 
+@pytest.mark.parametrize("name", ["float32.db", "int8.db"])
+def test_reading_writes_nothing_and_a_failed_migration_changes_nothing(stored, name, monkeypatch):
+    path = stored(name)
+    before = path.read_bytes(), path.stat().st_mtime_ns
+    path.chmod(0o400)
+    with lsi.Index.open(path) as index:
+        assert index.search("foxes")[0].id == "notes/fox.md"
+        assert index.similar("d0")
+        path.chmod(0o600)
+        monkeypatch.setattr("lsi.store.writer.Writer.set_catalog", None)
+        with pytest.raises(TypeError):
+            index.remove("later")
+        assert "later" in index
+    assert (path.read_bytes(), path.stat().st_mtime_ns) == before
+    assert list(path.parent.iterdir()) == [path]
+
+
+@pytest.mark.parametrize("name", ["float32.db", "int8.db"])
+def test_a_writer_migrates_an_index_whole_without_its_sources(stored, name):
+    def contents(index):
+        with index.collection() as collection:
+            snapshot = collection.snapshot
+            documents = snapshot.read_documents(0, len(snapshot.documents))
+            kept = {d.id: d for d in documents if d.id.strip() and d.id != "new"}
+            (format,) = snapshot.connection.execute("PRAGMA user_version").fetchone()
+            return format, kept, snapshot.catalog(), snapshot.settings
+
+    with lsi.Index.open(stored(name)) as index:
+        format, *before = contents(index)
+        assert (format, bool(before[1].removed)) == (1, True)
+        assert index.add([lsi.Document("new", "a wombat")]).refitted
+        assert contents(index) == (2, *before)
+
+
 def test_a_pca_model_projects(stored):
     model = PCA.load(stored("points.pca"))
     assert model.singular_values**2 == pytest.approx([10, 2])
