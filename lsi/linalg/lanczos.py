@@ -10,7 +10,8 @@ import numpy as np
 from lsi.linalg.arrays import Array
 from lsi.parallel.threads import Threads
 
-# For a basis of one size, narrow blocks reach a higher degree, and wide ones multiply faster.
+# Vectors in a block. With the same basis size, narrow blocks reach a Krylov polynomial of higher
+# degree, and wide ones multiply faster.
 BLOCK = 32
 # Basis vectors for each value wanted. On prose, 3 puts the last singular value within 1%.
 DEPTH = 3.0
@@ -20,7 +21,7 @@ _FEWEST_SPARE_BLOCKS = 8
 
 
 class Eigenpairs(NamedTuple):
-    """Values λ (k,), vectors X (length, k), and what the operator makes of X less Xλ."""
+    """Values λ (k,), vectors X (length, k), and the residuals MX − Xλ of the operator M."""
 
     values: Array
     vectors: Array
@@ -77,7 +78,7 @@ def _next_block(residual: Array, basis: _Basis, scale: float, random: np.random.
     noise = scale * float(np.finfo(residual.dtype).eps) * 100
     block, accurate = _orthonormal(residual, noise)
     while not accurate:
-        # Dead directions are refilled: a value repeated more than BLOCK times hides behind them.
+        # Random vectors refill a deficient block, or a value repeated over BLOCK times is missed.
         fresh = random.standard_normal((len(block), BLOCK - block.shape[1]), dtype=block.dtype)
         block = np.hstack([block, fresh / len(block) ** 0.5])
         for _ in range(2):

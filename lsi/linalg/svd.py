@@ -21,14 +21,16 @@ Matrix = Any  # a NumPy array or a SciPy CSR array
 
 # LAPACK is quicker than Lanczos on a side shorter than this.
 _LAPACK_SIDE = 1100
-# In a large matrix Lanczos runs on the heaviest rows, and one pass of AAᵀ brings in the others.
-# The light terms of one column all coincide, so longer columns need more heavy rows.
+# In a large matrix, Lanczos runs only on the rows of most energy, and one product with AAᵀ then
+# brings in the others. Their number grows with the rank, and with the entries of a column, because
+# the rare terms of one long passage together can make a large singular value.
 _FEW_COLUMNS, _HEAVY_PER_VALUE, _HEAVY_PER_ENTRY = 16_384, 24, 180
-# That is safe if σₖ² is this many times the energy of any row left out: so many light rows would
-# have to coincide to make a singular value that we miss.
+# The result is accepted if σₖ² is at least this many times the energy of any row left out. It would
+# take that many parallel light rows to make a singular value that was missed.
 _LIGHT_ROW_MARGIN = 8
-# Products with the final k vectors go in slices, so that their temporaries stay in the cache.
+# Columns of U in one product. Narrow slices keep the temporaries in the cache.
 _SLICE = 64
+# Entries in a shard of `split`. Smaller shards share out more evenly, and have more to add up.
 _SHARD_ENTRIES = 400_000
 
 

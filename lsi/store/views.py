@@ -1,4 +1,4 @@
-"""A snapshot's columns, grouped by what they have a row for."""
+"""Narrow views of a snapshot: its documents, vocabulary, passages and vectors."""
 
 from functools import cached_property
 from typing import NamedTuple, Self

@@ -22,7 +22,7 @@ class Usage(NamedTuple):
 
 
 class Weighting(NamedTuple):
-    """`to_count` undoes `local`, or where the count is lost takes the entry for a presence."""
+    """`to_count` inverts `local`. If that has no inverse, the entry itself stands for a count."""
 
     local: Callable[[Array], Array]
     for_terms: Callable[[Usage], Array]
