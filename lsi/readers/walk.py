@@ -18,7 +18,7 @@ Filter = Callable[[str, bool], bool]
 _NOT_A_FILE = "not a regular file"
 CLUTTER = frozenset(["__pycache__", "node_modules", "site-packages"])
 CLUTTER_ENDS = "~", *(f".{a}-{b}" for a in ("db", "sqlite", "sqlite3") for b in ("wal", "shm"))
-# An environment may be made in a project's own folder, so only its parts are passed over.
+# A virtual environment is passed over. If it was made in the source itself, only its parts are.
 _VENV_MARK = "pyvenv.cfg"
 _VENV_PARTS = frozenset(
     [_VENV_MARK, "CACHEDIR.TAG", "bin", "etc", "include", "lib", "lib64", "man", "share"]
@@ -72,7 +72,7 @@ class _Walk:
         except OSError as error:
             yield Skipped(folder, f"cannot list the folder: {error.strerror}", Cause.UNAVAILABLE)
             return
-        if depth and "conda-meta" in names:
+        if depth and not names.isdisjoint([_VENV_MARK, "conda-meta"]):
             return
         clutter = CLUTTER | _VENV_PARTS if _VENV_MARK in names else CLUTTER
         for entry in entries:

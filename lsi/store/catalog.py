@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import datetime
+from itertools import chain, starmap
 from typing import Any, NamedTuple
 
 from xxhash import xxh3_128_hexdigest
@@ -117,7 +118,10 @@ def _removals_of_format_1(rows: Collection[Any], files: Collection[KnownFile]) -
 def read_rows(connection: sqlite3.Connection, table: str, id: int | None = None) -> list[Any]:
     where = "?1 IS NULL" if id is None else "id = ?1"
     rows, kind = connection.execute(f"SELECT * FROM {table} WHERE {where}", [id]), TABLES[table]
-    return [kind(*(map(_loaded, row) if bytes in map(type, row) else row)) for row in rows]
+    found = rows.fetchall()
+    if bytes in set(map(type, chain.from_iterable(found))):
+        found = [tuple(map(_loaded, row)) for row in found]
+    return list(starmap(kind, found))
 
 
 def storable(value: Any) -> Any:

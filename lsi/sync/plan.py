@@ -23,11 +23,16 @@ class Scope:
     def __init__(self, root: Root, tops: Iterable[str] | None) -> None:
         self.root, self.is_everything, self.tops = root, tops is None, frozenset(tops or ())
         self._above = {above for top in self.tops for above in root.lineage(top)}
+        self._folders: dict[str, bool] = {}
 
     def covers(self, name: str) -> bool:
-        return self.is_everything or (
-            bool(self.tops) and not self.tops.isdisjoint(self.root.lineage(name))
-        )
+        if self.is_everything or not self.tops:
+            return self.is_everything
+        # Every known file asks, and they share far fewer folders.
+        folder = name.rpartition("/")[0] or name
+        if folder not in self._folders:
+            self._folders[folder] = not self.tops.isdisjoint(self.root.lineage(folder))
+        return self._folders[folder] or name in self.tops
 
     def reaches(self, name: str) -> bool:
         """Whether a walk must enter a name, to get to the scope or within it."""

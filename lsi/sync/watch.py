@@ -111,6 +111,9 @@ class _Unrepeated(Progress):
     def advance(self, steps: int = 1) -> None:
         self._inner.advance(steps)
 
+    def detail(self, name: str, done: int, total: int) -> None:
+        self._inner.detail(name, done, total)
+
     def note(self, text: str) -> None:
         if text not in self._said:
             self._inner.note(text)

@@ -115,10 +115,11 @@ def test_lsiignore_above_counts_even_in_a_folder_that_it_hides(tmp_path, encodin
     assert listing(tmp_path / "a/office")[0] == ["plan.txt"]
 
 
-def test_virtual_environments_stay_out_and_the_notes_beside_them_do_not(tmp_path):
+def test_virtual_environments_stay_out(tmp_path):
     plant(tmp_path, "py/pyvenv.cfg", "py/bin/activate", "py/Lib/x.py", "py/notes.md", "lib/a.py")
     plant(tmp_path, "conda/conda-meta/history", "conda/x.txt", "old/site-packages/y.py")
-    assert listing(tmp_path) == (["lib/a.py", "py/notes.md"], {})
+    assert listing(tmp_path) == (["lib/a.py"], {})
+    assert listing(tmp_path / "py") == (["notes.md"], {})
 
 
 def test_only_a_folder_with_mail_in_it_is_a_maildir(tmp_path):
