@@ -91,7 +91,7 @@ class Identities:
         if not self._old:
             return set()
         documents = self._old.documents
-        return set(np.unique(documents.files.all()[documents.alive.all()]).tolist())
+        return set(np.bincount(documents.files.all()[documents.alive.all()]).nonzero()[0].tolist())
 
     def changing(self) -> Iterator[tuple[int, int, Document]]:
         """Yield the number, file and content of each stored document that may change or go."""

@@ -200,8 +200,14 @@ def _strays(before: Catalog, catalog: Catalog, scope: Scope, met: set[str]) -> I
     )
 
 
-def settle(catalog: Catalog, results: Sequence[Result], holders: Collection[int]) -> Catalog:
-    """Enter what came of the tasks. `holders` are the files that have stored documents."""
+def settle(
+    catalog: Catalog,
+    results: Sequence[Result],
+    removals: Iterable[Removal],
+    holders: Collection[int],
+) -> Catalog:
+    """Enter the results and the renewed removals. `holders` are the files with stored documents."""
+    catalog = replace(catalog, removed=frozenset(removals))
     files, skips = dict(catalog.files), set(catalog.skipped)
     if any(result.task.entry.id == NO_FILE for result in results):
         skips = {skip for skip in skips if skip.source}

@@ -5,8 +5,10 @@ import os
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import asdict, replace
+from fnmatch import fnmatchcase
 from functools import lru_cache
 from itertools import count
+from pathlib import Path
 from typing import Any
 
 from lsi.errors import SourceError
@@ -70,21 +72,19 @@ def declare(
     catalog: Catalog, root: Root, request: Request, named: list[str], first_id: int
 ) -> Catalog:
     """Make sources of the named paths, and remember the options given for them, or for all."""
-    if request.refresh:
-        named = list(catalog.sources)
-        inner = named
-    else:
-        wanted = set(named)
-        inner = [n for n in catalog.sources if n not in wanted and wanted & set(root.lineage(n))]
-    catalog = forget(catalog, root, _excluded(inner, root, request))
+    tops = set(named)
+    others = [
+        name
+        for name in catalog.sources.keys() - tops
+        if request.refresh or tops.intersection(root.lineage(name))
+    ]
+    catalog = forget(catalog, root, _excluded(others, root, request))
     sources, ids = dict(catalog.sources), count(first_id)
     troubled = {skip.path for skip in catalog.skipped}
-    for name in named:
+    for name in catalog.sources if request.refresh else named:
         if name in sources:
             id, options = sources[name].id, options_of(sources[name])
-        elif request.refresh or (
-            name in catalog.files and name not in troubled and not request.reading
-        ):
+        elif name in catalog.files and name not in troubled and not request.reading:
             continue  # A file that its folder already gives stays a part of that.
         else:
             outer = around(sources, root, name)
@@ -97,38 +97,43 @@ def declare(
 
 def _with_given(options: ReadOptions, request: Request, root: Root, folder: str) -> ReadOptions:
     """Options that are given replace the remembered ones, but excludes add to theirs."""
-    given = dict(request.reading)
+    given, starts = dict(request.reading), [os.curdir, root.folder, folder]
     if "include" in given:
-        given["include"] = tuple(_patterns(given["include"], folder, [os.curdir, root.folder]))
+        given["include"] = tuple(_patterns(given["include"], folder, starts))
     typed = given.get("exclude")
-    # 1.0 remembered a path from the root as it was typed, and then never matched it.
-    kept = () if typed is not None and (not typed or "" in typed) else options.exclude
-    exclude = [*_patterns(kept, folder, [root.folder], only_paths=True)]
-    exclude += _patterns(typed or (), folder, [os.curdir, root.folder])
+    exclude: list[str] = []
+    if typed is None or (typed and "" not in typed):
+        for pattern in options.exclude:
+            # Format 1 has a path from the root just as it was typed, which never matched.
+            is_path = "/" in pattern.strip("/") and not pattern.startswith(("/", "!/"))
+            exclude += _patterns([pattern], folder, [root.folder] if is_path else [])
+    exclude += _patterns(typed or (), folder, starts)
     # The last pattern decides, so one that is given again moves to the end.
     given["exclude"] = tuple(dict.fromkeys(reversed(exclude)))[::-1]
     return replace(options, **given)
 
 
-def _patterns(
-    typed: Iterable[str], folder: str, starts: list[str], only_paths: bool = False
-) -> Iterator[str]:
+def _patterns(typed: Iterable[str], folder: str, starts: list[str]) -> Iterator[str]:
     """Yield each pattern, and what it means within `folder` if read as a path from `starts`."""
     for pattern in filter(None, map(os.fspath, typed)):
         yield pattern
-        if only_paths and ("/" not in pattern.strip("/") or pattern.startswith(("/", "!/"))):
-            continue
         sign = "!" if pattern[0] == "!" and not os.path.lexists(pattern) else ""
-        for start in [*starts] if only_paths else [*starts, folder]:
-            path = as_on_disk(os.path.join(start, os.path.expanduser(pattern[len(sign) :])))
-            inside = path.removeprefix(os.path.join(folder, ""))
-            if inside == path:
-                continue
-            inside = inside.replace(os.sep, "/")
+        body = pattern.removeprefix(sign)
+        for start in starts:
+            path = as_on_disk(os.path.join(start, os.path.expanduser(body)))
+            inside = _below(path, folder)
             if os.path.lexists(path):  # `[old] notes` is a name, and no set of letters
                 inside = re.sub(r"[][*?\\]| $", r"\\\g<0>", inside)
-            if inside != pattern[len(sign) :].rstrip("/") or inside[0] in "#!":
+            if inside and (inside != body.rstrip("/") or inside[0] in "#!"):
                 yield f"{sign}/{inside}"
+
+
+def _below(path: str, folder: str) -> str:
+    """Return what a path, which may hold wildcards, has left after a folder, if any."""
+    parts, names = Path(path).parts, Path(folder).parts
+    pairs = zip(parts, names, strict=False)
+    leads_there = all(part == name or fnmatchcase(name, part) for part, name in pairs)
+    return "/".join(parts[len(names) :]) if leads_there else ""
 
 
 def _excluded(names: Iterable[str], root: Root, request: Request) -> set[str]:

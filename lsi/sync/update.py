@@ -101,6 +101,7 @@ def _sync(
     recognised: Recognised,
     progress: Progress,
 ) -> Changes:
+    """Plan, and hand the build a change set that reads the files as it is consumed."""
     before = old.catalog() if old else Catalog()
     wishes = enter_wishes(old, before, root, request)
     listings = survey(wishes.catalog, wishes.scope, index)
@@ -125,12 +126,9 @@ def _sync(
 
     @cache
     def outcome() -> Outcome:
-        holders = (
-            ids.holders() if planned.unseen or any(r.is_unreadable for r in intake.results) else ()
-        )
-        catalog = settle(
-            replace(planned.catalog, removed=frozenset(removed.all)), intake.results, holders
-        )
+        """Called once everything is read. An error here still writes nothing."""
+        holders = ids.holders()
+        catalog = settle(planned.catalog, intake.results, removed.all, holders)
         if request.remove_sources and not request.refresh and (wishes.named or intake.results):
             notices.refuse_unreadable_replacement(request, listings, intake.results)
         if not request.keep_both:

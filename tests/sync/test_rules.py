@@ -73,7 +73,16 @@ class TestRoot:
 
 
 @pytest.mark.parametrize(
-    "pattern", ["private", "d/private", "./d/private/", "{}/d/private", "d/pri*", "d/private/*.txt"]
+    "pattern",
+    [
+        "private",
+        "d/private",
+        "./d/private/",
+        "{}/d/private",
+        "d/pri*",
+        "*/private/*",
+        "d/private/*.txt",
+    ],
 )
 @pytest.mark.parametrize("sources", [["d"], []])
 def test_exclude_takes_a_path_as_typed(run, write, tmp_path, pattern, sources):
