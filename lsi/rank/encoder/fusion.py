@@ -1,6 +1,8 @@
 """The default ranker with a sentence encoder. docs/encoder.md gives the reasons and the gains.
 
-score = (1 - w) · the default's score + w · the encoder's similarity, both from 0 to 1.
+The default's score is tanh of its evidence. The encoder's similarity, from 0 to 1, is more of it:
+
+    score = tanh((evidence + weight · similarity) / 1.5)
 """
 
 import math
@@ -12,7 +14,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lsi.linalg.arrays import Array, places_in
+from lsi.linalg.arrays import Array
 from lsi.options import Options
 from lsi.query.terms import Query
 from lsi.rank.collector import POOL_HITS, Collector, Scored
@@ -22,43 +24,39 @@ from lsi.store.collection import Collection
 from lsi.vectors.encoder.model import Encoder
 from lsi.vectors.encoder.sentences import closest_sentence
 
-
-class Recipe(NamedTuple):
-    # The default's best hits that are rescored, and the nearest stored vectors that join them.
-    rescored: int = 50
-    nearest: int = 50
-    # The similarity's weight beside 1 for the default's best hit, for a query of one word and for
-    # a long one. Higher suits reworded questions, and lower names and technical terms.
-    short_weight: float = 2.5
-    long_weight: float = 2.5
-    long_words: int = 5
-    # A best hit that scores less than this is weighed as if it had scored this.
-    least_top: float = 0.15
-    # A passage that the default did not find needs this similarity, and this share of the best.
-    least_similarity: float = 0.3
-    least_share: float = 0.6
-    # The share of its document's default score that such a passage inherits.
-    inherited: float = 0.8
-
-
-RECIPE = Recipe()
-
+# The default's best hits that are rescored, and the nearest stored vectors that join them.
+_RESCORED, _NEAREST = 50, 50
+# The similarity's weight, as a multiple of the best hit's evidence, which runs lower for some
+# queries than for others. Higher suits reworded questions, and lower technical terms.
+_WEIGHT = 1.5
+# That evidence counts within these bounds, so a chance word weighs little and an exact name much.
+_BEST_EVIDENCE = 0.15, 0.45
+# It counts for this much more in a query whose words the index all lacks.
+_UNKNOWN_EVIDENCE = 0.5
+# Brings a typical hit's score back to about what the default gives it.
+_SCALE = 1 / 1.5
+# A passage that the default passed over has this share of its document's evidence.
+_INHERITED = 0.9
+# Without any, a passage needs this similarity, and this share of the best one's.
+_LEAST_SIMILARITY, _LEAST_SHARE = 0.3, 0.6
 # The best similarity by chance grows by this much with every tenfold of passages past a thousand.
 _CHANCE = 0.03
 # Gibberish breaks into tokens of about two bytes, and words into longer ones. Between these sizes
 # the similarity that a query of unknown words needs falls from this to the usual one.
 _TOKEN_BYTES, _GIBBERISH_SIMILARITY = (2.5, 3.25), 0.8
+_FEW_HITS = 10
 
 
 class Fused(NamedTuple):
-    """Passages with the two parts of their scores."""
+    """Passages with the two parts of their evidence."""
 
     passages: Array
     of_default: Array
     of_encoder: Array
 
     def scored(self) -> Scored:
-        return Scored(self.passages, (self.of_default + self.of_encoder).round(6).astype("f4"))
+        scores = np.tanh(_SCALE * (self.of_default + self.of_encoder))
+        return Scored(self.passages, scores.round(6).astype(np.float32))
 
 
 class Fusion(Ranker):
@@ -98,21 +96,22 @@ class Fusion(Ranker):
     def _fuse(self, collector: Collector, query: Query, pool: Scored) -> Fused:
         embeddings, encoder = self._embeddings, self._encoder
         [vector] = encoder.queries([_wording(encoder, query)])
-        best = collector.ranked(pool, RECIPE.rescored)
-        others = embeddings.nearest(collector, vector, RECIPE.nearest)
+        pool = pool._replace(scores=np.arctanh(np.minimum(pool.scores, 1 - 1e-6, dtype=float)))
+        best = collector.ranked(pool, _RESCORED)
+        others = embeddings.nearest(collector, vector, _NEAREST)
         least = _least_similarity(collector.collection, encoder, query)
-        if least < _GIBBERISH_SIMILARITY and _is_mostly_unknown(query, len(best.passages)):
+        if least < _GIBBERISH_SIMILARITY and _needs_exploring(query, len(best.passages)):
             others = others.plus(embeddings.explore(collector, vector))
         others = others.take(~np.isin(others.passages, best.passages))
 
         passages = np.append(best.passages, others.passages)
-        scores = np.append(best.scores, _scores_in(pool, others.passages, collector))
+        evidence = np.append(best.scores, _evidence_in(pool, others.passages, collector))
         cosines = np.append(embeddings.cosines(vector, best.passages), others.scores)
         similarities = encoder.similarities(cosines)
-        least = max(least, RECIPE.least_share * similarities.max(initial=0))
-        is_hit = (scores > 0) | (similarities >= least)
-        weight = _weight(query, float(best.scores.max(initial=0)))
-        return Fused(passages[is_hit], (1 - weight) * scores[is_hit], weight * similarities[is_hit])
+        least = max(least, _LEAST_SHARE * similarities.max(initial=0))
+        is_hit = (evidence > 0) | (similarities >= least)
+        weight = _weight(query, best.scores.max(initial=0))
+        return Fused(passages[is_hit], evidence[is_hit], weight * similarities[is_hit])
 
 
 def _wording(encoder: Encoder, query: Query) -> str:
@@ -132,39 +131,36 @@ def _has_meaning(collection: Collection, query: Query) -> bool:
     return bool(query.ignored) or not is_stop[query.terms].all()
 
 
-def _is_mostly_unknown(query: Query, hits: int) -> bool:
+def _unknown_share(query: Query) -> float:
+    return len(query.ignored) / (len(query.ignored) + len(query.terms))
+
+
+def _needs_exploring(query: Query, hits: int) -> bool:
+    """Say whether the answer may well lie outside the default's hits. A correction may be wrong."""
     unknown = len(query.ignored) + len(query.corrected)
-    return unknown > 0 and (hits < 10 or unknown >= len(query.terms) + len(query.ignored))
+    return not hits or (
+        unknown > 0 and (hits < _FEW_HITS or len(query.terms) <= len(query.corrected))
+    )
 
 
-def _scores_in(pool: Scored, passages: Array, collector: Collector) -> Array:
-    """Look up the default's scores. A passage that it passed over has part of its document's."""
-
-    def found(keys: Array, values: Array, wanted: Array) -> Array:
-        order = keys.argsort()
-        places, is_found = places_in(keys[order], wanted)
-        scores: Array = values[order][places] * is_found
-        return scores
-
-    if not len(pool.passages):
-        return np.zeros(len(passages))
+def _evidence_in(pool: Scored, passages: Array, collector: Collector) -> Array:
+    own = dict(zip(pool.passages.tolist(), pool.scores.tolist(), strict=True))
     best = collector.best_of_each(pool)
-    inherited = found(collector.groups(best.passages), best.scores, collector.groups(passages))
-    scores: Array = np.maximum(found(*pool, passages), RECIPE.inherited * inherited)
-    return scores
+    inherited = _INHERITED * best.scores
+    of_group = dict(zip(collector.groups(best.passages).tolist(), inherited.tolist(), strict=True))
+    pairs = zip(passages.tolist(), collector.groups(passages).tolist(), strict=True)
+    return np.array([max(own.get(passage, 0), of_group.get(group, 0)) for passage, group in pairs])
 
 
-def _weight(query: Query, top: float) -> float:
-    """Return w. The default's scores run lower for some queries than for others, and w follows."""
-    ends = RECIPE.short_weight, RECIPE.long_weight
-    odds = np.interp(len(query.sequence), (1, RECIPE.long_words), ends) * max(top, RECIPE.least_top)
-    return float(odds / (1 + odds))
+def _weight(query: Query, best: float) -> float:
+    least, most = _BEST_EVIDENCE
+    return _WEIGHT * max(min(best, most), least + _UNKNOWN_EVIDENCE * _unknown_share(query))
 
 
 def _least_similarity(collection: Collection, encoder: Encoder, query: Query) -> float:
     """Return what a passage needs to be a hit by the encoder alone."""
     decades = math.log10(max(collection.live_passages / 1000, 1))
-    usual = RECIPE.least_similarity + _CHANCE * decades
+    usual = _LEAST_SIMILARITY + _CHANCE * decades
     if len(query.terms) > len(query.corrected):
         return usual
     unknown = [*query.ignored, *query.corrected]

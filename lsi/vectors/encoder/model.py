@@ -18,8 +18,9 @@ from lsi.options import EncoderChoice, Encodes
 from lsi.vectors.encoder import Identity
 from lsi.vectors.encoder.files import ModelFiles, NotAtHand, first_line
 
-# The title is also encoded alone, and has this weight beside 1 for the passage's windows.
-TITLE_WEIGHT = 0.3
+# A title that is a question is what a query will resemble. It is also encoded alone, and has this
+# weight beside 1 for the passage's windows. For other titles that did more harm than good.
+_QUESTION_WEIGHT = 0.6
 # Vectors that searches encoded are kept up to this number: 10 MB or so.
 _KEPT_VECTORS = 20_000
 # An object does not say how much it reads. So many characters of English are about 200 tokens.
@@ -64,9 +65,9 @@ class Encoder:
     def passages(self, titles: Sequence[str], texts: Sequence[str], jobs: int = 1) -> Array:
         """Return unit vectors (passages, dimensions), each of a text under its document's title."""
         vectors = self._means(titles, texts, False, jobs)
-        if distinct := list(filter(None, dict.fromkeys(titles))):
-            means = self._means([""] * len(distinct), distinct, False, jobs)
-            by_title = dict(zip(distinct, TITLE_WEIGHT * means, strict=True))
+        if questions := [title for title in dict.fromkeys(titles) if {*title} & {*"?？؟"}]:
+            means = self._means([""] * len(questions), questions, False, jobs)
+            by_title = dict(zip(questions, _QUESTION_WEIGHT * means, strict=True))
             for vector, title in zip(vectors, titles, strict=True):
                 vector += by_title.get(title, 0)
         return unit(vectors)
