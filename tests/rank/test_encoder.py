@@ -23,6 +23,7 @@ def stored(minilm, sample, tmp_path_factory):
     [
         ("flu shot", "medicine/vaccines"),
         ("myocardial infarction", "medicine/heart-attack"),
+        ("flat tire", "cars/tyres"),
         ("spaghetti carbonara", "cooking/pasta"),
     ],
 )

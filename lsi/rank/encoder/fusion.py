@@ -33,6 +33,9 @@ _WEIGHT = 1.5
 _BEST_EVIDENCE = 0.15, 0.45
 # It counts for this much more in a query whose words the index all lacks.
 _UNKNOWN_EVIDENCE = 0.5
+# If a passage is this many times as similar as any of the default's first hits, a short query has
+# matched those by chance, as `flat tire` does "tired". The weight then grows, up to so many times.
+_MARGIN, _MOST_BOOST = 1.25, 3
 # Brings a typical hit's score back to about what the default gives it.
 _SCALE = 1 / 1.5
 # A passage that the default passed over has this share of its document's evidence.
@@ -44,7 +47,7 @@ _CHANCE = 0.03
 # Gibberish breaks into tokens of about two bytes, and words into longer ones. Between these sizes
 # the similarity that a query of unknown words needs falls from this to the usual one.
 _TOKEN_BYTES, _GIBBERISH_SIMILARITY = (2.5, 3.25), 0.8
-_FEW_HITS = 10
+_FEW_HITS, _FEW_TERMS, _POOR_EVIDENCE = 10, 3, 0.3
 
 
 class Fused(NamedTuple):
@@ -100,17 +103,19 @@ class Fusion(Ranker):
         best = collector.ranked(pool, _RESCORED)
         others = embeddings.nearest(collector, vector, _NEAREST)
         least = _least_similarity(collector.collection, encoder, query)
-        if least < _GIBBERISH_SIMILARITY and _needs_exploring(query, len(best.passages)):
+        of_best = encoder.similarities(embeddings.cosines(vector, best.passages))
+        if least < _GIBBERISH_SIMILARITY and _looks_missed(query, best.scores, of_best >= least):
             others = others.plus(embeddings.explore(collector, vector))
         others = others.take(~np.isin(others.passages, best.passages))
 
         passages = np.append(best.passages, others.passages)
         evidence = np.append(best.scores, _evidence_in(pool, others.passages, collector))
-        cosines = np.append(embeddings.cosines(vector, best.passages), others.scores)
-        similarities = encoder.similarities(cosines)
-        least = max(least, _LEAST_SHARE * similarities.max(initial=0))
-        is_hit = (evidence > 0) | (similarities >= least)
+        similarities = np.append(of_best, encoder.similarities(others.scores))
+        closest = similarities.max(initial=0)
+        is_hit = (evidence > 0) | (similarities >= max(least, _LEAST_SHARE * closest))
         weight = _weight(query, best.scores.max(initial=0))
+        if len(query.terms) <= _FEW_TERMS and (leading := of_best[:_FEW_HITS].max(initial=0)):
+            weight *= np.clip((closest / leading / _MARGIN) ** 2, 1, _MOST_BOOST)
         return Fused(passages[is_hit], evidence[is_hit], weight * similarities[is_hit])
 
 
@@ -131,16 +136,12 @@ def _has_meaning(collection: Collection, query: Query) -> bool:
     return bool(query.ignored) or not is_stop[query.terms].all()
 
 
-def _unknown_share(query: Query) -> float:
-    return len(query.ignored) / (len(query.ignored) + len(query.terms))
-
-
-def _needs_exploring(query: Query, hits: int) -> bool:
-    """Say whether the answer may well lie outside the default's hits. A correction may be wrong."""
-    unknown = len(query.ignored) + len(query.corrected)
-    return not hits or (
-        unknown > 0 and (hits < _FEW_HITS or len(query.terms) <= len(query.corrected))
-    )
+def _looks_missed(query: Query, evidence: Array, is_similar: Array) -> bool:
+    """Say whether the default's hits leave reason to encode passages that it did not find."""
+    if query.ignored and len(evidence) < _FEW_HITS:
+        return True
+    is_doubtful = query.ignored or query.corrected or evidence.max(initial=0) < _POOR_EVIDENCE
+    return bool(is_doubtful and not is_similar.any())
 
 
 def _evidence_in(pool: Scored, passages: Array, collector: Collector) -> Array:
@@ -154,7 +155,8 @@ def _evidence_in(pool: Scored, passages: Array, collector: Collector) -> Array:
 
 def _weight(query: Query, best: float) -> float:
     least, most = _BEST_EVIDENCE
-    return _WEIGHT * max(min(best, most), least + _UNKNOWN_EVIDENCE * _unknown_share(query))
+    unknown = len(query.ignored) / (len(query.ignored) + len(query.terms))
+    return _WEIGHT * max(min(best, most), least + _UNKNOWN_EVIDENCE * unknown)
 
 
 def _least_similarity(collection: Collection, encoder: Encoder, query: Query) -> float:
