@@ -1,4 +1,4 @@
-"""The engine itself is slow, so most tests stand a barcode reader in for it."""
+"""The engine itself is slow, so most tests put a stand-in in its place."""
 
 import io
 import os
@@ -42,7 +42,7 @@ def seen(monkeypatch, tmp_path):
     seen = []
 
     def recognise(picture, threads):
-        seen.append(WORDS[round(picture.getpixel((9, 9))[0] / 40)])
+        seen.append(WORDS[round(picture.getpixel((5, 5))[0] / 40)])
         return f"a scanned {seen[-1]}"
 
     monkeypatch.setattr(engine, "recognise", recognise)
@@ -61,21 +61,20 @@ def stored_bytes():
 
 def test_the_engine_reads_a_scan_and_a_picture_that_lies_on_its_side(run):
     font = ImageFont.truetype(f"{matplotlib.get_data_path()}/fonts/ttf/DejaVuSerif.ttf", 28)
-    page = Image.new("L", (760, 760), 255)
+    page = Image.new("L", (760, 200), 255)
     for left, column in (20, "The radiator of\nthe café leaks"), (420, "Order a new\ngasket today"):
         ImageDraw.Draw(page).multiline_text((left, 40), column, font=font, spacing=10)
     os.mkdir("n")
-    page.rotate(90).save("n/photo.png")
+    page.rotate(90, expand=True).save("n/photo.png")
     run("index", "n", "--ocr", "--jobs", "1")
     text = " ".join(run("get", "n/photo.png").out.split())
     assert "The radiator of the café leaks" in text
     assert "Order a new gasket today" in text
 
 
-def test_a_public_scan_is_found(run, public_data):
-    Path("a.pdf").write_bytes((public_data / "formats" / "testOCR.pdf").read_bytes())
-    run("index", "a.pdf", "--ocr", "--jobs", "1")
-    assert run("search", "happy new year", "--json").json["hits"][0]["location"] == "a.pdf page 1"
+def test_a_public_scan_is_found(read, public_data):
+    reading = read(public_data / "formats" / "testOCR.pdf", ocr=True)
+    assert (reading.document.text, reading.place_of("Happy").page) == ("Happy New Year 2003!", 1)
 
 
 def test_scans_are_read_in_files_pictures_and_archives_once_asked_for(seen):

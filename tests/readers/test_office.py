@@ -219,6 +219,8 @@ def test_an_opendocument_chart_is_read_where_it_stands(read):
         (r"{\rtf1\ansicpg1251 \'ec\'e8\'f0}", "мир"),
         (r"{\rtf1\ansicpg1251{\fonttbl{\f0\fcharset0 A;}}caf\'e9}", "café"),
         (r"{\rtf1{\info{\upr{\keywords a}{\*\ud{\keywords a}}}}one{\super\chftn}two}", "one two"),
+        ("{\\rtf1 café 東京}".encode().decode("latin-1"), "café 東京"),
+        ("{\\rtf1 café}", "café"),
         (r"{\rtf1\mac caf\'8e}", "café"),
         (r"{\rtf1{\fonttbl\f0\fcharset0 A;\f1\fcharset238 B;}{\f1\'e8}\'e8}", "čè"),
         ("{\\rtf1\\deff1{\\fonttbl{\\f1\\fcharset128 A;}}\\'93\r\n\\'8c\\'95\\\\}", "東表"),

@@ -282,6 +282,13 @@ def test_accents_and_formulas_are_not_taken_for_garbled_text(read, text):
     assert read("a.pdf", drawn(typeset(text))).document.text == text
 
 
+def test_ticks_are_no_garbled_text_and_a_garbled_line_costs_only_itself(read):
+    ticks = typeset("Yes", *[("✓ ✓ ✗ ✓", 10, "ZapfDingbats")] * 9)
+    assert read("a.pdf", drawn(ticks)).document.text.startswith("Yes\n✓")
+    mixed = read("b.pdf", drawn(typeset(PROSE, "4t 3ò ð ¤ 7þ Ø2 ± 9ç Ð ¶ 8Æ ½ý ê 1û", "seam")))
+    assert [document.text for document in mixed.documents] == [f"{PROSE}\nseam"]
+
+
 def test_a_font_with_no_unicode_map_is_read_only_if_its_codes_are_text(read):
     pdfmetrics.registerFont(
         TTFont("Sans", f"{matplotlib.get_data_path()}/fonts/ttf/DejaVuSans.ttf")

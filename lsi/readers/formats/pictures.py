@@ -12,6 +12,8 @@ from lsi.readers.source import Empty, Item, LeftOut, Scans, Source, Unreadable
 
 # A picture that is smaller than this on a side is an icon or a rule.
 LEAST_PIXELS = 24
+# The type in a screenshot is too small to be found as it is.
+MOST_ZOOM = 2
 # Pillow would also hand other formats to outside programs.
 _FORMATS = ("PNG", "JPEG", "TIFF", "GIF", "BMP", "WEBP", "AVIF")
 
@@ -51,12 +53,12 @@ def render(source: Source, page: int) -> tuple[str, Image.Image]:
     data = source.data()
     with _open(data) as picture:
         picture.seek(page)
-        scale = min((limits.OCR_PIXELS / (picture.width * picture.height)) ** 0.5, 1)
+        scale = min((limits.OCR_PIXELS / (picture.width * picture.height)) ** 0.5, MOST_ZOOM)
         if picture.mode.startswith("I"):  # 16 bits, which a conversion would clip.
             shown = picture.convert("I").point(lambda level: level / 256).convert("RGBA")
         else:
             shown = ImageOps.exif_transpose(picture).convert("RGBA")
-    shown.thumbnail((scale * shown.width, scale * shown.height))
+    shown = ImageOps.scale(shown, scale)
     paper = Image.new("RGB", shown.size, "white")
     paper.paste(shown, mask=shown)
     return f"{xxh3_128_hexdigest(data)} {page}", paper

@@ -72,6 +72,9 @@ def _engine(threads: int) -> Any:
         params={
             "Global.log_level": "critical",
             "EngineConfig.onnxruntime.intra_op_num_threads": threads,
+            # By default a thin picture is padded and enlarged without bound.
+            "Global.use_vertical_padding": False,
+            "Det.limit_side_len": 32,
             "Rec.rec_batch_num": 1,  # A batch is padded to its longest line.
         }
     )

@@ -16,6 +16,7 @@ _TOKEN = re.compile(
     re.DOTALL,
 )
 _ESCAPE = re.compile(rb"\\'(..)|\\(.)")
+_NOT_ASCII = re.compile(r"[^\0-\x7f]+")
 _HEADING_STYLE = re.compile(r"title|heading ([1-9])", re.IGNORECASE)
 _BODY_LEVEL = 9
 
@@ -84,7 +85,15 @@ class _Group:
 
 
 def add_content(data: bytes, draft: Draft) -> None:
+    if not data.isascii() and b"\\bin" not in data:
+        with suppress(UnicodeDecodeError):  # Scripts that fill in templates write plain UTF-8.
+            data = _NOT_ASCII.sub(_escaped, data.decode("utf-8-sig")).encode()
     _Parser(draft).parse(data)
+
+
+def _escaped(text: re.Match[str]) -> str:
+    units = memoryview(text[0].encode("utf-16")[2:]).cast("H")
+    return "{\\uc0" + "".join(f"\\u{unit}" for unit in units) + "}"
 
 
 class _Parser:

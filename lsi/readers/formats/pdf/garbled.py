@@ -6,7 +6,9 @@ from lsi.readers.formats.pdf.glyphs import Glyphs, sample
 
 # Text is garbled if this share of it is odd characters. Icelandic prose has about 12%.
 ODD_SHARE = 0.3
-FEWEST_ODD = 3
+FEWEST_ODD, FEWEST_ODD_IN_LINE = 3, 5
+# Fewer kinds of symbols than this are bullets and ticks.
+SYMBOL_KINDS = 6
 # The codes of TeX's bitmap fonts are ASCII. They are known by this share of plain characters, and
 # of the six commonest letters among the letters, which chance would put at 23%.
 PLAIN_SHARE = 0.75
@@ -23,9 +25,24 @@ _FIRST_CODES = "!\"#$%&'()*+"
 
 def unreadable(glyphs: Glyphs) -> list[int]:
     """The indices of the characters that are mere codes, on a page that may also have text."""
+    return _odd_lines(glyphs.text) or _unmapped(glyphs)
+
+
+def _odd_lines(text: str) -> list[int]:
+    sampled = text[::3] if len(text) > 1000 else text
+    if len(_ODD.findall(sampled)) < ODD_SHARE * len(sampled) / 6 and not _has_first_codes(text):
+        return []
+    is_all_odd = _is_garbled(text)
+    indices: list[int] = []
+    for line in re.finditer(r"[^\r\n]+", text):
+        has_words = re.search(r"\b[a-z]{4}", line[0]) and not _ODD.search(line[0])
+        if (is_all_odd and not has_words) or _is_garbled(line[0], fewest=FEWEST_ODD_IN_LINE):
+            indices += (index for index in range(*line.span()) if text[index] != " ")
+    return indices
+
+
+def _unmapped(glyphs: Glyphs) -> list[int]:
     text = glyphs.text
-    if _is_garbled(text[::3] if len(text) > 1000 else text) and _is_garbled(text):
-        return [index for index, character in enumerate(text) if not character.isspace()]
     # Whole words are judged, since a ligature may be all that is unmapped in one.
     words = [
         _word_at(text, index) for index in sample(len(text), SAMPLES) if glyphs.is_unmapped(index)
@@ -41,12 +58,18 @@ def _word_at(text: str, index: int) -> str:
     return re.split("[ \r]", text[start : index + 20], maxsplit=1)[0]
 
 
-def _is_garbled(text: str) -> bool:
-    odd = len(_ODD.findall(text))
+def _is_garbled(text: str, fewest: int = FEWEST_ODD) -> bool:
+    found = _ODD.findall(text)
+    symbols = [character for character in found if "ÿ" < character < "\ufffd"]
+    odd = len(found) - len(symbols) * (len(set(symbols)) < SYMBOL_KINDS)
     length = len(text) - text.count(" ") - 2 * text.count("\n")
-    if all(code in text for code in _FIRST_CODES[:6]) and not re.search("[a-z]{4}", text):
+    if _has_first_codes(text):
         odd += sum(map(text.count, _FIRST_CODES))
-    return odd >= max(ODD_SHARE * length, FEWEST_ODD) and not _is_accented_text(text)
+    return odd >= max(ODD_SHARE * length, fewest) and not _is_accented_text(text)
+
+
+def _has_first_codes(text: str) -> bool:
+    return all(code in text for code in _FIRST_CODES[:6]) and not re.search("[a-z]{4}", text)
 
 
 def _is_ascii_text(codes: str) -> bool:

@@ -16,6 +16,7 @@ from lsi.readers.source import Member
 
 # This many lines at each end of a page may be a running header or footer.
 EDGE_LINES = 3
+# A line of fewer characters may be a heading even on a page of short lines.
 SHORT_HEADING = 45
 # A page with more than this share of garbled characters is reported.
 GARBLED_SHARE = 0.2
@@ -115,7 +116,8 @@ class PageReader:
 
 def _lines(text: str, edits: dict[int, str]) -> Iterator[tuple[int, str, Line]]:
     """Each line that has text: where it starts, what PDFium gave, and what the edits make of it."""
-    pieces, start = [], 0
+    pieces: list[str] = []
+    start = 0
     for index in sorted(edits):
         if text[index] != "\n":
             pieces += text[start:index], edits[index]

@@ -1,5 +1,6 @@
 """Pages as pictures, for OCR."""
 
+import math
 from collections.abc import Mapping
 from contextlib import closing
 from typing import TYPE_CHECKING
@@ -12,6 +13,9 @@ from lsi.readers.formats.pdf.pages import GARBLED, NO_TEXT, Line, Page
 
 if TYPE_CHECKING:
     from PIL.Image import Image
+
+# Pictures of fewer bytes than this are plain colours, which many pages may share.
+FEW_BYTES = 2000
 
 
 def fill_in(
@@ -35,17 +39,26 @@ def fill_in(
 
 
 def digest(page: pdfium.PdfPage) -> str:
-    """Know a page by what it draws, in any file and under any comments, without drawing it."""
+    """Know a page by what it draws, in any file and under any comments, without decoding it."""
     content = xxh3_128(page.get_textpage().get_text_range().encode(errors="replace"))
+    picture_bytes = 0
     for drawn in page.get_objects():
         content.update(repr([round(edge) for edge in drawn.get_bounds()]).encode())
         if drawn.type == pdfium.raw.FPDF_PAGEOBJ_IMAGE:
-            content.update(bytes(drawn.get_data()))
+            content.update(data := bytes(drawn.get_data()))
+            picture_bytes += len(data)
+    if picture_bytes < FEW_BYTES:  # What it says is in a mask, a font or outlines.
+        content.update(
+            bytes(page.render(grayscale=True, draw_annots=False, scale=_scale(page) / 3).buffer)
+        )
     return content.hexdigest()
 
 
 def picture(page: pdfium.PdfPage) -> "Image":
-    width, height = page.get_size()
-    scale = (limits.OCR_PIXELS / (width * height)) ** 0.5
-    shown: Image = page.render(scale=scale, draw_annots=False).to_pil().convert("RGB")
+    shown: Image = page.render(scale=_scale(page), draw_annots=False).to_pil().convert("RGB")
     return shown
+
+
+def _scale(page: pdfium.PdfPage) -> float:
+    width, height = page.get_size()
+    return math.sqrt(limits.OCR_PIXELS / (width * height))

@@ -82,7 +82,7 @@ class GapFinder:
 
 def spaced_letters(glyphs: Glyphs) -> Edits:
     """Join the letters of a line of S P A C E D words. Kerning keeps a few of them in pairs."""
-    edits = {}
+    edits: Edits = {}
     for line in _SPACED_OUT.finditer("\n" + glyphs.text):
         places = range(line.start(), line.end() - 1)
         spaces = [at for at in places if glyphs.text[at] == " " and glyphs.is_generated(at)]
