@@ -13,6 +13,7 @@ from lsi.options import (
     FilterOptions,
     Filters,
     Options,
+    Passages,
     QueryOptions,
     SearchOptions,
     Texts,
@@ -34,9 +35,11 @@ if TYPE_CHECKING:
     from lsi.explore.senses import Sense
     from lsi.explore.topics import Topic
     from lsi.hits.excerpts import Excerpt, Span
+    from lsi.linalg.arrays import Array
     from lsi.progress import Changes, Progress
     from lsi.store.summary import Info
     from lsi.sync.requests import BuildOptions, Paths, Request
+    from lsi.toolkit.summaries import Summary
 
 FilePath = str | os.PathLike[str]
 
@@ -179,12 +182,15 @@ class Index:
         with self.collection() as collection:
             return related(collection, Options.of(n, options))
 
-    def similar_terms(self, words: Texts, n: int = 10, *, scaling: float | None = None) -> Terms:
-        """List the terms that the collection uses most like some words."""
+    def similar_terms(
+        self, words: Texts, n: int = 10, *, unlike: Texts = None, scaling: float | None = None
+    ) -> Terms:
+        """List the terms that the collection uses most like some words, and `unlike` others."""
         from lsi.explore.terms import similar_terms
 
+        liked, disliked = " ".join(several(words)), " ".join(several(unlike))
         with self.collection() as collection:
-            terms, ignored = similar_terms(collection, " ".join(several(words)), n, scaling)
+            terms, ignored = similar_terms(collection, liked, n, scaling, disliked)
         return Terms(terms, ignored, self._suggest)
 
     def senses(self, word: str, n: int = 10, **filters: Unpack[FilterOptions]) -> list["Sense"]:
@@ -220,6 +226,66 @@ class Index:
 
         with self._selection(filters) as selection:
             return duplicates(selection, min_similarity)
+
+    def ids(self, **filters: Unpack[FilterOptions]) -> list[str]:
+        """List the documents, in the order of the rows of `vectors` and `compare`."""
+        from lsi.toolkit.vectors import ids
+
+        with self.collection() as collection:
+            return ids(collection, Filters.of(**filters))
+
+    def vectors(self, ids: Texts = None, *, scaling: float = 1.0) -> "Array":
+        """Return a unit row of VΣᴾ for some whole documents, or for all. P is `scaling`."""
+        from lsi.toolkit.vectors import of_documents, selected
+
+        with self.collection() as collection:
+            return of_documents(selected(collection, ids), scaling)
+
+    def transform(self, texts: Passages, *, scaling: float = 1.0, strict: bool = True) -> "Array":
+        """Fold texts in. One with no known word is an error or, unless `strict`, a row of zeros."""
+        from lsi.toolkit.vectors import of_texts
+
+        with self.collection() as collection:
+            return of_texts(collection, texts, scaling, strict)
+
+    def term_vectors(self, words: Texts, *, scaling: float = 1.0) -> "Array":
+        """Return a unit row of UΣᴾ for each word."""
+        from lsi.toolkit.vectors import of_words
+
+        with self.collection() as collection:
+            return of_words(collection, words, scaling)
+
+    def compare(
+        self,
+        ids: Texts = None,
+        others: Texts = None,
+        *,
+        texts: Passages | None = None,
+        other_texts: Passages | None = None,
+        scaling: float = 1.0,
+    ) -> "Array":
+        """Return cosines, with a row for each of `ids` and `texts`, or else for every document.
+
+        The columns are `others` and `other_texts`, or else the same as the rows.
+        """
+        from lsi.toolkit.comparison import Side, compare
+
+        with self.collection() as collection:
+            return compare(collection, Side(ids, texts), Side(others, other_texts), scaling)
+
+    def summary(self, id: FilePath, n: int = 3) -> "Summary":
+        """List a document's most telling sentences, in their order. Each has its `location`."""
+        from lsi.toolkit.summaries import summary
+
+        with self.collection() as collection:
+            return summary(collection, str(id), n)
+
+    def coherence(self, id: FilePath | None = None, *, text: str | None = None) -> float:
+        """Return the mean cosine of adjacent sentences, in a document or in a text."""
+        from lsi.toolkit.summaries import coherence
+
+        with self.collection() as collection:
+            return coherence(collection, None if id is None else str(id), text)
 
     def plot_spectrum(self, output: FilePath, *, force: bool = False) -> None:
         """Draw the singular values to a PNG, SVG or PDF file."""
@@ -270,7 +336,7 @@ class Index:
         force: bool = False,
         **filters: Unpack[FilterOptions],
     ) -> list[Path]:
-        """Write U, Σ, V and A with their labels to a folder, and list the files."""
+        """Write U, Σ, V, A and the documents' vectors to a folder, and list the files."""
         from lsi.explore.export import export
 
         with self._selection(filters) as selection:

@@ -82,6 +82,18 @@ def server(index: Index) -> MCPServer:
             return found.to_dict() | {"ignored": found.ignored[:20]}
 
     @tool
+    def summary(id: str, n: Count = 3) -> dict[str, Any]:
+        """List a document's most telling sentences, to learn what it says without reading it."""
+        with _explained():
+            found = index.summary(id, n)
+        room = ANSWER_CHARACTERS // n - _LABEL_CHARACTERS
+        shown = [
+            {"text": s[:room], "location": s.location[:_LABEL_CHARACTERS], "passage": s.passage}
+            for s in found
+        ]
+        return found.to_dict() | {"title": found.title[:_LABEL_CHARACTERS], "sentences": shown}
+
+    @tool
     def get(
         id: str,
         passages: Annotated[

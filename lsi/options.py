@@ -10,6 +10,8 @@ from lsi.errors import UsageError
 LONGEST_QUERY = 100_000
 
 Texts = str | Iterable[str] | None
+# Texts to fold in. Each is a string, or a list of tokens.
+Passages = str | Iterable[str | list[str]]
 Where = Texts | Mapping[str, Any]
 
 
@@ -140,5 +142,9 @@ def check_count(n: int) -> None:
 
 def check_count_and_scaling(n: int, scaling: float) -> None:
     check_count(n)
+    check_scaling(scaling)
+
+
+def check_scaling(scaling: float) -> None:
     if not -2 <= scaling <= 4:
         raise UsageError(f"--scaling {scaling} is out of range. Give -2 to 4; 0 to 1 is usual.")

@@ -8,6 +8,8 @@ from lsi.errors import UsageError
 APPLICATION_ID = 0x4C534931
 # U and V take 2 bytes a dimension for each term and passage, and Lanczos three times more.
 MOST_DIMS = 4096
+# The language of texts that come as lists of tokens, which are neither split nor stemmed.
+TOKENS = "tokens"
 
 
 @dataclass(frozen=True)
@@ -20,6 +22,10 @@ class Settings:
     language: str = "auto"
     normalize: bool = True
     stop_words: tuple[str, ...] = ()
+
+    @property
+    def has_tokens(self) -> bool:
+        return self.language == TOKENS
 
     def __post_init__(self) -> None:
         if hasattr(self.dims, "item"):  # a NumPy number, as from a grid search

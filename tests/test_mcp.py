@@ -14,6 +14,9 @@ CALLS = [
     ("similar", {"id": "cars/brakes", "n": 25}),
     ("terms", {"words": "renal"}),
     ("get", {"id": "book"}),
+    ("summary", {"id": "cars/brakes", "n": 2}),
+    ("get", {"id": "book", "next": 20}),
+    ("search", {"where": ["subject=earth"], "sort": "id:desc", "n": 2}),
     ("get", {"id": "nobody"}),
     ("search", {"query": "car", "n": 9999}),
 ]
@@ -29,15 +32,20 @@ def test_the_sdks_client_uses_each_tool(build, articles):
 
     with ThreadPoolExecutor() as pool:  # the browser tests may hold this thread's event loop
         listed, results = pool.submit(asyncio.run, talk()).result()
-    assert [tool.name for tool in listed.tools] == ["search", "similar", "terms", "get"]
-    search, similar, terms, book = (result.structured_content for result in results[:4])
+    assert [tool.name for tool in listed.tools] == ["search", "similar", "terms", "summary", "get"]
+    search, similar, terms, book, summary, rest, listed = (
+        result.structured_content for result in results[:7]
+    )
+    assert [each["text"] for each in summary["sentences"]] == index.summary("cars/brakes", 2)
+    assert rest["passages"][0]["number"] == 20
+    assert [hit["id"] for hit in listed["hits"]] == ["earth/waterfalls", "earth/volcanoes"]
     assert search["hits"][0]["text"] == index.get("cars/brakes").text
     assert similar["hits"][0]["id"] == index.similar("cars/brakes")[0].id
     assert "kidney" in [term["term"] for term in terms["terms"]]
     assert len(json.dumps(book)) < 1.1 * ANSWER_CHARACTERS
     assert book["next"] == book["passages"][-1]["number"] + 1
-    assert [result.is_error for result in results[4:]] == [True, True]
-    assert "No document has the id nobody" in results[4].content[0].text
+    assert [result.is_error for result in results[7:]] == [True, True]
+    assert "No document has the id nobody" in results[7].content[0].text
 
 
 def test_a_missing_extra_names_its_install_command(run, write, monkeypatch):

@@ -32,6 +32,15 @@ def parse_size(size: int | str | None) -> int:
     return int(float(match[1]) * unit)
 
 
+def available() -> int:
+    """Count the bytes that a new array can have without swapping."""
+    import psutil
+
+    return int(
+        min(psutil.virtual_memory().available, _installed() - psutil.Process().memory_info().rss)
+    )
+
+
 def _installed() -> int:
     import psutil
 

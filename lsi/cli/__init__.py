@@ -24,6 +24,8 @@ COMMANDS = {
     "check": "inspecting",
     "eval": "evaluating",
     **dict.fromkeys(["topics", "clusters", "duplicates", "plot", "export"], "exploring"),
+    "compare": "toolkit",
+    "summary": "toolkit",
     "serve": "serving",
     "mcp": "serving",
     "pca": "pca",

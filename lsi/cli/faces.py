@@ -125,8 +125,8 @@ def plot(
 ) -> None:
     """Draw the mean face, the eigenfaces, and accuracy against components."""
     from lsi.pca import Eigenfaces
-    from lsi.pca.files import check_outputs
     from lsi.pca.facespace import Match, Metric
+    from lsi.pca.files import check_outputs
     from lsi.pca.sheets import plot_faces
 
     check_outputs([output], [model], force)

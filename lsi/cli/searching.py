@@ -181,6 +181,9 @@ def terms(
     scaling: Annotated[
         float | None, Option(metavar="P", help="Compare bare rows of UΣ^P. Default: 0.5.")
     ] = None,
+    unlike: Annotated[
+        list[str] | None, Option(metavar="WORD", help="Subtract this word, as in an analogy.")
+    ] = None,
     senses: Annotated[bool, Option("--senses", help="Separate the word's meanings.")] = False,
     where: Where = None,
     json: Json = False,
@@ -192,14 +195,17 @@ def terms(
     Examples:
       lsi terms engine
       lsi terms bank --senses
+      lsi terms bank --unlike money
     """
+    if unlike and senses:
+        raise UsageError("--unlike steers away from one sense, and --senses lists all. Choose one.")
     if where and not senses:
         raise UsageError("--where applies to the passages of --senses. Add that, or leave it out.")
     with lsi.Index.open(index) as opened:
         if senses:
             _print_senses(opened.senses(" ".join(words), n, where=where), json)
             return
-        found = opened.similar_terms(words, n, scaling=scaling)
+        found = opened.similar_terms(words, n, unlike=unlike, scaling=scaling)
         if json:
             print_json(found.to_dict())
         elif found:

@@ -12,36 +12,39 @@ from scipy import io, sparse
 
 from lsi.errors import LsiError, UsageError
 from lsi.explore.selection import Selection
-from lsi.linalg.arrays import Array
 from lsi.outputs import new_file, spreadsheet_cell
 
 FORMATS = "npy", "csv", "mtx"
+_LABELS = "terms.csv", "passages.csv", "documents.csv"
 _PASSAGES_AT_ONCE = 16_384
 
 
 def export(
     selection: Selection, folder: str | os.PathLike[str], format: str, force: bool
 ) -> list[Path]:
-    """Write U, S, V and A, and the labels of their rows. If one file cannot be written, none is."""
+    """Write U, S, V, A and the documents' vectors D, and the labels of their rows.
+
+    If one file cannot be written, none is.
+    """
     if format not in FORMATS:
         raise UsageError(f"No format is called {format}. Use one of: {', '.join(FORMATS)}.")
     names = [f"{name}.{format}" for name in "USV"] + ["A.npz" if format == "npy" else f"A.{format}"]
-    paths = [Path(folder, name) for name in (*names, "terms.csv", "passages.csv")]
+    paths = [Path(folder, name) for name in (*names, f"D.{format}", *_LABELS)]
     try:
         Path(folder).mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise LsiError(f"Cannot make {folder}: {error.strerror}. Choose another place.") from None
     with ExitStack() as stack:
         drafts = [stack.enter_context(new_file(path, force)) for path in paths]
-        *matrices, terms, passages = _parts(selection)
+        matrices, labels = _parts(selection)
         for draft, matrix in zip(drafts, matrices, strict=False):
             _WRITERS[format](draft, matrix)
-        _write_rows(drafts[-2], terms)
-        _write_rows(drafts[-1], passages)
+        for draft, rows in zip(drafts[len(matrices) :], labels, strict=True):
+            _write_rows(draft, rows)
     return paths
 
 
-def _parts(selection: Selection) -> tuple[Array, Array, Array, Any, Iterable[Any], Iterable[Any]]:
+def _parts(selection: Selection) -> tuple[list[Any], list[Iterable[Any]]]:
     collection, snapshot = selection.collection, selection.collection.snapshot
     space, passages = snapshot.space, collection.passages_of(selection.documents).values
     sizes = snapshot.documents.sizes[selection.documents]
@@ -53,6 +56,8 @@ def _parts(selection: Selection) -> tuple[Array, Array, Array, Any, Iterable[Any
     columns = [space.weigher(snapshot.passages.counts(part))[0].to_scipy(width) for part in parts]
     matrix = sparse.vstack(columns).T.tocsr()[rows]
 
+    named = [tuple(map(spreadsheet_cell, names)) for names in selection.named()]
+
     def term_labels() -> Iterator[Any]:
         yield "term", "weight"
         words = map(spreadsheet_cell, map(collection.spelling, terms.tolist()))
@@ -60,11 +65,12 @@ def _parts(selection: Selection) -> tuple[Array, Array, Array, Any, Iterable[Any
 
     def passage_labels() -> Iterator[Any]:
         yield "id", "passage", "title"
-        for (id, title), size in zip(selection.named(), sizes.tolist(), strict=True):
-            yield from ((spreadsheet_cell(id), n + 1, spreadsheet_cell(title)) for n in range(size))
+        for (id, title), size in zip(named, sizes.tolist(), strict=True):
+            yield from ((id, n + 1, title) for n in range(size))
 
     left = space.term_vectors.all()[rows].astype(np.float32)
-    return left, space.singular_values, right, matrix, term_labels(), passage_labels()
+    labels = [term_labels(), passage_labels(), [("id", "title"), *named]]
+    return [left, space.singular_values, right, matrix, selection.vectors()], labels
 
 
 def _write_rows(path: Path, rows: Iterable[Any]) -> None:

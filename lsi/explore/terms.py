@@ -13,36 +13,41 @@ SCALING = 0.5
 # By default its cosines then give this much weight to how often two terms share a passage.
 _LARGE, _COOCCURRENCE = 10_000, 0.75
 _ALWAYS_LISTED = 5
-_PASSAGES_READ = 5000
+_WORDS_READ, _PASSAGES_READ = 20, 5000
 
 
 def similar_terms(
-    collection: Collection, text: str, count: int, scaling: float | None
+    collection: Collection, text: str, count: int, scaling: float | None, unlike: str = ""
 ) -> tuple[list[Term], list[str]]:
-    """Return the terms nearest to the words of a text, and the words that the index lacks."""
+    """Return the terms nearest to the words of a text, and the words that the index lacks.
+
+    The words of `unlike` are subtracted, as in the analogy "king woman" unlike "man".
+    """
     power = SCALING if scaling is None else scaling
     check_count_and_scaling(count, power)
-    query = parse(collection, text)
-    vector = unit(vectors_of(collection, query.terms, power).sum(axis=0))
-    if not vector.any():
-        return [], query.ignored
+    liked, disliked = parse(collection, text), parse(collection, unlike)
+    toward, away = (vectors_of(collection, q.terms, power).sum(axis=0) for q in (liked, disliked))
+    vector, ignored = unit(toward - away), liked.ignored + disliked.ignored
+    if not (toward.any() and vector.any()):
+        return [], ignored
     terms, vectors = listed(collection, power)
     cosines = vectors @ vector
     if scaling is None and collection.live_passages > _LARGE:
-        cooccurrence = np.mean(
-            [_cooccurrence(collection, term)[terms] for term in query.terms[:20]], axis=0
+        toward, away = (
+            sum(_cooccurrence(collection, term)[terms] for term in query.terms[:_WORDS_READ])
+            for query in (liked, disliked)
         )
+        cooccurrence = (toward - away) / len(liked.terms[:_WORDS_READ])
         cosines += _COOCCURRENCE * (cooccurrence - cosines)
     found: list[Term] = []
+    given = np.append(liked.terms, disliked.terms)
     for place in (-cosines).argsort(kind="stable"):
-        if terms[place] not in query.terms and is_readable(
-            word := collection.spelling(terms[place])
-        ):
+        if terms[place] not in given and is_readable(word := collection.spelling(terms[place])):
             cosine = min(float(cosines[place]), 1)
             found.append(Term(word, cosine, _documents_with(collection, terms[place])))
         if len(found) == count:
             break
-    return found, query.ignored
+    return found, ignored
 
 
 def is_readable(word: str) -> bool:

@@ -11,7 +11,7 @@ import numpy as np
 from lsi.errors import UsageError
 from lsi.linalg.arrays import Array, distinct
 from lsi.options import Filters
-from lsi.query.lexicon import UNKNOWN, look_up
+from lsi.query.lexicon import UNKNOWN, look_up, words_of
 from lsi.query.phrases import with_phrase
 from lsi.query.terms import Clause, Query
 from lsi.store.collection import Collection, cached
@@ -155,7 +155,7 @@ def _labelled(collection: Collection, text: str) -> Array:
 @cached(64)
 def holding(collection: Collection, text: str, exactly: bool) -> Array:
     """Find the passages that hold a text's words in a row, `exactly` as spelt or in any form."""
-    spellings = words(text)
+    spellings = words_of(collection, text)
     if not spellings:
         raise UsageError(f"The filter {text!r} holds no word. Give letters or digits.")
     found = look_up(collection, spellings)

@@ -12,6 +12,7 @@ import numpy as np
 from lsi.linalg.arrays import Array, run_starts
 from lsi.store.collection import Collection, cached
 from lsi.text import languages
+from lsi.text.words import words
 
 UNKNOWN = -1
 
@@ -83,6 +84,11 @@ def _initials(collection: Collection) -> Array:
     letters = [ord(languages.fold(word)[:1] or " ") for word in words.at(others[order[firsts]])]
     initials[others[order]] = np.repeat(letters, np.diff(firsts, append=len(order)))
     return initials
+
+
+def words_of(collection: Collection, text: str) -> list[str]:
+    """Split a text as the index's own were split."""
+    return text.split() if collection.snapshot.settings.has_tokens else words(text)
 
 
 def look_up(collection: Collection, spellings: list[str]) -> dict[str, tuple[int, int]]:

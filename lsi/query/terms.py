@@ -10,9 +10,8 @@ from lsi.errors import UsageError
 from lsi.linalg.arrays import Array, Sparse, distinct, unit
 from lsi.options import LONGEST_QUERY, Filters
 from lsi.query.lexicon import UNKNOWN as UNKNOWN
-from lsi.query.lexicon import is_stop_word, look_up
+from lsi.query.lexicon import is_stop_word, look_up, words_of
 from lsi.store.collection import Collection
-from lsi.text.words import words
 
 # The vector of a term without a row of U comes from this many of its passages at most.
 _PASSAGES_FOR_A_TERM = 200
@@ -90,7 +89,7 @@ class Draft:
 
     def __init__(self, collection: Collection, text: str) -> None:
         self.collection, self.text = collection, text
-        self.spellings = words(text)
+        self.spellings = words_of(collection, text)
         self._found = look_up(collection, self.spellings)
         self.terms = {word: term for word, (_, term) in self._found.items()}
         # A dict for its order. Nobody misses a stop word.

@@ -11,6 +11,7 @@ from lsi.errors import UsageError
 from lsi.options import EncoderChoice
 from lsi.readers import ReadOptions
 from lsi.settings import Settings
+from lsi.text.words import is_token_list
 
 if TYPE_CHECKING:
     from lsi.progress import Progress
@@ -59,6 +60,8 @@ class Request:
 
     paths: Sequence[str] = ()
     objects: Iterable[Any] | None = None
+    # Whether the objects are lists of tokens.
+    has_tokens: bool = False
     refresh: bool = False
     remove: Sequence[str] = ()
     remove_sources: Sequence[str] = ()
@@ -93,9 +96,14 @@ class Request:
         paths, objects = _paths_and_objects(sources)
         if documents is not None:
             objects = documents if objects is None else chain(objects, documents)
+        first = []
+        if objects is not None and not hasattr(objects, "columns"):
+            first = list(islice(objects := iter(objects), 1))
+            objects = chain(first, objects)
         return cls(
             paths,
             objects,
+            has_tokens=any(map(is_token_list, first)),
             refresh=not paths and objects is None,
             remove_sources=[os.fspath(source) for source in options.pop("replace", ())],
             settings=settings,
@@ -109,7 +117,8 @@ def _paths_and_objects(sources: Any) -> tuple[list[str], Iterable[Any] | None]:
         return [os.fspath(sources)], None
     if hasattr(sources, "columns"):
         return [], sources
-    items = iter([sources] if isinstance(sources, Mapping) or hasattr(sources, "text") else sources)
+    is_one = isinstance(sources, Mapping) or any(hasattr(sources, n) for n in ("text", "metadata"))
+    items = iter([sources] if is_one else sources)
     head = list(islice(items, 100))
     names = [item for item in head if isinstance(item, str | os.PathLike)]
     if not head:

@@ -16,7 +16,7 @@ from lsi.errors import SourceError, UsageError
 from lsi.parallel.threads import Processors, usable_cpus
 from lsi.progress import Changes, Progress
 from lsi.readers import ReadOptions, Recogniser, require_engine
-from lsi.settings import Settings
+from lsi.settings import TOKENS, Settings
 from lsi.store import transactions
 from lsi.store.catalog import NO_FILE, Catalog
 from lsi.store.extracts import Extracts
@@ -39,7 +39,7 @@ def update(path: Path, request: Request, progress: Progress) -> Changes:
     """Create or change the index at `path`. If anything fails, it stays as it was."""
     if request.jobs is not None and request.jobs < 1:
         raise UsageError(f"--jobs {request.jobs} is out of range. Give 1 or more.")
-    _settings(Settings(), request)
+    _settings(None, request)
     parse_size(request.memory or 0)
     if request.reading.get("ocr"):
         require_engine()
@@ -72,8 +72,15 @@ def _exists(index: str) -> bool:
     return os.path.exists(index) and (os.path.getsize(index) > 0 or not os.path.isfile(index))
 
 
-def _settings(stored: Settings, request: Request) -> Settings:
-    return checked(replace(stored, **request.settings))
+def _settings(old: Snapshot | None, request: Request) -> Settings:
+    usual = Settings(language=TOKENS) if request.has_tokens else Settings()
+    settings = checked(replace(old.settings if old else usual, **request.settings))
+    if request.has_tokens and settings.language == "auto" and "language" not in request.settings:
+        raise UsageError(
+            "This index analyses its texts itself, and would not leave tokens as they are. "
+            "Join each list into a string, or build another index from the lists."
+        )
+    return settings
 
 
 def _root(old: Snapshot | None, request: Request, progress: Progress) -> Root:
@@ -145,7 +152,7 @@ def _sync(
         return Outcome(ids.gone(wishes.records), ids.moved, catalog, place)
 
     changes = ChangeSet(arriving(), outcome, sum(task.file.size for task in planned.tasks))
-    settings = _settings(old.settings if old else Settings(), request)
+    settings = _settings(old, request)
     target = Target(index, old, settings, processors, progress, request.memory, request.cluster)
     refitted, written = target.apply(changes, request.rebuild)
     updated, skipped = len(ids.replaced), len(outcome().catalog.skipped)

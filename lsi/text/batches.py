@@ -7,11 +7,12 @@ import numpy as np
 
 from lsi.document import Document
 from lsi.linalg.arrays import Array, Ragged
+from lsi.settings import TOKENS
 from lsi.text.detection import UNSURE, detect
 from lsi.text.languages import NAMES
 from lsi.text.numbering import Numbering, keys_of
 from lsi.text.passages import SHORT, first_lines, passage_starts
-from lsi.text.tokens import tokenize
+from lsi.text.tokens import split_tokens, tokenize
 
 # A batch becomes a shard. Larger ones repeat less work on common words; smaller ones share out
 # more evenly. The size never depends on the number of workers, so neither do the results.
@@ -94,7 +95,8 @@ def _passages(document: Document) -> list[tuple[int, int, int]]:
 
 def analyse(pieces: list[bytes], language: str) -> Analysis:
     """Find the words of a batch's pieces, and their languages unless `language` names one."""
-    (words, rows, breaks), distinct = tokenize(pieces), Numbering()
+    split = split_tokens if language == TOKENS else tokenize
+    (words, rows, breaks), distinct = split(pieces), Numbering()
     tokens = Ragged(distinct(words, keys_of(words)).take(rows.values), rows.offsets[::2].copy())
     words, keys = distinct.new, distinct.keys()
     if language == "auto":

@@ -7,6 +7,7 @@ from functools import cache
 from pathlib import Path
 
 from lsi.errors import UsageError
+from lsi.settings import TOKENS
 from lsi.text import VERSION
 
 # The languages that have a Snowball stemmer or a stop list, by ISO 639-1 code.
@@ -28,7 +29,7 @@ _UNSPACED = {"ja": "japanese", "ko": "korean", "th": "thai", "zh": "chinese"}
 
 BY_CODE = _LATIN | _OTHER_SCRIPTS | _UNSPACED
 ENGLISH, TURKISH, NONE = "english", "turkish", "none"
-NAMES = (NONE, *BY_CODE.values())
+NAMES = (NONE, *BY_CODE.values(), TOKENS)
 # Starts the stem of a stop word, so that "own" and the stem of "owned" stay apart.
 STOP_MARK = "!"
 
@@ -42,12 +43,12 @@ def language_named(name: str) -> str:
     name = BY_CODE.get(name.lower(), name.lower())
     if name != "auto" and name not in NAMES:
         known = ", ".join(sorted(BY_CODE.values()))
-        raise UsageError(f"No language is called {name}. Use auto, none or one of: {known}.")
+        raise UsageError(f"No language is called {name}. Use auto, none, tokens or: {known}.")
     return name
 
 
 def is_latin(language: str) -> bool:
-    return language == NONE or language in _LATIN.values()
+    return language in (NONE, TOKENS) or language in _LATIN.values()
 
 
 def fold(word: str) -> str:
@@ -74,6 +75,8 @@ def stems(
     spellings: list[str], language: str, own_stop_words: Iterable[str] = (), version: int = VERSION
 ) -> list[str]:
     """Return the key of each word's term, in an index whose text was analysed by `version`."""
+    if language == TOKENS:  # the space keeps a token such as "!" from passing for a stop word
+        return [(STOP_MARK if word in own_stop_words else " ") + word for word in spellings]
     import Stemmer
 
     from lsi.text import inflections

@@ -57,6 +57,15 @@ def tokenize(texts: list[bytes]) -> Tokens:
     return Tokens(words, rows, Ragged(places << 4 | raw[breaks], breaks.searchsorted(text_starts)))
 
 
+def split_tokens(texts: list[bytes]) -> Tokens:
+    """Cut texts at white space alone, and leave the tokens as they are."""
+    rows = [text.decode().replace("\0", " ").split() for text in texts]
+    offsets = offsets_of(np.fromiter(map(len, rows), np.int64, len(rows)))
+    places = Ragged(np.arange(offsets[-1], dtype=np.int32), offsets)
+    no_breaks = Ragged(np.zeros(0, np.int64), np.zeros_like(offsets))
+    return Tokens(list(chain.from_iterable(rows)), places, no_breaks)
+
+
 def _breaks(text: Array) -> Array:
     """Find the control characters that start a label or a line, unless a paragraph only wraps."""
     places = ((text <= _NEWLINE) & (text != _TAB)).nonzero()[0]

@@ -7,6 +7,9 @@ knowledge of Unicode, so a build can make it on bytes and analyse each distinct 
 import re
 import unicodedata
 from functools import cache
+from typing import Any, TypeGuard
+
+from lsi.errors import UsageError
 
 # A SHA-256 in hexadecimal is the longest thing that people search for.
 LONGEST_WORD = 64
@@ -71,6 +74,31 @@ def words(text: str) -> list[str]:
     """Return the words of a text, in order."""
     chunks = spaced(text.encode(errors="replace")).decode().split(" ")
     return [word for chunk in chunks for word in chunk_words(chunk)]
+
+
+def is_token_list(item: object) -> TypeGuard[list[str]]:
+    return isinstance(item, list) and all(isinstance(token, str) for token in item)
+
+
+def joined(tokens: list[str]) -> str:
+    """Make a text that splits at its spaces into these tokens, with _ for a space inside one."""
+    return " ".join(["_".join(token.split()) for token in tokens])
+
+
+def as_texts(given: Any) -> list[str]:
+    """Take one text, or many, each of which may be a list of tokens."""
+    if hasattr(given, "columns") or not hasattr(given, "__iter__"):
+        raise UsageError("Expected texts. Give a list or one column of strings.")
+    texts = [given] if isinstance(given, str) else list(given)
+    for place, text in enumerate(texts):
+        if is_token_list(text):
+            texts[place] = joined(text)
+        elif not isinstance(text, str):
+            raise UsageError(
+                f"Expected texts, and item {place + 1:,} is {text!r:.40}. "
+                "Give strings or lists of tokens, with none missing."
+            )
+    return texts
 
 
 def chunk_words(chunk: str) -> list[str]:

@@ -50,7 +50,7 @@ def fit(
     step: Callable[[], object] = lambda: None,
 ) -> Fit:
     """Weigh the counts, take the SVD, and cut it by the rank rules."""
-    kept, size = _choose_rows(terms), len(terms.stems)
+    kept, size = _choose_rows(terms, settings), len(terms.stems)
     term_rows = np.full(size, -1, np.int32)
     term_rows[kept] = np.arange(len(kept))
     if not len(kept):
@@ -69,14 +69,14 @@ def fit(
     return Fit(Space(weigher, vectors, factors.values[:rank]), rule, energy)
 
 
-def _choose_rows(terms: Terms) -> Array:
+def _choose_rows(terms: Terms, settings: Settings) -> Array:
     """Keep the commonest terms that carry meaning, or whatever there is if none does."""
     frequencies = terms.frequencies
     least = np.partition(frequencies, -MOST_ROWS)[-MOST_ROWS] if len(frequencies) > MOST_ROWS else 0
     common = np.flatnonzero(frequencies > least)
     stems = unpack(terms.stems.rows.take(common))
     is_word = np.array([stem.isalpha() or not is_noise(stem) for stem in stems], bool)
-    useful = common[is_word & ~terms.is_stop[common]]
+    useful = common[(is_word | settings.has_tokens) & ~terms.is_stop[common]]
     if not len(useful):
         useful = np.flatnonzero(frequencies)
     # Commonest first: the rows that products touch most then share the cache.

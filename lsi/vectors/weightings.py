@@ -63,5 +63,6 @@ def checked(settings: Settings) -> Settings:
     """Refuse an unknown weighting or language, and spell the language and stop words as we do."""
     if (name := settings.weighting) not in WEIGHTINGS:
         raise UsageError(f"No weighting is called {name}. Use one of: {', '.join(WEIGHTINGS)}.")
-    stop_words = tuple(words(" ".join(settings.stop_words)))
+    given = settings.stop_words
+    stop_words = given if settings.has_tokens else tuple(words(" ".join(given)))
     return replace(settings, language=language_named(settings.language), stop_words=stop_words)

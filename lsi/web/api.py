@@ -119,7 +119,20 @@ ENDPOINTS = {
     "similar": Endpoint(
         "As `lsi similar --json`.", _similar, (), ("id", "text", "unlike", *_RANKING)
     ),
-    "terms": Endpoint("As `lsi terms --json`.", _terms, ("q",), ("n", "scaling")),
+    "terms": Endpoint(
+        "As `lsi terms --json`.",
+        _terms,
+        ("q",),
+        ("n", "scaling", "unlike"),
+        own={"unlike": Parameter("string", "A word to subtract, as in an analogy.", True)},
+    ),
+    "summary": Endpoint(
+        "As `lsi summary --json`.",
+        lambda index, **options: index.summary(**options).to_dict(),
+        ("id",),
+        ("n",),
+        is_slow=True,
+    ),
     "get": Endpoint(
         "As `lsi get --json`.",
         lambda index, **options: index.get(**options).to_dict(),

@@ -1,4 +1,4 @@
-"""Python objects: documents, strings, mappings and data frames."""
+"""Python objects: documents, strings, lists of tokens, mappings and data frames."""
 
 import io
 from collections.abc import Iterable, Iterator, Mapping
@@ -9,6 +9,7 @@ from lsi.errors import SourceError, UsageError
 from lsi.readers.records.rows import checked, documents
 from lsi.readers.source import NO_PATH, Item, ReadOptions, Source, Unreadable
 from lsi.readers.values import clean, content_id, to_json, to_text
+from lsi.text.words import is_token_list, joined
 
 
 def read_objects(items: Iterable[Any], options: ReadOptions) -> Iterator[Item]:
@@ -36,15 +37,25 @@ def _frame_records(frame: Any) -> Iterator[dict[str, Any]]:
     return (dict(zip(names, row, strict=True)) for row in rows)
 
 
+def _with_metadata(id: str | None, text: str, metadata: Mapping[str, Any]) -> Document:
+    title = metadata.get("title")
+    return Document(id or "", text, title if isinstance(title, str) else "", metadata)
+
+
 def _document(row: int, item: Any, source: Source) -> Document | Skipped:
     try:
-        if isinstance(item, str):
-            item = Document("", item, row=row)
+        if isinstance(item, str) or is_token_list(item):
+            item = Document("", item if isinstance(item, str) else joined(item), row=row)
+        elif hasattr(item, "page_content"):  # LangChain's
+            item = _with_metadata(item.id, item.page_content, item.metadata)
+        elif hasattr(item, "get_content"):  # LlamaIndex's
+            item = _with_metadata(item.id_, item.get_content(), item.metadata)
         elif not isinstance(item, Document) and to_json(item) is None:
             raise Unreadable("no text")
         elif not isinstance(item, Document):
             raise UsageError(
-                f"Item {row} is of type {type(item).__name__}. Give documents, strings or mappings."
+                f"Item {row} is of type {type(item).__name__}. "
+                "Give documents, strings, lists of strings or mappings."
             )
         id, title, text = (clean(to_text(part)) for part in (item.id, item.title, item.text))
         if not (title.strip() or text.strip()):

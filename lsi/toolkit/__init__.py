@@ -1,0 +1,1 @@
+"""An index as a semantic space: vectors, comparisons and summaries."""
