@@ -35,7 +35,7 @@ _BEST_EVIDENCE = 0.15, 0.45
 _UNKNOWN_EVIDENCE = 0.5
 # If a passage is this many times as similar as any of the default's first hits, a short query has
 # matched those by chance, as `flat tire` does "tired". The weight then grows, up to so many times.
-_MARGIN, _MOST_BOOST = 1.25, 3
+_MARGIN, _MOST_BOOST = 1.25, 5
 # Brings a typical hit's score back to about what the default gives it.
 _SCALE = 1 / 1.5
 # A passage that the default passed over has this share of its document's evidence.
@@ -113,9 +113,7 @@ class Fusion(Ranker):
         similarities = np.append(of_best, encoder.similarities(others.scores))
         closest = similarities.max(initial=0)
         is_hit = (evidence > 0) | (similarities >= max(least, _LEAST_SHARE * closest))
-        weight = _weight(query, best.scores.max(initial=0))
-        if len(query.terms) <= _FEW_TERMS and (leading := of_best[:_FEW_HITS].max(initial=0)):
-            weight *= np.clip((closest / leading / _MARGIN) ** 2, 1, _MOST_BOOST)
+        weight = _weight(query, best.scores.max(initial=0), of_best[:_FEW_HITS], closest)
         return Fused(passages[is_hit], evidence[is_hit], weight * similarities[is_hit])
 
 
@@ -153,10 +151,14 @@ def _evidence_in(pool: Scored, passages: Array, collector: Collector) -> Array:
     return np.array([max(own.get(passage, 0), of_group.get(group, 0)) for passage, group in pairs])
 
 
-def _weight(query: Query, best: float) -> float:
+def _weight(query: Query, best: float, leading: Array, closest: float) -> float:
+    """`best` is the most evidence. `leading` are the first hits' similarities, `closest` any's."""
     least, most = _BEST_EVIDENCE
     unknown = len(query.ignored) / (len(query.ignored) + len(query.terms))
-    return _WEIGHT * max(min(best, most), least + _UNKNOWN_EVIDENCE * unknown)
+    weight = _WEIGHT * max(min(best, most), least + _UNKNOWN_EVIDENCE * unknown)
+    if len(query.terms) <= _FEW_TERMS and best < _POOR_EVIDENCE and leading.any():
+        weight *= min(max(closest / leading.max() / _MARGIN, 1) ** 3, _MOST_BOOST)
+    return float(weight)
 
 
 def _least_similarity(collection: Collection, encoder: Encoder, query: Query) -> float:
