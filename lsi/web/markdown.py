@@ -75,14 +75,14 @@ class Renderer:
 
     def _text(self, text: str) -> list[Node]:
         if callout := _CALLOUT.fullmatch(text):
-            return [node("strong", self._text(callout[2] or callout[1].title())), node("br", [])]
+            return [node("strong", self._text(callout[2] or callout[1].title()), is_title=True)]
         nodes: list[Node] = []
         if task := _TASK.match(text):
             nodes, text = ["☐ " if task[1] == " " else "☑ "], text[task.end() :]
         done = 0
         for link in _WIKILINK.finditer(text):
             nodes += self._marked(text[done : link.start()])
-            label = self._marked(link[3] or link[1] + link[2])
+            label = self._marked(link[3] or link[1] or link[2].lstrip("#"))
             nodes.append(node("a", label, id=self._resolve(f"{link[1]}.md"), q=link[1]))
             done = link.end()
         return nodes + self._marked(text[done:])

@@ -173,7 +173,7 @@ export class Plot {
     const radius = clamp(110 / Math.sqrt(density), 1.3, 5), pen = new Pen(canvas, width, height);
     const isDim = (point) => (group === null ? hits !== null : point.group !== group);
 
-    for (const [point, x, y] of spots) pen.dot(x, y, radius, colour(point.group), isDim(point) ? 0.25 : 0.9);
+    for (const [point, x, y] of spots) pen.dot(x, y, radius, colour(point.group), isDim(point) ? 0.35 : 0.9);
     for (const [point, x, y] of lit.toReversed()) pen.ring(x, y, radius + 2, colour(point.group));
     for (const [point, x, y] of inSight(this.#pointed ? [this.#pointed] : [])) {
       pen.ring(x, y, radius + 5, colour(point.group));

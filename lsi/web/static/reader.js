@@ -67,7 +67,7 @@ export async function readerView(asked, signal) {
 function build(node) {
   if (typeof node === "string") return node;
   const tag = node.tag === "h1" ? "h2" : TAGS.has(node.tag) ? node.tag : "span";
-  const attributes = { "data-at": node.at, start: node.start };
+  const attributes = { "data-at": node.at, start: node.start, class: node.is_title && "title" };
   if (/^(p|li|h\d|blockquote)$/.test(tag)) attributes.dir = "auto";
   if (tag === "table") attributes.tabindex = 0;
   if (node.href) Object.assign(attributes, { href: node.href, target: "_blank", rel: "noreferrer" });
