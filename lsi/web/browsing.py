@@ -49,6 +49,7 @@ def browse(index: Index, q: str = "", n: int = 20, **given: Any) -> dict[str, An
             "is_exact": is_exact or not has_more,
             "facets": facets.counts(collection, found, options.filters),
             "sortable": orders,
+            "words": list(map(collection.spelling, query.terms)),
             "has_encoder": bool(index.encoder),
         }
 

@@ -10,7 +10,10 @@ from markdown_it.token import Token
 
 from lsi.web.blocks import Matcher, Node, marked, node
 
-_PARSER = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"])
+# Deeper nesting is flattened, since JSON has its limits.
+_DEEPEST = 60
+_PARSER = MarkdownIt("commonmark", {"html": False, "maxNesting": 100})
+_PARSER.enable(["table", "strikethrough"])
 _WEB_ADDRESS = re.compile(r"https?://|mailto:", re.IGNORECASE)
 _WIKILINK = re.compile(r"!?\[\[([^][|#]*)([^][|]*)(?:\|([^][]*))?\]\]")
 # What note-taking programs put at the start of a list item, or of a quotation that is a callout.
@@ -39,7 +42,9 @@ class Renderer:
                 self._cursor, self._block_end = (self._line_starts[line] for line in token.map)
             if token.hidden:
                 continue
-            if token.nesting > 0:
+            if token.nesting > 0 and len(stack) > _DEEPEST:
+                stack.append(stack[-1])
+            elif token.nesting > 0:
                 opened = node(token.tag, [], **self._attributes(token))
                 stack[-1].append(opened)
                 stack.append(opened["children"])

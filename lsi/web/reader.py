@@ -44,8 +44,8 @@ def read(
         origin = Whereabouts.of(snapshot, int(snapshot.documents.files[number]))
         passages = np.array(snapshot.documents.passages_of(number))
         bounds = [*snapshot.passages.starts[passages].tolist(), len(document.text)]
-        terms = read_query(collection, q, Options(**options)).marked
-        each = matched_spellings(collection, passages, [terms], [len(passages)])
+        query = read_query(collection, q, Options(**options))
+        each = matched_spellings(collection, passages, [query.marked], [len(passages)])
         spellings = {spelling: weight for held in each for spelling, weight in held.items()}
         matching = [place for place, held in enumerate(each) if held]
         place = min(max(passage, 1), len(passages)) - 1
@@ -65,6 +65,7 @@ def read(
             "stale": origin.stale,
             "row": document.row,
             "fields": origin.fields(document.fields),
+            "words": list(map(collection.spelling, query.terms)),
             "at": at,
             "passage_stop": bounds[place + 1],
             "start": start,

@@ -1,5 +1,6 @@
 import textwrap
 
+import orjson
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -90,6 +91,11 @@ def test_any_markdown_renders_to_known_tags(pieces):
         "td",
     }
     assert all(0 <= node.get("at", 0) <= len(source) for node in nodes)
+
+
+@pytest.mark.parametrize("source", ["*" * 900 + "fox" + "*" * 900, "- " * 40 + "fox"])
+def test_deep_nesting_keeps_its_text(read, source):
+    assert b"fox" in orjson.dumps(read({"deep.md": source})["blocks"])
 
 
 @pytest.mark.parametrize("width", [45, 60, 72, 100])

@@ -88,7 +88,8 @@ input.dataset.key = "query";
 input.oninput = () => {
   // Typing on refines one search, and leaves one step in the history.
   const replace = !state().has("id") && (state().has("q") || !input.value);
-  go(searchAddress({ q: input.value, correct: null, group: null }), { replace, typed: true, refinement: true });
+  const href = searchAddress({ q: input.value, correct: null, group: null, zoom: null });
+  go(href, { replace, typed: true, refinement: true });
 };
 
 input.form.onsubmit = (event) => {

@@ -2,13 +2,20 @@
 
 import { address, refine, searchAddress } from "./address.js";
 import { ask, filters, query, textOf, withoutCommands } from "./api.js";
-import { counted, element, panelButton } from "./dom.js";
+import { box, counted, element, panelButton } from "./dom.js";
 import { activeFilters, fieldName, filterPanel } from "./filters.js";
 import { hitItem } from "./hit.js";
 import { relatedWords } from "./related.js";
 
 const PAGE = 20, MOST = 1000, TYPING_REST_MS = 250;
 const MODES = { "": "Meaning, words", latent: "Meaning only", lexical: "Words only" };
+const OPERATORS = {
+  '"two words"': "a phrase",
+  "-word": "without it",
+  "word*": "words that start so",
+  "one OR other": "either",
+  "field:value": "a filter",
+};
 
 export async function listView(asked, signal, typed) {
   const q = textOf(asked).trim(), n = Math.min(Number(asked.get("n")) || PAGE, MOST);
@@ -28,7 +35,7 @@ export async function listView(asked, signal, typed) {
   // A completion comes and goes with each key. On a line of its own it would make the hits jump.
   const changes = Object.entries(found.corrected);
   const isCompleted = changes.length === 1 && changes[0][1].startsWith(changes[0][0]) && q.toLowerCase().endsWith(changes[0][0]);
-  const related = element("aside", { class: "side related", "aria-label": "Related" });
+  const related = element("aside", { class: "side related", "aria-label": "Related" }, !q && operatorTips());
   const content = element("div", { class: "list" },
     element("section", { class: "results" },
       element("div", { class: "bar" },
@@ -52,9 +59,12 @@ export async function listView(asked, signal, typed) {
       const [, before] = focused?.match(/^after (\d+)$/) ?? [];
       if (before && !isReturn) (items[before] ?? items.at(-1))?.querySelector("a").focus({ preventScroll: true });
     },
-    linger: () => q && setTimeout(async () => related.append(await relatedWords(q, signal, q)), TYPING_REST_MS),
+    linger: () => q && setTimeout(async () => related.append(await relatedWords(found.words.join(" "), signal, q)), TYPING_REST_MS),
   };
 }
+
+const operatorTips = () =>
+  box("In a query", Object.entries(OPERATORS).map(([form, meaning]) => [element("code", {}, form), " ", element("small", {}, meaning)]));
 
 function count({ total, is_exact }, q) {
   if (!total) return q ? "No hits" : "No documents";

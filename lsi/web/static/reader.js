@@ -57,7 +57,7 @@ export async function readerView(asked, signal) {
       followScrolling();
     },
     async linger() {
-      const words = asked.get("q")?.trim() || title;
+      const words = part.words.join(" ") || title;
       related.append(...(await Promise.all([similarDocuments(part.id, signal), relatedWords(words, signal)])));
     },
   };
