@@ -146,7 +146,7 @@ def test_a_long_pdf_is_read_from_its_match(page, size):
     page.set_viewport_size(size)
     visit(page, "/?q=wombat+burrow&where=ext=pdf").get_by_text("Field manual").click()
     current, menu = page.locator("mark.current"), page.get_by_label("Page", exact=True)
-    expect(current).to_have_text("wombat")
+    expect(current).to_have_text("burrow")  # the rarer word
     expect(current).to_be_in_viewport()
     expect(menu).to_have_value("73")
     assert "\n" not in page.locator("p", has=current).text_content()
@@ -154,7 +154,7 @@ def test_a_long_pdf_is_read_from_its_match(page, size):
     for name in "Search", "Back to the hits", "Next match":
         expect(page.get_by_label(name, exact=True)).to_be_in_viewport()
 
-    page.keyboard.type("nn")
+    page.keyboard.type("n")
     expect(current).to_have_text("Wombats")
     expect(menu).to_have_value("90")
     page.reload()
