@@ -76,8 +76,7 @@ class Indexer:
         makers = {
             name: resolve_name(spec.made_by) for name, spec in COLUMNS.items() if spec.made_by
         }
-
-        largest = 0
+        largest = 0  # the bytes of the longest text so far
 
         def texts() -> Iterator[dict[str, list[bytes]]]:
             nonlocal largest
@@ -145,10 +144,8 @@ class Indexer:
         self.progress.phase("Taking the SVD")
         # The solver has steps that only one thread can take. Writing fills those gaps.
         stored, step = self.threads.meanwhile(store), self.progress.advance
-        try:
-            fitted = fit(counts["tokens"], passages, terms, self.settings, self.threads, step)
-        finally:
-            stored()
+        fitted = fit(counts["tokens"], passages, terms, self.settings, self.threads, step)
+        stored()
         self.progress.phase("Folding in", passages)
         space, left = fitted.space, fitted.space.term_vectors
         exact = (len(left) + passages) * left.shape[1] <= EXACT_ENTRIES

@@ -33,7 +33,8 @@ class Column:
         self._connection = connection
         self.name = name
         self.shape = shape
-        self._loaded: Array | None = None
+        # An index without words has vectors of no dimensions, whose chunks show no length.
+        self._loaded = np.zeros((shape.length, 0), shape.dtype) if shape.width == 0 else None
         # What was loaded, by its conversion, each with the checksums of the chunks that it is from.
         self._kept: dict[Conversion, tuple[Array, list[int]]] = {}
         self._verified: set[int] = set()
@@ -119,6 +120,8 @@ class Column:
         return map(self.chunk, range(len(self._rowids)))
 
     def chunk(self, number: int) -> Array:
+        if self.shape.width == 0:
+            return self.all()[number * self.shape.chunk_rows :][: self.shape.chunk_rows]
         return self.shape.assemble(self._read(number))
 
     def _read(self, number: int) -> Array:

@@ -183,3 +183,12 @@ def test_a_refit_syncs_the_file_and_after_the_rename_its_folder(notes, monkeypat
     notes.refresh(rebuild=True)
     new, folder = os.stat(notes.path).st_ino, Path(notes.path).parent.stat().st_ino
     assert synced == [(new, old), (folder, new)]
+
+
+def test_an_index_with_no_words_left_still_works(build):
+    index = build({"a": "red fox", "1": "?!", "2": "..."})
+    for id, left in ("a", 2), ("1", 1), ("2", 0):
+        index.remove(id)
+        assert (index.check(), len(index), index.search("fox")) == ([], left, [])
+    index.add(lsi.Document("b", "a fox"))
+    assert index.search("fox")[0].id == "b"
