@@ -26,6 +26,7 @@ from lsi.store.snapshot import Snapshot
 from lsi.store.writer import Writer
 from lsi.text.batches import Analysis, Batch, analyse, analyse_names
 from lsi.text.counting import count_terms, sum_by_term
+from lsi.text.numbering import keys_of
 from lsi.text.vocabulary import NewWords, Vocabulary
 from lsi.vectors.quantization import rounded, to_planes
 from lsi.vectors.space import Space
@@ -173,7 +174,8 @@ def _given(batch: Batch) -> dict[str, Any]:
     """Return the rows of the columns that hold the documents as they were given."""
     documents = batch.documents
     return {
-        "ids": [d.id for d in documents],
+        "ids": (ids := [d.id for d in documents]),
+        "ids.keys": keys_of(ids),
         "titles": [d.title for d in documents],
         "fields": [orjson.dumps(d.fields) if d.fields else b"" for d in documents],
         "sections": [

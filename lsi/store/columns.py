@@ -7,6 +7,7 @@ from itertools import count
 from typing import Any, Literal
 
 import numpy as np
+from xxhash import xxh3_64_intdigest
 
 from lsi.linalg.arrays import Array, Ragged, offsets_of, ranges
 from lsi.store.chunks import Shape, checksum
@@ -194,13 +195,17 @@ class RaggedColumn:
 
 
 class Strings(RaggedColumn):
-    """UTF-8 strings, each ended by a NUL. An erased one is all spaces."""
+    """UTF-8 strings, each ended by a NUL. An erased one is all spaces.
 
-    # Building a dictionary of the strings takes as long as this many searches of their bytes.
+    `keys` has each string's XXH3-64, if the file keeps those. They are quicker to search.
+    """
+
+    # Building a dictionary of the strings takes as long as this many searches.
     _SEARCHES_PER_DICTIONARY = 100
 
-    def __init__(self, values: Column, offsets: Column) -> None:
+    def __init__(self, values: Column, offsets: Column, keys: Column | None) -> None:
         super().__init__(values, offsets)
+        self._keys = keys
         self._searches = 0
 
     def __getitem__(self, row: int) -> str:
@@ -225,7 +230,11 @@ class Strings(RaggedColumn):
         self._searches += 1
         if self._searches > self._SEARCHES_PER_DICTIONARY:
             return self._rows.get(text)
-        place = self._bytes.find(b"\0%b\0" % text.encode(errors="replace"))
+        wanted = text.encode(errors="replace")
+        if self._keys:
+            matches = self._keys.all() == xxh3_64_intdigest(wanted)
+            return row if matches[row := int(matches.argmax())] else None
+        place = self._bytes.find(b"\0%b\0" % wanted)
         return None if place < 0 or "\0" in text else self._bytes.count(b"\0", 0, place)
 
     @cached_property
@@ -259,7 +268,8 @@ class Columns(dict[str, Column]):
         return RaggedColumn(self[name], self[f"{name}.offsets"])
 
     def strings(self, name: str) -> Strings:
-        return Strings(self[name], self[f"{name}.offsets"])
+        keys = None if f"{name}.keys" in self.missing else self.get(f"{name}.keys")
+        return Strings(self[name], self[f"{name}.offsets"], keys)
 
 
 def read_shapes(connection: sqlite3.Connection) -> dict[str, Shape]:

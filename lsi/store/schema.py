@@ -64,6 +64,7 @@ DOCUMENT, PASSAGE, WORD, TERM, ROW = Unit
 
 COLUMNS = {
     "ids": Spec(DOCUMENT, STRINGS, packed=False),
+    "ids.keys": Spec(DOCUMENT, UINT64, packed=False),
     "titles": Spec(DOCUMENT, STRINGS),
     "fields": Spec(DOCUMENT, STRINGS),
     "sections": Spec(DOCUMENT, STRINGS),
