@@ -75,7 +75,7 @@ def _occurrences(data: Array, part: bytes) -> Array:
     is_start = data[:size] == part[0]
     for step in 1, 2:
         is_start &= data[step : size + step] == part[step]
-    starts = is_start.nonzero()[0]
+    starts: Array = is_start.nonzero()[0]
     for step in range(3, len(part)):
         starts = starts[data[starts + step] == part[step]]
     return starts

@@ -4,7 +4,7 @@ import re
 from itertools import pairwise, zip_longest
 
 from lsi.query import compounds, spelling
-from lsi.query.lexicon import look_up
+from lsi.query.lexicon import has_joint, look_up
 from lsi.query.spelling import Guess
 from lsi.query.terms import UNKNOWN, Draft, Replacement
 from lsi.text.words import words
@@ -85,8 +85,23 @@ def add_compounds(draft: Draft) -> None:
             draft.add_variants(word, dict.fromkeys(parts.values(), _PART))
 
 
-def complete(draft: Draft, word: str) -> None:
-    """Read a word as unfinished."""
+def _unfinished(draft: Draft, typed: str) -> str:
+    """Return the word that a text ends in: all of `max_con`, if some identifier starts so."""
+    *others, last = words(typed)
+    wholes = [word for word in others if has_joint(word) and typed.lower().endswith(word)]
+    if not (wholes and spelling.completions(draft.collection, wholes[-1], 1)):
+        return last
+    if last in draft.unknown:
+        draft.replace(last, Replacement(()))
+    return wholes[-1]
+
+
+def complete(draft: Draft) -> None:
+    """Read the last word as unfinished."""
+    typed = draft.text.rsplit(maxsplit=1)[-1]
+    if not draft.spellings or words(typed)[-1:] != draft.spellings[-1:]:
+        return
+    word = _unfinished(draft, typed)
     guesses = spelling.completions(draft.collection, word)
     is_stop = draft.is_stop(word)
     if guesses and (is_stop or word in draft.unknown):
@@ -100,8 +115,9 @@ def complete(draft: Draft, word: str) -> None:
         draft.add_variants(word, {guess.term: _OTHER_COMPLETION for guess in guesses})
 
 
-def add_wildcard(draft: Draft, word: str, as_variants: bool) -> str:
+def add_wildcard(draft: Draft, typed: str, as_variants: bool) -> str:
     """Let a word stand for all that start so, and say for which."""
+    word = _unfinished(draft, typed)
     guesses = spelling.completions(draft.collection, word, spelling.MOST_WILD)
     draft.literal.add(word)
     if not guesses:
@@ -147,7 +163,7 @@ def _correct_identifier(draft: Draft, whole: str) -> None:
 
 def _is_wordlike(word: str) -> bool:
     """Not so an identifier or a pair of Chinese letters, whose parts are searched anyway."""
-    return re.search(r"[-._+#]", word) is None and words(word) == [word]
+    return not has_joint(word) and words(word) == [word]
 
 
 def _guesses(draft: Draft, word: str) -> list[Guess]:

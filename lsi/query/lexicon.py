@@ -31,9 +31,12 @@ class Shelf:
         return self.numbers.item(place) if self.spellings[place : place + 1] == [spelling] else None
 
     def completions(self, beginning: str) -> Array:
-        """Return the numbers of the words that start so."""
+        """Return the numbers of the words that start so. An identifier is left to its first part,
+        unless the beginning goes past that."""
         start = bisect_left(self.spellings, beginning)
-        return self.numbers[start : bisect_left(self.spellings, beginning + "\U0010ffff", start)]
+        found = slice(start, bisect_left(self.spellings, beginning + "\U0010ffff", start))
+        numbers: Array = self.numbers[found]
+        return numbers if has_joint(beginning) else numbers[~self._has_joint[found]]
 
     def near(self, spelling: str, edits: int) -> list[tuple[int, str, int]]:
         """List each word within some edits, with its spelling and its distance.
@@ -51,11 +54,20 @@ class Shelf:
         return [(numbers.item(start + place), word, int(cost)) for word, cost, place in found]
 
     @cached_property
+    def _has_joint(self) -> Array:
+        return np.fromiter(map(has_joint, self.spellings), bool, len(self.spellings))
+
+    @cached_property
     def _by_length(self) -> tuple[Array, list[str], Array]:
         lengths = np.fromiter(map(len, self.spellings), np.uint16, len(self.spellings))
         order = lengths.argsort(kind="stable")
         spellings = [self.spellings[place] for place in order.tolist()]
         return lengths[order].astype(int), spellings, self.numbers[order]
+
+
+def has_joint(word: str) -> bool:
+    """Tell an identifier such as `max_count` or `setup.py`, which is indexed whole and in parts."""
+    return "_" in word or "." in word or "-" in word
 
 
 def shelf_for(collection: Collection, folded: str) -> Shelf:

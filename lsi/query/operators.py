@@ -28,7 +28,7 @@ _PASSAGES_READ = 1000
 
 @dataclass
 class Operators:
-    """`text` is what is left to rank by. Among its words are the `beginnings`, and the groups of
+    """`text` is what is left to rank by. In it are the `beginnings`, and the groups of
     `alternatives`. `reading` tells people what was made of each operator."""
 
     text: str
@@ -72,7 +72,7 @@ class _Resolver:
         """Record what some alternatives ask for, and return the text that they leave."""
         parts, literals = zip(*map(self._judged, group), strict=True)
         ranked = [part for part in parts if part.kind is not Kind.FIELD and not part.is_negated]
-        self.found.beginnings += [words(p.text)[-1] for p in ranked if p.kind is Kind.BEGINNING]
+        self.found.beginnings += [p.text for p in ranked if p.kind is Kind.BEGINNING]
         if any(literals):
             # Beside a filter, a plain word must be one too, or it could not let a document in.
             pairs = zip(parts, literals, strict=True)

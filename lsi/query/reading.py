@@ -39,7 +39,7 @@ def _expand(draft: Draft, options: Options) -> None:
         return
     expansion.join_spellings(draft)
     expansion.add_compounds(draft)
-    if options.prefix and draft.spellings and draft.text[-1].isalnum():
-        expansion.complete(draft, draft.spellings[-1])
+    if options.prefix and draft.text[-1:].isalnum():
+        expansion.complete(draft)
     if options.correct:
         expansion.correct(draft)

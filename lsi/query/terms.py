@@ -174,10 +174,10 @@ class Draft:
         folded = collection.snapshot.space.fold_in(Sparse(counts, terms, np.array([0, len(terms)])))
         vector: Array = folded.vectors[0]
         if length := folded.lengths.item():
-            return vector / length
-        if not len(terms):
-            return vector
-        return unit(collection.idf(terms) @ unit(term_vectors(collection, terms)))
+            vector = vector / length
+        elif len(terms):
+            vector = unit(collection.idf(terms) @ unit(term_vectors(collection, terms)))
+        return vector
 
     def _trust(self, terms: list[int]) -> Array | float:
         if not self._replacements:

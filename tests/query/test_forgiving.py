@@ -114,6 +114,13 @@ def test_with_prefix_the_last_word_is_unfinished(index, query, found):
     assert found in names(index.search(query, prefix=True, correct=False))
 
 
+def test_an_unfinished_identifier_is_completed_whole(index):
+    hits = index.search("max_conn", prefix=True)
+    assert (hits.corrected, hits.ignored) == ({"max_conn": "max_connections"}, [])
+    hits = index.search("max_conn*", operators=True)
+    assert (names(hits)[0], hits.reading) == ("limits", ["max_conn* as max_connections"])
+
+
 def test_a_space_finishes_a_word(index):
     assert index.search("ku ", prefix=True) == []
 
