@@ -138,3 +138,9 @@ def test_onnx_runtime_keeps_no_telemetry_and_the_environment_stays(tmp_path):
     env = {name: value for name, value in os.environ.items() if not name.startswith(("ORT", "XDG"))}
     subprocess.run([sys.executable, "-c", code], env=env | {"HOME": str(tmp_path)}, check=True)
     assert not list(tmp_path.iterdir())
+
+
+def test_a_folder_loads_in_a_new_process(folder_with, tmp_path):
+    code = "import sys; from lsi.vectors.encoder.model import load; load(sys.argv[1])"
+    env = os.environ | {"HF_ASSETS_CACHE": str(tmp_path)}
+    subprocess.run([sys.executable, "-c", code, folder_with("own", {})], env=env, check=True)

@@ -6,6 +6,7 @@ from hashlib import sha256
 from pathlib import Path
 
 import huggingface_hub
+from huggingface_hub import constants
 from huggingface_hub.errors import HFValidationError, RepositoryNotFoundError
 
 from lsi.errors import EncoderError
@@ -59,7 +60,7 @@ def folder_of(name: str, named: bool) -> Path:
 
 def _own_folder(name: str, named: bool) -> Path:
     """An index may come with a model beside it, which must not run just because it is there."""
-    receipts = Path(huggingface_hub.constants.HF_ASSETS_CACHE, "lsi")
+    receipts = Path(constants.HF_ASSETS_CACHE, "lsi")
     receipt = receipts / sha256(os.fsencode(name)).hexdigest()
     if named:
         with suppress(OSError):  # it then has to be named each time
