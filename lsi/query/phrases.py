@@ -68,12 +68,11 @@ def with_phrase(collection: Collection, terms: Array, exact_words: Array | None 
 
 def as_typed(collection: Collection, text: str, passages: Array) -> Array:
     """Mark the passages that hold a text with its capitals, as "IT" is not "it"."""
-    snapshot = collection.snapshot
-    spaced = r"\W+".join(re.findall(r"\w+", text))
-    pattern = re.compile(rf"\b{spaced}\b")
-    pairs = zip(snapshot.documents.of_passages(passages).tolist(), passages.tolist(), strict=True)
-    found = [
-        pattern.search(f"{snapshot.documents.titles[d]}\n{snapshot.passages.texts[p]}")
-        for d, p in pairs
-    ]
-    return np.array(found, bool)
+    documents, words = collection.snapshot.documents, re.findall(r"\w+", text)
+    titles = documents.titles.at(documents.of_passages(passages))
+    texts = map(
+        "\n".join, zip(titles, collection.snapshot.passages.texts.at(passages), strict=True)
+    )
+    # A pattern that starts with a literal is searched for many times faster.
+    pattern = re.compile(r"\W+".join([rf"{words[0]}(?<!\w{words[0]})", *words[1:]]) + r"\b")
+    return np.array([bool(pattern.search(text)) for text in texts], bool)

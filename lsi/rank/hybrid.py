@@ -27,7 +27,7 @@ _SPARE_PASSAGES = 32
 # The least cosine of a passage that enters the pool without a query word.
 _LEAST_COSINE = 0.1
 # For a query of stop words, the most passages whose capitals are compared with it.
-_TEXTS_READ = 20_000
+_TEXTS_READ = 10_000
 
 
 class Hybrid(Ranker):
@@ -102,7 +102,7 @@ class _Search:
             holders = phrases.with_phrase(self._collection, query.sequence)
             scores[holders] += 1
             holders = holders[largest(scores[holders], _TEXTS_READ)]
-            if not query.text.islower():
+            if not query.text[1:].islower():  # any sentence starts with a capital
                 scores[holders] += phrases.as_typed(self._collection, query.text, holders)
         return self._collector.candidates(scores / (3 + _POOL_LABELS), 0, wanted)
 
