@@ -156,8 +156,8 @@ def _correct_identifier(draft: Draft, whole: str) -> None:
         if all(typed in draft.unknown and len(typed) > 3 and right for typed, right in slips):
             _adopt(draft, whole, guess, _TRUST)
             for typed, right in slips:
-                number, term = look_up(draft.collection, [right])[right]
-                draft.replace(typed, Replacement((term,), _TRUST, number))
+                _, term = look_up(draft.collection, [right])[right]
+                draft.replace(typed, Replacement((term,), _TRUST))
             return
 
 
@@ -211,4 +211,4 @@ def _runners_up(guesses: list[Guess]) -> dict[int, float]:
 
 def _adopt(draft: Draft, word: str, guess: Guess, trust: float) -> None:
     meant = draft.collection.snapshot.vocabulary.words[guess.word]
-    draft.replace(word, Replacement((guess.term,), trust, guess.word), meant)
+    draft.replace(word, Replacement((guess.term,), trust), meant)

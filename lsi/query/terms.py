@@ -48,8 +48,8 @@ class Query(NamedTuple):
     `sequence` has a term or UNKNOWN for each word, stop words too. `terms` are those searched, in
     rising order, with how often each was typed in `counts`. `trust` is 1 for a term that was typed
     right and less for a correction. `vector` is q̂Σ at length 1. `ignored` are the unknown words,
-    and `corrected` has what was searched in place of a typed one. `words` has the number of each
-    spelling in `sequence`. Operators give `clauses` for hits to meet, and a `reading` for people.
+    and `corrected` has what was searched in place of a typed one. Operators give `clauses` for
+    hits to meet, and a `reading` for people.
     """
 
     text: str
@@ -61,7 +61,6 @@ class Query(NamedTuple):
     trust: Array | float = 1.0
     variants: Variants = NO_VARIANTS
     corrected: Mapping[str, str] = {}
-    words: Array = NO_VARIANTS.terms
     clauses: tuple[Clause, ...] = ()
     reading: tuple[str, ...] = ()
 
@@ -77,11 +76,8 @@ class Query(NamedTuple):
 
 
 class Replacement(NamedTuple):
-    """`word` is the number of the spelling meant, if there is one."""
-
     terms: tuple[int, ...]
     trust: float = 1.0
-    word: int = UNKNOWN
 
 
 class Draft:
@@ -90,8 +86,7 @@ class Draft:
     def __init__(self, collection: Collection, text: str) -> None:
         self.collection, self.text = collection, text
         self.spellings = words_of(collection, text)
-        self._found = look_up(collection, self.spellings)
-        self.terms = {word: term for word, (_, term) in self._found.items()}
+        self.terms = {word: term for word, (_, term) in look_up(collection, self.spellings).items()}
         # A dict for its order. Nobody misses a stop word.
         self.unknown = {
             word: None
@@ -144,13 +139,7 @@ class Draft:
             self.replace(word, Replacement(()))
 
     def query(self) -> Query:
-        pairs = []
-        for spelling in self.spellings:
-            if replacement := self._replacements.get(spelling):
-                pairs += [(replacement.word, term) for term in replacement.terms]
-            else:
-                pairs.append(self._found[spelling])
-        numbers, sequence = zip(*pairs, strict=True) if pairs else ((), ())
+        sequence = [term for word in self.spellings for term in self.searched(word)]
         tally = Counter(sequence)
         tally.pop(UNKNOWN, None)
         every = sorted(tally)
@@ -162,7 +151,7 @@ class Draft:
         return Query(
             self.text, np.array(sequence, np.int32), terms, counts,
             self._vector(terms, counts, variants), list(self.unknown), self._trust(kept), variants,
-            self.corrected, np.array(numbers, np.int32),
+            self.corrected,
         )  # fmt: skip
 
     def _vector(self, terms: Array, counts: Array, variants: Variants) -> Array:
