@@ -21,7 +21,8 @@ from lsi.options import (
 )
 from lsi.query.spelling import close_spellings
 from lsi.store.collection import Collection
-from lsi.store.reader import Reader, locate
+from lsi.store.memory import MEMORY
+from lsi.store.reader import Reader, locate, real_path
 from lsi.vectors.encoder.choice import Encoders
 
 # A search from the terminal should load nothing that it does not use.
@@ -45,7 +46,7 @@ FilePath = str | os.PathLike[str]
 
 
 class Index:
-    """One index file. Threads may share it, and it notices when another process updates the file.
+    """One index. Threads may share it, and it notices when another process updates its file.
 
     Every method takes the options of its command, with underscores for dashes.
     """
@@ -67,9 +68,17 @@ class Index:
         documents: Iterable[Any] | None = None,
         **options: "Unpack[BuildOptions]",
     ) -> Self:
-        """Create an index, or add to the one at `path`, as `lsi index` does. See `add`."""
-        index = cls(locate(path, look_upward=False))
-        index.add(sources, documents=documents, **options)
+        """Create an index, or add to the one at `path`, as `lsi index` does. See `add`.
+
+        With the path ":memory:", or with no path and only objects to index, it stays in memory.
+        """
+        from lsi.sync.requests import Request
+
+        request = Request.of(sources, documents, options)
+        # An empty list of texts is not a call to refresh whatever index is at hand.
+        names_files = request.paths or (request.refresh and isinstance(sources, tuple))
+        index = cls(locate(path or (None if names_files else MEMORY), look_upward=False))
+        index._update(request, options.get("progress"))
         return index
 
     @classmethod
@@ -97,6 +106,12 @@ class Index:
         from lsi.sync.requests import Request
 
         return self._update(Request.of(sources, documents, options), options.get("progress"))
+
+    def save(self, path: FilePath, *, force: bool = False) -> None:
+        """Write a copy of the index to a file, which replaces another only with `force`."""
+        from lsi.store.copying import save
+
+        save(self._reader, Path(path), force)
 
     def refresh(self, **options: "Unpack[BuildOptions]") -> "Changes":
         """Read what has changed in all the sources."""
@@ -412,7 +427,7 @@ class Index:
 
         self._reader.disconnect()  # Windows cannot replace an open file
         # The name as given reads best in messages, but the working folder may have changed since.
-        is_same = os.path.realpath(self._given) == self.path
+        is_same = real_path(self._given) == self.path
         path, progress = self._given if is_same else locate(self.path), progress or Progress()
         encoding = Encoding(self.path, request.encoder, self._encoders, progress)
         changes = update(path, request, progress)

@@ -1,6 +1,7 @@
 """Apply a change set to the index: fold a small one in, and refit for a large one."""
 
 import os
+import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack
 from dataclasses import dataclass
@@ -19,6 +20,7 @@ from lsi.progress import Progress
 from lsi.settings import Settings
 from lsi.store import encoded, transactions
 from lsi.store.catalog import Catalog
+from lsi.store.memory import Memory
 from lsi.store.snapshot import Snapshot
 from lsi.text.batches import Batch, batches
 
@@ -98,6 +100,8 @@ class Target:
         from lsi.parallel.workers import LocalWorkers
 
         budget = Budget(parse_size(self.memory), os.path.dirname(self.path))
+        if isinstance(self.path, Memory):
+            budget.shards.bytes = sys.maxsize  # so that none goes to disk
         with ExitStack() as stack:
             pool = stack.enter_context(threads(self.processors.count))
             others = min(pool.jobs - 1, budget.processes)

@@ -9,7 +9,6 @@ from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import replace
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -20,7 +19,7 @@ from lsi.parallel.threads import threads, usable_cpus
 from lsi.progress import Changes, Progress
 from lsi.store import encoded, transactions
 from lsi.store.encoded import Inputs, Rows
-from lsi.store.reader import Reader
+from lsi.store.reader import Reader, locate
 from lsi.store.snapshot import Snapshot
 from lsi.store.writer import Writer
 from lsi.vectors.encoder import Identity
@@ -50,7 +49,7 @@ class Encoding:
         self._index, self._choice, self._progress = index, choice, progress
         self._encoders = encoders
         self._named = None if choice is None else encoders.named(choice)
-        self._reader = Reader(Path(index))
+        self._reader = Reader(locate(index))
 
     def run(self, changes: Changes, jobs: int | None, cluster: Any = None) -> Changes:
         """Follow up the `changes` of an update, and add what was done to them."""

@@ -144,7 +144,7 @@ def remove(
     _write(locate(index), lambda i, progress: i.remove(ids, source=source, progress=progress), json)
 
 
-def _watch(path: Path, jobs: int | None, memory: str | None, json: bool) -> None:
+def _watch(path: Path | str, jobs: int | None, memory: str | None, json: bool) -> None:
     from lsi.cli.progress import Notes
     from lsi.index import Index
 
@@ -167,7 +167,7 @@ def _what_was_done(changes: "Changes") -> list[str]:
     return [f"{getattr(changes, kind):,} {kind}" for kind in kinds if getattr(changes, kind)]
 
 
-def _write(path: Path, change: Callable[["Index", "Progress"], "Changes"], json: bool) -> None:
+def _write(path: Path | str, change: Callable[["Index", "Progress"], "Changes"], json: bool) -> None:
     from lsi.cli.progress import progress_on_stderr
     from lsi.index import Index
 

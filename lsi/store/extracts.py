@@ -1,30 +1,30 @@
 """Text from slow parsers, kept beside the index until the run that needs it has finished."""
 
 import json
-import os
 import sqlite3
 from contextlib import suppress
 from itertools import starmap
-from pathlib import Path
 from typing import TypeVar
 
 from lsi.document import Cause, Document, Section, Skipped
-from lsi.store.reader import connect
-from lsi.store.transactions import create_private, side_path
+from lsi.store.caches import SideDatabase
 
 T = TypeVar("T")
+_SCHEMA = """
+    PRAGMA synchronous = OFF;
+    CREATE TABLE IF NOT EXISTS extracts (key TEXT PRIMARY KEY, documents TEXT);
+"""
 
 
-class Extracts:
+class Extracts(SideDatabase):
     """A cache: if it is damaged or cannot be written, files are simply read again."""
 
     def __init__(self, index: str) -> None:
-        self._path = side_path(index, "extracts")
-        self._connection: sqlite3.Connection | None = None
+        super().__init__(index, "extracts", _SCHEMA)
 
     def has(self, key: str) -> bool:
         with suppress(OSError, sqlite3.Error):
-            return os.path.exists(self._path) and bool(
+            return self.exists() and bool(
                 self._open().execute("SELECT 1 FROM extracts WHERE key = ?", [key]).fetchone()
             )
         return False
@@ -50,22 +50,3 @@ class Extracts:
                 stored = json.dumps([rows, parts])
                 self._open().execute("REPLACE INTO extracts VALUES (?, ?)", [key, stored])
         return items
-
-    def close(self) -> None:
-        if self._connection:
-            self._connection.close()
-
-    def discard(self) -> None:
-        self.close()
-        for path in self._path, f"{self._path}-journal":
-            Path(path).unlink(missing_ok=True)
-
-    def _open(self) -> sqlite3.Connection:
-        if not self._connection:
-            create_private(self._path)
-            self._connection = connect(self._path, "rw")
-            self._connection.executescript(
-                "PRAGMA synchronous = OFF;"
-                "CREATE TABLE IF NOT EXISTS extracts (key TEXT PRIMARY KEY, documents TEXT)"
-            )
-        return self._connection

@@ -10,6 +10,7 @@ from pathlib import Path
 from lsi.errors import IndexFileError
 from lsi.settings import APPLICATION_ID
 from lsi.store import FORMAT
+from lsi.store.memory import MEMORY, Memory
 from lsi.store.snapshot import Snapshot
 from lsi.uris import sqlite_uri
 
@@ -20,15 +21,21 @@ BUSY_SECONDS = 120
 _CACHED_PAGES = 64
 
 
-def locate(path: str | os.PathLike[str] | None, look_upward: bool = True) -> Path:
+def locate(path: str | os.PathLike[str] | None, look_upward: bool = True) -> Path | Memory:
     """Choose the index: the one given, LSI_INDEX, or the nearest default one."""
+    if isinstance(path, Memory):
+        return path
     if path := path or os.environ.get("LSI_INDEX"):
-        return Path(path)
+        return Memory() if os.fspath(path) == MEMORY else Path(path)
     if look_upward and not DEFAULT_PATH.exists():
         for folder in Path.cwd().parents:
             if (folder / DEFAULT_PATH).is_file():
                 return folder / DEFAULT_PATH
     return DEFAULT_PATH
+
+
+def real_path(path: Path | Memory) -> str:
+    return path if isinstance(path, Memory) else os.path.realpath(path)
 
 
 def connect(path: str, mode: str) -> sqlite3.Connection:
@@ -41,12 +48,12 @@ def connect(path: str, mode: str) -> sqlite3.Connection:
 class Reader:
     """Hands out the file's current state, to one thread at a time."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path | Memory) -> None:
         self._name = path
-        self.path = os.path.realpath(path)
+        self.path = real_path(path)
         self._lock = threading.RLock()
         self._connection: sqlite3.Connection | None = None
-        self._identity: tuple[int, int] | None = None
+        self._identity: object = None
         self._latest: Snapshot | None = None
         self._version: int | None = None  # SQLite's count of changes, when `_latest` was read
 
@@ -94,7 +101,15 @@ class Reader:
             connection.execute("PRAGMA application_id")
         return self._read_state()
 
-    def _read_state(self) -> Snapshot:
+    def _connect_to_memory(self, memory: Memory) -> sqlite3.Connection:
+        if not memory.state:
+            raise IndexFileError("Nothing has been indexed in memory. Give some documents.")
+        if not self._connection or self._identity != memory.state:
+            self.disconnect()
+            self._connection, self._identity = memory.connect()
+        return self._connection
+
+    def _connect_to_file(self) -> sqlite3.Connection:
         try:
             status = os.stat(self.path)
         except (FileNotFoundError, NotADirectoryError):
@@ -108,10 +123,17 @@ class Reader:
             self._connection = connect(self.path, "ro")
             self._connection.execute(f"PRAGMA cache_size = {_CACHED_PAGES}")
             self._identity = status.st_dev, status.st_ino
-        self._connection.execute("BEGIN")
-        (version,) = self._connection.execute("PRAGMA data_version").fetchone()
+        return self._connection
+
+    def _read_state(self) -> Snapshot:
+        if isinstance(self.path, Memory):
+            connection = self._connect_to_memory(self.path)
+        else:
+            connection = self._connect_to_file()
+        connection.execute("BEGIN")
+        (version,) = connection.execute("PRAGMA data_version").fetchone()
         if not self._latest or self._version != version:
-            latest = self._checked(self._connection)
+            latest = self._checked(connection)
             if self._latest:
                 latest.columns.inherit(self._latest.columns)
             self._latest, self._version = latest, version
@@ -129,7 +151,7 @@ class Reader:
                 f"{self._name} was written by a newer version of lsi (format {format}). "
                 "Upgrade lsi to open it."
             )
-        if os.path.getsize(self.path) % page:
+        if not isinstance(self.path, Memory) and os.path.getsize(self.path) % page:
             raise sqlite3.DatabaseError("it is cut off")
         try:
             return Snapshot(connection, self.path)

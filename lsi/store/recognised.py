@@ -5,14 +5,12 @@ import re
 import sqlite3
 from collections.abc import Callable
 from contextlib import suppress
-from pathlib import Path
 
 import numpy as np
 
+from lsi.store.caches import SideDatabase
 from lsi.store.catalog import digest
-from lsi.store.reader import connect
 from lsi.store.snapshot import Snapshot
-from lsi.store.transactions import create_private, side_path
 
 # `state` is what the file was in the index when the page was last found to be a part of it.
 _SCHEMA = """
@@ -24,13 +22,13 @@ _SCHEMA = """
 _WORD = re.compile(r"\w+")
 
 
-class Recognised:
+class Recognised(SideDatabase):
     """A cache: if it is damaged or cannot be written, pages are simply recognised again."""
 
     def __init__(self, index: str, name_of: Callable[[str], str]) -> None:
         """`name_of` turns a file's path into its name in the catalog."""
-        self._path, self._name_of = side_path(index, "ocr"), name_of
-        self._connection: sqlite3.Connection | None = None
+        super().__init__(index, "ocr", _SCHEMA)
+        self._name_of = name_of
 
     def recall(self, path: str, key: str) -> str | None:
         with suppress(OSError, sqlite3.Error):
@@ -45,9 +43,6 @@ class Recognised:
             row = key, os.fsencode(self._name_of(path)), text
             self._open().execute("INSERT OR IGNORE INTO pages VALUES (?, ?, '', ?)", row)
 
-    def exists(self) -> bool:
-        return os.path.exists(self._path)
-
     def prune(self, snapshot: Snapshot) -> None:
         """Erase each page that has a word which its file's documents no longer have.
 
@@ -59,9 +54,7 @@ class Recognised:
         except sqlite3.Error:
             is_needed = False
         if not is_needed:
-            self.close()
-            for path in self._path, f"{self._path}-journal":
-                Path(path).unlink(missing_ok=True)
+            self.discard()
 
     def _prune(self, pages: sqlite3.Connection, snapshot: Snapshot) -> bool:
         files, alive = (
@@ -88,18 +81,6 @@ class Recognised:
         if erased > 0:
             pages.execute("VACUUM")  # SQLite can leave a copy of a row's start in a b-tree page.
         return bool(pages.execute("SELECT 1 FROM pages").fetchone())
-
-    def close(self) -> None:
-        if self._connection:
-            self._connection.close()
-            self._connection = None
-
-    def _open(self) -> sqlite3.Connection:
-        if not self._connection:
-            create_private(self._path)
-            self._connection = connect(self._path, "rw")
-            self._connection.executescript(_SCHEMA)
-        return self._connection
 
 
 def _is_held(page: str, text: str, words: set[str]) -> bool:

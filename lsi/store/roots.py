@@ -50,7 +50,8 @@ class Root:
         return cls(former if stayed or not came else beside, sure=stayed)
 
     def stored(self, index: str) -> dict[str, str]:
-        home = os.path.dirname(index)
+        if not (home := os.path.dirname(index)):  # in memory, from where no way is relative
+            return {"path": self.folder, "from_index": self.folder}
         return {
             "path": self.folder,
             "from_index": _relative(self.folder, home),

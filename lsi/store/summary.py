@@ -1,7 +1,6 @@
 """What `lsi info` says about an index."""
 
 import json
-import os
 from collections import Counter
 from typing import Any, NamedTuple
 
@@ -69,9 +68,11 @@ def summarise(snapshot: Snapshot) -> Info:
     values, spoken = meta["singular_values"], Counter(meta["languages"])
     shares = {name: uses / spoken.total() for name, uses in spoken.most_common()}
     skips = snapshot.skipped()
+    query = "SELECT * FROM pragma_page_count, pragma_page_size"
+    pages, page_bytes = snapshot.connection.execute(query).fetchone()
     return Info(
-        path=snapshot.path,
-        bytes=os.path.getsize(snapshot.path),
+        path=str(snapshot.path),
+        bytes=pages * page_bytes,
         documents=int(snapshot.documents.alive.all().sum()),
         passages=len(snapshot.passages) - meta["removed_passages"],
         terms=int(np.count_nonzero(snapshot.postings.frequencies())),

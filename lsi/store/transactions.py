@@ -12,6 +12,7 @@ from filelock import FileLock, Timeout
 
 from lsi.errors import IndexFileError
 from lsi.store.chunks import PAGE_BYTES
+from lsi.store.memory import Memory
 from lsi.store.reader import DEFAULT_PATH, connect
 
 if TYPE_CHECKING:
@@ -28,11 +29,15 @@ def side_path(index: str, purpose: str) -> str:
 
 
 @contextmanager
-def folder_for(path: Path) -> Iterator[None]:
+def folder_for(path: Path | Memory) -> Iterator[None]:
     """Make the index's folder, and leave none behind if no index comes of it."""
+    if isinstance(path, Memory):
+        yield
+        return
     missing = [folder for folder in path.absolute().parents if not folder.exists()]
     is_new = not path.exists()
-    path.parent.mkdir(parents=True, exist_ok=True)
+    with _write_errors(str(path)):
+        path.parent.mkdir(parents=True, exist_ok=True)
     try:
         yield
     finally:
@@ -50,6 +55,10 @@ def folder_for(path: Path) -> Iterator[None]:
 @contextmanager
 def writer_lock(index: str, note: Callable[[str], object]) -> Iterator[None]:
     """Be the only writer. The operating system frees the lock of a writer that dies."""
+    if isinstance(index, Memory):
+        with index.writing:
+            yield
+        return
     path = Path(side_path(index, "lock"))
     lock = FileLock(path, mode=_PRIVATE)
     with _write_errors(index):
@@ -83,7 +92,8 @@ def _clear_leftovers(index: str) -> None:
 
 def clear_journal(index: str) -> None:
     """Remove a journal with nothing to undo. Call it as the writer, after reading the index."""
-    Path(f"{index}-journal").unlink(missing_ok=True)
+    if not isinstance(index, Memory):
+        Path(f"{index}-journal").unlink(missing_ok=True)
 
 
 def create_private(path: str) -> None:
@@ -143,15 +153,23 @@ def _empty_log(index: str) -> None:
 
 
 @contextmanager
+def new_database(index: str) -> Iterator[sqlite3.Connection]:
+    """Open an empty database, which afterwards takes the index's place."""
+    with _write_errors(index):
+        if isinstance(index, Memory):
+            with index.draft(copy=False) as connection:
+                yield connection
+        else:
+            with _draft_of(index) as draft, closing(connect(draft, "rw")) as connection:
+                yield connection
+
+
+@contextmanager
 def new_index(index: str) -> Iterator["Writer"]:
     """Build a whole file aside, and swap it in."""
     from lsi.store.writer import Writer
 
-    with (
-        _write_errors(index),
-        _draft_of(index) as draft,
-        closing(connect(draft, "rw")) as connection,
-    ):
+    with new_database(index) as connection:
         connection.executescript(
             f"PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; {_ERASING};"
             f"PRAGMA page_size = {PAGE_BYTES}; PRAGMA auto_vacuum = FULL; BEGIN"
@@ -167,7 +185,12 @@ def changed_index(index: str) -> Iterator["Writer"]:
     """Change the file in one transaction. Readers wait only while it commits."""
     from lsi.store.writer import Writer
 
-    with _write_errors(index), closing(connect(index, "rw")) as connection:
+    with (
+        _write_errors(index),
+        index.draft(copy=True)
+        if isinstance(index, Memory)
+        else closing(connect(index, "rw")) as connection,
+    ):
         connection.executescript(f"{_ERASING}; PRAGMA cache_spill = 65536; BEGIN IMMEDIATE")
         writer = Writer(connection)
         yield writer

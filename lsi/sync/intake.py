@@ -49,14 +49,16 @@ def read_tasks(
                 yield task, next(results)[1]
 
 
-def read_loose(options: ReadOptions, has_input: bool, objects: Any) -> Iterator[Reading]:
+def read_loose(
+    options: ReadOptions, has_input: bool, objects: Any, may_spill: bool
+) -> Iterator[Reading]:
     """Read standard input and a program's objects, which have no file."""
     entry = KnownFile(NO_FILE, NO_SOURCE, STANDARD_INPUT, 0, 0, 0)
     task = Task(File(STANDARD_INPUT, 0, 0), entry, None, options, is_source=False)
     if has_input:
         yield task, readers.read_stream(sys.stdin.buffer, options)
     if objects is not None:
-        yield task, readers.read_objects(objects, options)
+        yield task, readers.read_objects(objects, options, may_spill)
 
 
 class _Arrival(NamedTuple):

@@ -20,7 +20,8 @@ from lsi.settings import TOKENS, Settings
 from lsi.store import transactions
 from lsi.store.catalog import NO_FILE, Catalog
 from lsi.store.extracts import Extracts
-from lsi.store.reader import Reader
+from lsi.store.memory import Memory
+from lsi.store.reader import Reader, real_path
 from lsi.store.recognised import Recognised
 from lsi.store.roots import Root
 from lsi.store.snapshot import Snapshot
@@ -35,7 +36,7 @@ from lsi.sync.wishes import enter_wishes
 from lsi.vectors.weightings import checked
 
 
-def update(path: Path, request: Request, progress: Progress) -> Changes:
+def update(path: Path | Memory, request: Request, progress: Progress) -> Changes:
     """Create or change the index at `path`. If anything fails, it stays as it was."""
     if request.jobs is not None and request.jobs < 1:
         raise UsageError(f"--jobs {request.jobs} is out of range. Give 1 or more.")
@@ -43,7 +44,7 @@ def update(path: Path, request: Request, progress: Progress) -> Changes:
     parse_size(request.memory or 0)
     if request.reading.get("ocr"):
         require_engine()
-    index = os.path.realpath(path)
+    index = real_path(path)
     may_create = bool(request.paths) or request.objects is not None
     with ExitStack() as stack:
         reader = stack.enter_context(closing(Reader(path)))
@@ -69,6 +70,8 @@ def update(path: Path, request: Request, progress: Progress) -> Changes:
 
 
 def _exists(index: str) -> bool:
+    if isinstance(index, Memory):
+        return bool(index.state)
     return os.path.exists(index) and (os.path.getsize(index) > 0 or not os.path.isfile(index))
 
 
@@ -126,7 +129,8 @@ def _sync(
     def arriving() -> Iterator[tuple[Document, int]]:
         progress.phase("Reading", len(planned.tasks) if len(planned.tasks) > 1 else None)
         has_input = STANDARD_INPUT in request.paths
-        loose = read_loose(ReadOptions(**request.reading), has_input, request.objects)
+        options, may_spill = ReadOptions(**request.reading), not isinstance(index, Memory)
+        loose = read_loose(options, has_input, request.objects, may_spill)
         recogniser = Recogniser(recognised, progress, processors.count)
         files = read_tasks(planned.tasks, extracts, processors, recogniser)
         yield from intake.documents(chain(files, loose))

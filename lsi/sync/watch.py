@@ -4,14 +4,14 @@ import os
 import time
 from collections.abc import Callable, Sequence
 from contextlib import closing, suppress
-from pathlib import Path
 from threading import Event
 
 from cachetools import TTLCache
 
 from lsi.errors import IndexFileError, LsiError, SourceError, UsageError
 from lsi.progress import Changes, Progress
-from lsi.store.reader import Reader
+from lsi.store.memory import Memory
+from lsi.store.reader import Reader, locate
 from lsi.sync.events import Events
 
 # Refreshes at and below some absolute paths.
@@ -37,7 +37,7 @@ def watch(
 ) -> None:
     """The writer's lock is held only during a refresh. A failure is noted, and tried again."""
     progress = _Unrepeated(progress)
-    with closing(Reader(Path(index))) as reader, Events(index) as events:
+    with closing(Reader(locate(index))) as reader, Events(index) as events:
         state, sources = _file_state(index), _sources(reader)
         if not sources:
             raise SourceError(f"{index} has no source to watch. Add one with: lsi index FOLDER")
@@ -94,6 +94,8 @@ def _sources(reader: Reader) -> frozenset[str]:
 
 
 def _file_state(path: str) -> tuple[int, ...]:
+    if isinstance(path, Memory):
+        return (path.state,)
     with suppress(OSError):
         status = os.stat(path)
         return status.st_ino, status.st_size, status.st_mtime_ns

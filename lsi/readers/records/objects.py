@@ -12,7 +12,9 @@ from lsi.readers.values import clean, content_id, to_json, to_text
 from lsi.text.words import is_token_list, joined
 
 
-def read_objects(items: Iterable[Any], options: ReadOptions) -> Iterator[Item]:
+def read_objects(
+    items: Iterable[Any], options: ReadOptions, may_spill: bool = True
+) -> Iterator[Item]:
     """Read documents, strings or mappings, or the rows of a pandas or Polars data frame."""
     source = Source(NO_PATH, io.BytesIO(), options, named=True)
     numbered = enumerate(_frame_records(items) if hasattr(items, "columns") else items, 1)
@@ -21,7 +23,7 @@ def read_objects(items: Iterable[Any], options: ReadOptions) -> Iterator[Item]:
         for row, item in numbered
     )
     try:
-        yield from documents(rows, source)
+        yield from documents(rows, source, may_spill=may_spill)
     except Unreadable as error:
         raise SourceError(f"Cannot read the records: {error}.") from None
 

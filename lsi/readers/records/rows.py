@@ -35,10 +35,10 @@ SPOOL_BYTES = 8 * limits.MB
 
 
 class Spool(SpooledTemporaryFile[bytes], Generic[T]):
-    """Keeps chunks for a second pass."""
+    """Keeps chunks for a second pass: on disk once there are many, if it `may_spill`."""
 
-    def __init__(self) -> None:
-        super().__init__(SPOOL_BYTES)
+    def __init__(self, may_spill: bool = True) -> None:
+        super().__init__(SPOOL_BYTES if may_spill else 0)
 
     def add(self, chunk: T) -> None:
         pickle.dump(chunk, self, pickle.HIGHEST_PROTOCOL)
@@ -50,12 +50,14 @@ class Spool(SpooledTemporaryFile[bytes], Generic[T]):
                 yield pickle.load(self)
 
 
-def documents(rows: Iterable[Row], source: Source, *, typed: bool = True) -> Iterator[Item]:
+def documents(
+    rows: Iterable[Row], source: Source, *, typed: bool = True, may_spill: bool = True
+) -> Iterator[Item]:
     """Make a document of each record, using the records up.
 
     Dates are text in some local spelling, and so are numbers in a format that is not `typed`.
     """
-    return chain.from_iterable(_Reader(source, typed).read(iter(rows)))
+    return chain.from_iterable(_Reader(source, typed).read(iter(rows), may_spill))
 
 
 def checked(row: int, value: Any) -> Row:
@@ -78,9 +80,9 @@ class _Reader:
         self._first_fault = ""
         self._is_announced = False
 
-    def read(self, rows: Iterator[Row]) -> Iterator[Sequence[Item]]:
+    def read(self, rows: Iterator[Row], may_spill: bool) -> Iterator[Sequence[Item]]:
         failure: Exception | None = None
-        with Spool[tuple[list[Row], Shape | None]]() as spool:
+        with Spool[tuple[list[Row], Shape | None]](may_spill) as spool:
             while not failure:
                 chunk: list[Row] = []
                 try:
