@@ -5,21 +5,11 @@ from itertools import product
 
 # Snowball guesses what "-ed" and "-ing" were added to, and for bases with these endings it guesses
 # wrong: "queued" gives "queu", and "overheating" gives "overh".
+_SUFFIXES = "ed", "ing", "ings"
 _ENDS_BEFORE_E = "anc", "enc", "ic", "iv", "u", "hous", "houett"
 _ENDS = (
-    "heat",
-    "seat",
-    "treat",
-    "vereat",
-    "oat",
-    "eed",
-    "ff",
-    "dye",
-    "cott",
-    "purr",
-    "whirr",
-    "putt",
-)
+    "heat", "seat", "treat", "vereat", "oat", "eed", "ff", "dye", "cott", "purr", "whirr", "putt",
+)  # fmt: skip
 # It also mistakes these words, when they take these suffixes. `+` repeats the last letter.
 _SUFFIXED = {
     "ked king": "frolic mimic panic picnic traffic",
@@ -30,91 +20,25 @@ _SUFFIXED = {
     "d": "dye free hoe knee shoe tee toe",
 }
 # Each base, and its irregular forms. Those that are words in their own right, such as "left",
-# "saw" and "leaves", are left out. So are Latin plurals in -ices, which cost CACM .03 in nDCG@10.
+# "saw" and "leaves", are left out. So are plurals in -ices: "indices" is seldom about indexing.
+_IRREGULAR = """
+analysis analyses, bacterium bacteria, calf calves, child children, crisis crises,
+criterion criteria, foot feet, formula formulae, fungus fungi, goose geese, half halves,
+hypothesis hypotheses, knife knives, larva larvae, loaf loaves, man men, mouse mice,
+nucleus nuclei, phenomenon phenomena, radius radii, shelf shelves, spectrum spectra,
+stimulus stimuli, thesis theses, thief thieves, tooth teeth, vertebra vertebrae, wife wives,
+wolf wolves, woman women, begin began begun, bleed bled, blow blew blown, break broke broken,
+bring brought, build built, burn burnt, buy bought, catch caught, choose chose chosen, dig dug,
+draw drew drawn, drink drank, drive drove driven, eat ate eaten, fight fought, fly flew flown,
+forbid forbade forbidden, forget forgot forgotten, freeze froze frozen, grow grew grown,
+hide hid hidden, keep kept, learn learnt, lend lent, lose lost, pay paid,
+overwrite overwrote overwritten, rebuild rebuilt, repay repaid, ride rode ridden, run ran,
+sell sold, send sent, shrink shrank shrunk, sing sang sung, sleep slept, speak spoke spoken,
+spend spent, steal stole stolen, swim swam swum, teach taught, throw threw thrown,
+wear wore worn, withdraw withdrew withdrawn, write wrote written
+"""
 _BASES = {
-    form: base
-    for base, *forms in map(
-        str.split,
-        [
-            "analysis analyses",
-            " bacterium bacteria",
-            " calf calves",
-            " child children",
-            " crisis crises",
-            "\n        criterion criteria",
-            " foot feet",
-            " formula formulae",
-            " fungus fungi",
-            " goose geese",
-            " half halves",
-            "\n        hypothesis hypotheses",
-            " knife knives",
-            " larva larvae",
-            " loaf loaves",
-            " man men",
-            " mouse mice",
-            "\n        nucleus nuclei",
-            " phenomenon phenomena",
-            " radius radii",
-            " shelf shelves",
-            " spectrum spectra",
-            "\n        stimulus stimuli",
-            " thesis theses",
-            " thief thieves",
-            " tooth teeth",
-            " vertebra vertebrae",
-            "\n        wife wives",
-            " wolf wolves",
-            " woman women",
-            " begin began begun",
-            " bleed bled",
-            " blow blew blown",
-            "\n        break broke broken",
-            " bring brought",
-            " build built",
-            " burn burnt",
-            " buy bought",
-            " catch caught",
-            "\n        choose chose chosen",
-            " dig dug",
-            " draw drew drawn",
-            " drink drank",
-            " drive drove driven",
-            "\n        eat ate eaten",
-            " fight fought",
-            " fly flew flown",
-            " forbid forbade forbidden",
-            "\n        forget forgot forgotten",
-            " freeze froze frozen",
-            " grow grew grown",
-            " hide hid hidden",
-            " keep kept",
-            "\n        learn learnt",
-            " lend lent",
-            " lose lost",
-            " pay paid",
-            " overwrite overwrote overwritten",
-            "\n        rebuild rebuilt",
-            " repay repaid",
-            " ride rode ridden",
-            " run ran",
-            " sell sold",
-            " send sent",
-            "\n        shrink shrank shrunk",
-            " sing sang sung",
-            " sleep slept",
-            " speak spoke spoken",
-            " spend spent",
-            "\n        steal stole stolen",
-            " swim swam swum",
-            " teach taught",
-            " throw threw thrown",
-            " wear wore worn",
-            "\n        withdraw withdrew withdrawn",
-            " write wrote written\n        ",
-        ],
-    )
-    for form in forms
+    form: base for base, *forms in map(str.split, _IRREGULAR.split(",")) for form in forms
 } | {
     base + suffix.replace("+", base[-1]): base
     for suffixes, bases in _SUFFIXED.items()
@@ -128,15 +52,17 @@ _DOTLESS_BEHIND = re.compile("(?<=[aou])(?!ki|bil)[^aeoöuü]+?(?=yor|$)")
 _LAST_VOWEL = re.compile("(?<=....)[aeıiuü][sy]?$")
 
 
-def english_base(word: str) -> str:
-    """Return the uninflected word where Snowball would miss it, and otherwise the word."""
-    if word.endswith(("ed", "ing", "ings")):
-        base = word[: word.rindex("e" if word[-1] == "d" else "i")]
-        if len(base) > 1 and base.endswith(_ENDS_BEFORE_E):
-            return base + "e"
-        if base.endswith(_ENDS):
-            return base
-    return _BASES.get(word, word)
+def english_bases(words: list[str]) -> list[str]:
+    """Return the uninflected words where Snowball would miss them, and otherwise the words."""
+    listed = map(_BASES.get, words, words)
+    return [_before_suffix(word) if word.endswith(_SUFFIXES) else word for word in listed]
+
+
+def _before_suffix(word: str) -> str:
+    base = word[: word.rindex("e" if word[-1] == "d" else "i")]
+    if len(base) > 1 and base.endswith(_ENDS_BEFORE_E):
+        return base + "e"
+    return base if base.endswith(_ENDS) else word
 
 
 def turkish_harmony(word: str) -> str:

@@ -6,7 +6,7 @@ BM25. A passage's labels are one text, in which a control character starts each 
 
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from enum import IntEnum
 from functools import lru_cache
 from typing import TYPE_CHECKING
@@ -39,7 +39,8 @@ _FIELDS = {
     **dict.fromkeys(["description", "summary", "subtitle", "abstract"], Kind.DESCRIPTION),
 }
 _MOST_CHARACTERS, _MOST_VALUES, _MOST_FOLDERS = 500, 50, 4
-_CONTROLS = dict.fromkeys(range(32), " ")
+_WITHOUT_CONTROLS = bytes(max(byte, ord(" ")) for byte in range(256))
+_NAME_GAP = re.compile(r"_|\.(?!\d)")
 _SUFFIX = re.compile(r"(?<=.)\.[A-Za-z]\w{0,7}(?:\.(?:gz|bz2|xz))?$")
 # Numbers, hashes and Message-IDs would swell the vocabulary. A search looks them up whole.
 is_opaque = re.compile(r"[\W\d_]*|[\da-fA-F~-]{12,}|[^/ ]*@[^/ ]*").fullmatch
@@ -58,27 +59,28 @@ def name_of(path: str) -> str:
 
 def labels(batch: "Batch") -> list[bytes]:
     """Return the labels of each passage."""
-    found, last, shared, outline = [], None, b"", None
-    for document, start, text, joined in zip(
-        batch.owners, batch.starts, batch.texts, _joined(batch.pieces), strict=True
-    ):
+    found, last = _joined(batch.pieces), None
+    for row, (document, start) in enumerate(zip(batch.owners, batch.starts, strict=True)):
         if document is not last:
-            last, shared = document, _encoded(_names(document)) if _has_names(document) else b""
-            outline = _Outline(document.sections) if document.sections else None
-        own = _encoded([(Kind.TITLE, document.title)]) if start else b""
-        if outline:
-            own += _encoded(outline.headings(start, start + len(text.decode()), document.title))
-        found.append(shared + own + joined)
+            fields = _labelling(tuple(document.fields))
+            if is_opaque(document.id) and not (fields or document.sections or start):
+                continue  # most records
+            last, shared = document, _encoded(_names(document, fields))
+            title = _encoded([(Kind.TITLE, document.title)])
+            outline = _Outline(document.sections)
+        own = shared + title if start else shared
+        if outline.has_headings:
+            end = start + len(batch.texts[row].decode())
+            own += _encoded(outline.headings(start, end, document.title))
+        found[row] += own
     return found
 
 
-def _encoded(pairs: "Iterator[tuple[Kind, str]] | list[tuple[Kind, str]]") -> bytes:
-    texts = (chr(kind) + text[:_MOST_CHARACTERS].translate(_CONTROLS) for kind, text in pairs)
-    return "".join(texts).encode()
-
-
-def _has_names(document: Document) -> bool:
-    return bool(_labelling(tuple(document.fields))) or not is_opaque(document.id)
+def _encoded(pairs: Iterable[tuple[Kind, str]]) -> bytes:
+    encoded = b""
+    for kind, text in pairs:
+        encoded += b"%c%b" % (kind, text[:_MOST_CHARACTERS].encode().translate(_WITHOUT_CONTROLS))
+    return encoded
 
 
 @lru_cache(256)
@@ -86,14 +88,15 @@ def _labelling(fields: tuple[str, ...]) -> list[tuple[str, Kind]]:
     return [(name, _FIELDS[name.lower()]) for name in fields if name.lower() in _FIELDS]
 
 
-def _names(document: Document) -> Iterator[tuple[Kind, str]]:
+def _names(document: Document, fields: list[tuple[str, Kind]]) -> Iterator[tuple[Kind, str]]:
     """Yield the labels that all of a document's passages share."""
     if not is_opaque(document.id):
         *folders, file = document.id.replace(" › ", "/").split("/")
-        yield from ((Kind.FOLDER, folder) for folder in folders[-_MOST_FOLDERS:])
-        spaced = re.sub(r"_|\.(?!\d)", " ", name_of(file))
-        yield from ((Kind.NAME, name) for name in dict.fromkeys([spaced, file]))
-    for field, kind in _labelling(tuple(document.fields)):
+        for folder in folders[-_MOST_FOLDERS:]:
+            yield Kind.FOLDER, folder
+        for name in dict.fromkeys([_NAME_GAP.sub(" ", name_of(file)), file]):
+            yield Kind.NAME, name
+    for field, kind in fields:
         values = document.fields[field]
         if isinstance(values, str):
             values = [values] if kind is Kind.DESCRIPTION else values.split(",")
@@ -105,10 +108,11 @@ class _Outline:
     """The chain of headings above each section of a document."""
 
     def __init__(self, sections: tuple[Section, ...]) -> None:
+        self.has_headings = any(section.heading for section in sections)
         self._starts = [section.start for section in sections]
         self._chains: list[tuple[Section, ...]] = []
         chain: tuple[Section, ...] = ()
-        for section in sections:
+        for section in sections if self.has_headings else ():
             chain = (*(above for above in chain if above.level < section.level), section)
             self._chains.append(chain)
 
@@ -124,7 +128,7 @@ class _Outline:
 def _joined(pieces: list[bytes]) -> list[bytes]:
     """For each title and body, write its two-part words (`Wi-Fi`, `Vue.js`) as one, in a label."""
     margin = b" " * (_HALF + 2)
-    data = np.frombuffer(b" ".join([margin, *pieces, margin]), np.uint8)
+    data = np.frombuffer(text := b" ".join([margin, *pieces, margin]), np.uint8)
     joints = (data - np.uint8(ord("-")) < 2).nonzero()[0]
     joints = joints[_IS_LETTER[data[joints - 1]] & _IS_ALNUM[data[joints + 1]]]
     edges, is_two_parts = [], np.ones(len(joints), bool)
@@ -136,8 +140,8 @@ def _joined(pieces: list[bytes]) -> list[bytes]:
         edges.append(edge)
     ends = np.fromiter(map(len, pieces), int, len(pieces)).cumsum() + np.arange(len(pieces))
     passages = (ends[1::2] + len(margin) + 1).searchsorted(joints)
-    found, text, mark = [b""] * (len(pieces) // 2), data.data, bytes([Kind.JOINED])
+    found, mark = [b""] * (len(pieces) // 2), bytes([Kind.JOINED])
     columns = (array[is_two_parts].tolist() for array in (passages, edges[0] + 1, joints, edges[1]))
     for passage, start, joint, stop in zip(*columns, strict=True):
-        found[passage] += (mark + text[start:joint] + text[joint + 1 : stop]).lower()
+        found[passage] += mark + (text[start:joint] + text[joint + 1 : stop]).lower()
     return found

@@ -86,7 +86,7 @@ def stems(
         found = [word if word.isascii() else fold(word) for word in found]
     rules = language if version > 1 else NONE
     if rules == ENGLISH:
-        found = list(map(inflections.english_base, found))
+        found = inflections.english_bases(found)
     elif rules == TURKISH:
         found = list(map(inflections.turkish_harmony, found))
     if language in Stemmer.algorithms():
