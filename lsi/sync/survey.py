@@ -1,6 +1,7 @@
 """What the sources hold now."""
 
 import os
+import time
 from collections.abc import Iterable
 from contextlib import suppress
 
@@ -13,6 +14,9 @@ from lsi.store.catalog import Catalog, Source, stamp
 from lsi.store.roots import Root
 from lsi.sync.plan import Listing, Presence, Scope
 from lsi.sync.sources import around, options_of
+
+# SQLite shows a commit only once its log has reached the disk, which changes no file's time.
+_COMMIT_SECONDS = 1.0
 
 
 def survey(catalog: Catalog, scope: Scope, index: str) -> list[Listing]:
@@ -64,7 +68,7 @@ def _listing(
             skips.append(item._replace(path=name))
     if source.path in files:
         with suppress(OSError):
-            files[source.path] = File(real, *stamp(real))
+            files[source.path] = _settled(File(real, *stamp(real)), files[source.path])
     presence = Presence.THERE
     if not os.path.exists(top):
         # Within another source it was deleted. On its own it may be on a drive that is away.
@@ -73,6 +77,14 @@ def _listing(
     elif not files and os.path.isdir(top) and _is_vacant(source, catalog, root):
         presence = Presence.EMPTY
     return Listing(source, presence, files, skips)
+
+
+def _settled(file: File, without_log: File) -> File:
+    """Wait for a commit that is in a database's log, and so in its stamp, to be readable too."""
+    if file != without_log:
+        age = time.time() - file.mtime_ns / 1e9
+        time.sleep(_COMMIT_SECONDS - age if 0 <= age < _COMMIT_SECONDS else 0)
+    return file
 
 
 def _is_vacant(source: Source, catalog: Catalog, root: Root) -> bool:
