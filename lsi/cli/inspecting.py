@@ -33,12 +33,16 @@ def get(
       lsi get notes/radiator.md
       lsi get report.pdf --pages 40-42
     """
+    from lsi.text.labels import name_of
+
     with lsi.Index.open(index) as opened:
         excerpt = opened.get(id, pages=pages, passages=passages)
     if json:
         print_json(excerpt.to_dict())
         return
-    if excerpt.title and excerpt.title not in excerpt.text[: len(excerpt.title) + 200]:
+    # A title that only repeats the file's name is no part of the stored text.
+    has_own_title = excerpt.title not in ("", name_of(excerpt.id))
+    if has_own_title and excerpt.title not in excerpt.text[: len(excerpt.title) + 200]:
         typer.secho(one_line(excerpt.title) + "\n", bold=True)
     print(printable(excerpt.text).rstrip())
     if excerpt.stale:

@@ -1,14 +1,10 @@
 """The folder that an index names its files from."""
 
 import os
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING
 from unicodedata import normalize
-
-if TYPE_CHECKING:
-    from lsi.store.catalog import Catalog, KnownFile
 
 # How many of its files a moved index looks for. Every search pays for these until it is updated.
 _WITNESSES = 40
@@ -27,16 +23,23 @@ class Root:
 
     @classmethod
     def recall(
-        cls, stored: Mapping[str, str], index: str, catalog: Callable[[], "Catalog"]
+        cls,
+        stored: Mapping[str, str],
+        index: str,
+        sources: Iterable[str],
+        sizes: Callable[[], Mapping[str, int]],
     ) -> "Root":
-        """Follow the index if it was moved together with its files, and stay if it went alone."""
+        """Follow the index if it was moved together with its files, and stay if it went alone.
+
+        `sizes` gives the known files by name, and is called only if the index has moved.
+        """
         home, former = os.path.dirname(index), stored["path"]
         beside = os.path.normpath(os.path.join(home, stored["from_index"]))
         if beside == former:
             return cls(former)
-        files = [file for file in catalog().files.values() if not os.path.isabs(file.path)]
+        files = [(name, size) for name, size in sizes().items() if not os.path.isabs(name)]
         if not files:
-            has_sources = any(not os.path.isabs(name) for name in catalog().sources)
+            has_sources = any(not os.path.isabs(name) for name in sources)
             return cls(former if os.path.isdir(former) else beside, sure=not has_sources)
         witnesses = files[:: len(files) // _WITNESSES + 1]
         (stayed, _), (came, is_intact) = (_found(witnesses, folder) for folder in (former, beside))
@@ -105,12 +108,12 @@ def as_on_disk(typed: str) -> str:
     return os.path.realpath(path)
 
 
-def _found(files: list["KnownFile"], folder: str) -> tuple[bool, bool]:
+def _found(files: list[tuple[str, int]], folder: str) -> tuple[bool, bool]:
     """Say whether half of the files are in a folder, and whether half of those are unchanged."""
     intact = []
-    for file in files:
+    for name, size in files:
         with suppress(OSError):
-            intact.append(os.path.getsize(os.path.join(folder, file.path)) == file.size)
+            intact.append(os.path.getsize(os.path.join(folder, name)) == size)
     return 2 * len(intact) >= len(files), 2 * sum(intact) >= len(intact)
 
 

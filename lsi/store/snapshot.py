@@ -97,7 +97,12 @@ class Snapshot:
 
     @cached_property
     def root(self) -> Root:
-        return Root.recall(self.meta["root"], self.path, self.catalog)
+        return Root.recall(
+            self.meta["root"],
+            self.path,
+            (source.path for source in self.sources),
+            lambda: {name: file.size for name, file in self.catalog().files.items()},
+        )
 
     def drift(self, more: int = 0) -> float:
         """Return the passages added or removed since the fit, as a share of those fitted."""
