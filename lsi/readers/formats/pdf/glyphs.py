@@ -54,7 +54,10 @@ class Glyphs:
         An outline gives it a width.
         """
         count = self.objects
-        indices = range(count) if _UNSPACED.search(self.text) else sample(count, 5)
+        # Samples may miss a lone character, where longer texts in such a font have a width.
+        unspaced = _UNSPACED.search(self.text)
+        drawn = unspaced and raw.FPDFText_GetTextObject(self._handle, unspaced.start())
+        indices = range(count) if drawn and not _has_font(drawn) else sample(count, 5)
         if not any(_widthless(raw.FPDFPage_GetObject(self._page, index)) for index in indices):
             return False
         for index in range(count):
@@ -103,6 +106,10 @@ def sample(length: int, count: int) -> range:
     return range(step // 2, length, step)
 
 
+def _has_font(text: Any) -> bool:
+    return bool(raw.FPDFFont_GetIsEmbedded(raw.FPDFTextObj_GetFont(text)) == 1)
+
+
 def _widthless(drawn: Any) -> list[Any]:
     """The texts of no width in a page's object, which may be a form that holds others."""
     kind = raw.FPDFPageObj_GetType(drawn)
@@ -111,7 +118,7 @@ def _widthless(drawn: Any) -> list[Any]:
             raw.FPDFFormObj_GetObject(drawn, n) for n in range(raw.FPDFFormObj_CountObjects(drawn))
         )
         return [text for each in inner for text in _widthless(each)]
-    if kind != raw.FPDF_PAGEOBJ_TEXT:
+    if kind != raw.FPDF_PAGEOBJ_TEXT or _has_font(drawn):
         return []
     left, right, other = ctypes.c_float(), ctypes.c_float(), ctypes.c_float()
     raw.FPDFPageObj_GetBounds(drawn, left, other, right, other)
