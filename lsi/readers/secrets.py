@@ -35,29 +35,32 @@ _KEY = re.compile(
     r"(?:[\w-]+: [^\n\\]*(?:\s|\\[rn]|>)+){0,5}[A-Za-z0-9+/]{12,}+(?!\.\.|…)"
     r"|PuTTY-User-Key-File-\d: [\w-]+\s+Encryption:|AGE-SECRET-KEY-1[0-9A-Z]{20}"
 )
-_KEY_MARKS = "PRIVATE KEY", "Static key", "PuTTY-User-Key", "AGE-SECRET"
-_SIGNATURES = {
-    re.compile(r'\s*\{\s*"encrypted"\s*:.*"items"\s*:', re.DOTALL): PASSWORDS,  # Bitwarden
-    re.compile(r"\s*(?:<\?xml[^>]*>\s*)?<(?:KeePassFile|pwlist)\b"): PASSWORDS,
-    re.compile(r"otpauth(?:-migration)?://"): PASSWORDS,
-    re.compile(r'\s*\{[^{]*"terraform_version"\s*:'): CREDENTIALS,
-    re.compile(r'\s*\{(?=.*"kty"\s*:)(?=.*"[dk]"\s*:)', re.DOTALL): KEY,  # a JSON Web Key
-    re.compile(r"\s*machine\s+\S+\s+login\s+\S+\s+password\s"): CREDENTIALS,  # netrc
-    re.compile(r"[\w.-]+:(?:\$\w{1,4}\$|\{SHA\})"): CREDENTIALS,  # htpasswd, shadow
-    re.compile(
-        r"[\w.*-]+:(?:\d{4,5}|\*):[\w*-]+:[\w*-]+:\S+$", re.MULTILINE
-    ): CREDENTIALS,  # pgpass
-}
-
-_PASSWORD = (
-    r"(?:pass(?:word|wd|phrase|wort)|pwd|kennwort|mot de passe|contraseña|senha|wachtwoord|hasło)"
+_SIGNATURE = re.compile(
+    r'(?P<passwords>\s*+\{\s*"encrypted"\s*:.*"items"\s*:'  # Bitwarden
+    r"|\s*+(?:<\?xml[^>]*>\s*)?<(?:KeePassFile|pwlist)\b|otpauth(?:-migration)?://)"
+    r'|\s*+\{[^{]*"terraform_version"\s*:'
+    r'|\s*+\{(?=.*"kty"\s*:)(?=.*"[dk]"\s*:)'  # a JSON Web Key
+    r"|\s*+machine\s+\S+\s+login\s+\S+\s+password\s"  # netrc
+    r"|[\w.-]++:(?:\$\w{1,4}\$|\{SHA\})"  # htpasswd, shadow
+    r"|[\w.*-]++:(?:\d{4,5}|\*):[\w*-]+:[\w*-]+:\S+$",  # pgpass
+    re.DOTALL | re.MULTILINE,
 )
+
+_PASSWORD_WORDS = (
+    "password", "passwd", "passphrase", "pwd", "passwort", "kennwort", "mot de passe", "contraseña",
+    "senha", "wachtwoord", "hasło",
+)  # fmt: skip
+_PASSWORD = f"(?:{'|'.join(_PASSWORD_WORDS)})"
 _PASSWORD_COLUMN = re.compile(
     r"(?:\w+\.)*(?:(?:login|user|account|admin|db|wi-?fi|email|current|new|old|temp\w*)[ _]?)?"
     + _PASSWORD,
     re.IGNORECASE,
 )
-_SETTING_LINE = re.compile(r"""\s*(?:(?:export |set |- )?["']?[\w./@$-]+["']?\s*[:=]|[\[\]{}<-])""")
+_SETTING_LINE = re.compile(
+    r"""[ \t]*+(?:(?:export |set |- )?["']?[\w./@$-]++["']?[ \t]*[:=]|[\[\]{}<-])"""
+)
+# Settings show in one of the first two lines that are not comments.
+_SETTINGS_START = re.compile(rf"(?:\s|[#;].*)*+(?:.*+\s++)??{_SETTING_LINE.pattern}")
 # A name at the start of a line, in quotes or in a tag, and its value. Or a password in a URL.
 _SECRET_SETTING = re.compile(
     r"""(?:^[ \t]*+(?:export |set |- )?|["'<])(?!\.)(?:[\w./:-]{0,60}?"""
@@ -76,32 +79,30 @@ _STAND_IN = re.compile(
 
 
 def recognise(name: str, head: bytes) -> str:
-    """Say what secret a file holds, from its name and its first bytes. Return "" for none."""
-    name = os.path.basename(name).lower()
+    """Say what secret a file holds, from its name and its first bytes. Return "" for none.
+
+    Every file comes through here, so each test starts with a check that prose fails quickly.
+    """
+    name = name[max(name.rfind("/"), name.rfind(os.sep)) + 1 :].lower()
     if _SECRET_FILE.fullmatch(name):
         return "may hold secrets"
     is_wide = head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    text = head[:_SETTINGS_BYTES].decode("utf-16" if is_wide else "utf-8-sig", errors="replace")
+    text = head[:_SETTINGS_BYTES].decode("utf-16" if is_wide else "utf-8", "replace")
+    text = text.removeprefix("\ufeff")
     start = text[:2048]
-    lines = [line for line in start.splitlines()[:30] if line.strip() and line[0] not in "#;"]
-    if _is_password_table(lines):
+    if any(map(start[:300].lower().__contains__, _PASSWORD_WORDS)) and _is_password_table(start):
         return PASSWORDS
-    if _COLLECTION_FILE.fullmatch(name) or _COLLECTION_START.match(start):
-        return ""
     if _holds_key(text):
-        return KEY
-    for signature, kind in _SIGNATURES.items():
-        if signature.match(start):
-            return kind
-    is_page = name.endswith((".html", ".htm", ".xhtml", ".ipynb"))
-    is_settings = sum(1 for line in lines if _SETTING_LINE.match(line)) > _SETTINGS_SHARE * len(
-        lines
-    )
-    if is_settings and not is_page and len(head) < _SETTINGS_BYTES:
-        values = (setting or in_url for setting, in_url in _SECRET_SETTING.findall(text))
-        if not all(map(_STAND_IN.fullmatch, values)):
-            return CREDENTIALS
-    return ""
+        kind = KEY
+    elif signature := _SIGNATURE.match(start):
+        kind = PASSWORDS if signature["passwords"] else CREDENTIALS
+    elif (
+        len(head) < _SETTINGS_BYTES and _SETTINGS_START.match(start) and _sets_a_secret(name, text)
+    ):
+        kind = CREDENTIALS
+    else:
+        return ""
+    return "" if _COLLECTION_FILE.fullmatch(name) or _COLLECTION_START.match(start) else kind
 
 
 def in_document(document: Document) -> str:
@@ -125,11 +126,27 @@ def _is_password_column(name: str) -> bool:
 
 def _holds_key(text: str) -> bool:
     # Looking for plain strings is many times quicker than running the pattern.
-    return any(mark in text for mark in _KEY_MARKS) and bool(_KEY.search(text))
+    return ("KEY" in text or "-Key-" in text or "key V1" in text) and bool(_KEY.search(text))
 
 
-def _is_password_table(lines: list[str]) -> bool:
-    """Whether the lines start, maybe after a title, with a header that names a password."""
+def _first_lines(text: str) -> list[str]:
+    return [line for line in text[:2048].splitlines()[:30] if line.strip() and line[0] not in "#;"]
+
+
+def _sets_a_secret(name: str, text: str) -> bool:
+    """Whether a text is mostly settings, and gives a secret one a value that looks real."""
+    if name.endswith((".html", ".htm", ".xhtml", ".ipynb")):
+        return False
+    lines = _first_lines(text)
+    if len([*filter(_SETTING_LINE.match, lines)]) <= _SETTINGS_SHARE * len(lines):
+        return False
+    values = (setting or in_url for setting, in_url in _SECRET_SETTING.findall(text))
+    return not all(map(_STAND_IN.fullmatch, values))
+
+
+def _is_password_table(text: str) -> bool:
+    """Whether a text starts, maybe after a title, with a header that names a password."""
+    lines = _first_lines(text)
     for separator in ",;\t":
         rows = [line.split(separator) for line in lines[:4] if separator in line]
         names = [name.strip('" ') for name in rows[0]] if len(rows) > 1 else []
