@@ -7,7 +7,7 @@ from pathlib import Path
 from unicodedata import normalize
 
 # How many of its files a moved index looks for. Every search pays for these until it is updated.
-_WITNESSES = 40
+_SAMPLE_FILES = 40
 
 
 class Root:
@@ -41,8 +41,8 @@ class Root:
         if not files:
             has_sources = any(not os.path.isabs(name) for name in sources)
             return cls(former if os.path.isdir(former) else beside, sure=not has_sources)
-        witnesses = files[:: len(files) // _WITNESSES + 1]
-        (stayed, _), (came, is_intact) = (_found(witnesses, folder) for folder in (former, beside))
+        sample = files[:: len(files) // _SAMPLE_FILES + 1]
+        (stayed, _), (came, is_intact) = (_found(sample, folder) for folder in (former, beside))
         if "to_index" in stored:
             keeps_its_place = _relative(home, beside) == stored["to_index"]
         else:  # format 1

@@ -1,7 +1,7 @@
 """Sources and the catalog -> a change set. docs/updating.md states the rules.
 
-`sources` and `removals` enter the user's wishes in the catalog. `survey` lists the sources, and
-`plan`, a pure function of the catalog and those listings, says which files to read and which are
-gone. `intake` reads them, and `identity` matches their documents with the stored ones. `update`
-runs these steps under the writer's lock, and `watch` runs `update` whenever files change.
+`resolve` enters a request in the catalog, and `scan` lists the sources. `plan`, a pure function of
+that catalog and those listings, says which files to read and which are gone. `intake` reads them,
+`removals` keeps out what the user removed, and `identity` matches the rest with the stored
+documents. `update` runs these steps under the writer's lock, and `watch` whenever files change.
 """

@@ -24,18 +24,18 @@ def _content(document: Document) -> int:
 
 
 class Identities:
-    """Files that are `awaited` are yet to be read, and keep their ids until then. Those that
-    were read, or are `lost` from the catalog, are `vacated`: their documents go unless they arrive
+    """Files that are `pending` are yet to be read, and keep their ids until then. Those that
+    were read, or are `lost` from the catalog, are `released`: their documents go unless they arrive
     again.
     """
 
     def __init__(
-        self, old: Snapshot | None, lost: Collection[int], awaited: Collection[int]
+        self, old: Snapshot | None, lost: Collection[int], pending: Collection[int]
     ) -> None:
         self._old = old
         self.has_stored = old is not None
-        self.lost, self.vacated, self.awaited = lost, set(lost), set(awaited)
-        self._changing = [*lost, *awaited]
+        self.lost, self.released, self.pending = lost, set(lost), set(pending)
+        self._changing = [*lost, *pending]
         self._claims: dict[str, int] = {}
         self._copies: Counter[str] = Counter()
         self._unchanged: list[int] = []
@@ -49,7 +49,7 @@ class Identities:
     def must_wait(self, id: str, file: int) -> bool:
         """Whether an id is in a file yet to be read, from which its record may have moved."""
         holder = self._holder(id, file) if self._old else None
-        return holder != file and holder in self.awaited
+        return holder != file and holder in self.pending
 
     def claim(self, wanted: str, file: int) -> str:
         """Take an id, or if that is taken, the first free one with a suffix."""
@@ -81,7 +81,7 @@ class Identities:
         """Return the numbers of the stored documents that do not stay."""
         if not self._old:
             return np.zeros(0, int)
-        is_gone = self._of_files(self.vacated)
+        is_gone = self._of_files(self.released)
         is_gone[self._unchanged] = False
         is_gone[[*self.replaced, *removed]] = True
         return np.flatnonzero(is_gone)
@@ -130,7 +130,7 @@ class Identities:
         if not self._old or not (stored := self._stored(id)):
             return None
         holder = stored.origin.file
-        return None if holder == file or holder in self.vacated else holder
+        return None if holder == file or holder in self.released else holder
 
     def _of_files(self, files: Collection[int]) -> Array:
         assert self._old

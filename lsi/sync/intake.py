@@ -117,9 +117,9 @@ class Intake:
                     self._progress.note(item.text)
         cause = next((skip.cause for skip in skips if skip.cause is not Cause.PART), None)
         self.results.append(result := Result(task, found, skips, cause))
-        ids.awaited.discard(file)
+        ids.pending.discard(file)
         if file != NO_FILE and not result.is_unreadable:
-            ids.vacated.add(file)
+            ids.released.add(file)
 
     def _admit(self, arrival: _Arrival) -> bool:
         """Settle a document's id, in place, and say whether it has to be indexed."""
@@ -144,19 +144,19 @@ class Intake:
         if not any(match):
             return False
         # A record that only shares its id or its text with a removed one stays if it was stored.
-        twin = next(
-            (key for key in ((task.entry.id, text), (None, text)) if self._twins[key]), None
+        copy = next(
+            (key for key in ((task.entry.id, text), (None, text)) if self._stored_copies[key]), None
         )
-        if match.is_certain or not twin:
+        if match.is_certain or not copy:
             self._removed.renew(task, match, own_id, text)
             return True
-        self._twins[twin] -= 1
+        self._stored_copies[copy] -= 1
         if match.by_id:
             document.id = self._ids.claim(wanted, task.entry.id)
         return False
 
     @cached_property
-    def _twins(self) -> Counter[tuple[int | None, str]]:
+    def _stored_copies(self) -> Counter[tuple[int | None, str]]:
         """Count the stored documents that may change, by file and fingerprint. None is any file."""
         paths = {file.id: name for name, file in self._before.files.items()}
         return Counter(

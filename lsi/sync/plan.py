@@ -11,7 +11,7 @@ from lsi.document import Cause, Skipped
 from lsi.readers import File, ReadOptions
 from lsi.store.catalog import NO_FILE, NO_SOURCE, Catalog, KnownFile, Removal, Skip, Source, digest
 from lsi.store.roots import Root
-from lsi.sync.sources import governor, options_of
+from lsi.sync.sources import innermost_source, options_of
 
 # In place of a file's size: read it again next time, changed or not.
 _RETRY = -1
@@ -39,8 +39,8 @@ class Scope:
         return name in self._above or self.covers(name)
 
 
-class Wishes(NamedTuple):
-    """The catalog with the user's wishes entered, and where to look for changes.
+class Resolved(NamedTuple):
+    """The catalog with the request entered, and where to look for changes.
 
     Files in `forced` are read even if they have not changed. `named` has the paths that the user
     gave, and `records` the numbers of the single documents to remove.
@@ -97,19 +97,19 @@ class Plan(NamedTuple):
     """`catalog` holds if every task succeeds. The files that it lacks lose their documents.
 
     `unseen` has the files that stay only because their source, or a part of it, is away.
-    `strays` are the removals whose file is gone, and may turn up under a new name.
+    `orphans` are the removals whose file is gone, and may turn up under a new name.
     """
 
     catalog: Catalog
     tasks: Sequence[Task]
     unseen: Sequence[tuple[Listing, KnownFile]]
-    strays: frozenset[Removal]
+    orphans: frozenset[Removal]
 
 
-def plan(before: Catalog, wishes: Wishes, listings: Sequence[Listing]) -> Plan:
-    wished, scope, root = wishes.catalog, wishes.scope, wishes.scope.root
+def plan(before: Catalog, resolved: Resolved, listings: Sequence[Listing]) -> Plan:
+    requested, scope, root = resolved.catalog, resolved.scope, resolved.scope.root
     was = {source.id: source for source in before.sources.values()}
-    removed = {removal.place for removal in wished.removed if not removal.record}
+    removed = {removal.place for removal in requested.removed if not removal.record}
     met: set[str] = set()
 
     def is_removed(name: str, source: Source) -> bool:
@@ -122,7 +122,7 @@ def plan(before: Catalog, wishes: Wishes, listings: Sequence[Listing]) -> Plan:
         return False
 
     # What the walk found.
-    files, tasks, skips = dict(wished.files), [], set()
+    files, tasks, skips = dict(requested.files), [], set()
     ids = count(max((file.id for file in before.files.values()), default=0) + 1)
     seen = set()
     for source, _, found, passed in listings:
@@ -130,24 +130,24 @@ def plan(before: Catalog, wishes: Wishes, listings: Sequence[Listing]) -> Plan:
             if is_removed(name, source):
                 continue
             seen.add(name)
-            former = wished.files.get(name)
+            former = requested.files.get(name)
             id = former.id if former else next(ids)
             entry = files[name] = KnownFile(id, source.id, name, *file[1:], readers.VERSION)
             is_current = former and former[3:] == entry[3:] and _reads_alike(was, former, source)
-            if not is_current or wishes.forced.covers(name):
+            if not is_current or resolved.forced.covers(name):
                 tasks.append(Task(file, entry, former, options_of(source), name == source.path))
         skips |= {Skip(source.id, NO_FILE, *s) for s in passed if not is_removed(s.path, source)}
 
     # What it did not find.
     listed = {listing.source.id: listing for listing in listings}
-    blind = Scope(root, [skip.path for skip in skips if skip.cause == Cause.UNAVAILABLE])
-    unseen, others = [], wished.files.keys() - seen
-    for name in filter(scope.covers, others) if wished == before else others:
-        known, owner = files.pop(name), governor(wished.sources, root, name)
+    unavailable = Scope(root, [skip.path for skip in skips if skip.cause == Cause.UNAVAILABLE])
+    unseen, others = [], requested.files.keys() - seen
+    for name in filter(scope.covers, others) if requested == before else others:
+        known, owner = files.pop(name), innermost_source(requested.sources, root, name)
         if not owner or is_removed(name, owner):
             continue
         if scope.covers(name):
-            if listed[owner.id].presence is Presence.THERE and not blind.covers(name):
+            if listed[owner.id].presence is Presence.THERE and not unavailable.covers(name):
                 continue
             unseen.append((listed[owner.id], known))
         size = known.size if _reads_alike(was, known, owner) else _RETRY
@@ -155,21 +155,21 @@ def plan(before: Catalog, wishes: Wishes, listings: Sequence[Listing]) -> Plan:
 
     # What was skipped before, and is not looked at now.
     reread = {task.entry.path for task in tasks}
-    for skip in wished.skipped:
+    for skip in requested.skipped:
         if skip.file != NO_FILE:
             if skip.path in files and skip.path not in reread:
                 skips.add(skip._replace(source=files[skip.path].source))
         elif skip.source == NO_SOURCE:
             skips.add(skip)
-        elif (owner := governor(wished.sources, root, skip.path)) and not (
+        elif (owner := innermost_source(requested.sources, root, skip.path)) and not (
             scope.covers(skip.path) or is_removed(skip.path, owner)
         ):
             skips.add(skip._replace(source=owner.id))
 
-    catalog = replace(wished, files=files, skipped=frozenset(skips))
+    catalog = replace(requested, files=files, skipped=frozenset(skips))
     is_renaming = any(task.former is None or task.former.reader == 1 for task in tasks)
-    strays = _strays(before, catalog, scope, met) if catalog.removed and is_renaming else ()
-    return Plan(catalog, tasks, unseen, frozenset(strays))
+    orphans = _orphans(before, catalog, scope, met) if catalog.removed and is_renaming else ()
+    return Plan(catalog, tasks, unseen, frozenset(orphans))
 
 
 def _reads_alike(was: Mapping[int, Source], file: KnownFile, new: Source) -> bool:
@@ -184,7 +184,7 @@ def _reads_alike(was: Mapping[int, Source], file: KnownFile, new: Source) -> boo
     return a == b and (old.path == file.path) == (new.path == file.path)
 
 
-def _strays(before: Catalog, catalog: Catalog, scope: Scope, met: set[str]) -> Iterable[Removal]:
+def _orphans(before: Catalog, catalog: Catalog, scope: Scope, met: set[str]) -> Iterable[Removal]:
     """Of a removed path only a walk can tell that it is gone, since the catalog never names it."""
     present = met | set(map(digest, catalog.files))
     walked = {source.id for name, source in catalog.sources.items() if scope.covers(name)}

@@ -36,20 +36,20 @@ class Removed:
     """The removals during one run. Each is renewed when its record is met, to follow its edits."""
 
     def __init__(self, plan: Plan, named: Collection[str]) -> None:
-        """The files `named` by the user answer only to their own removals, and not to strays."""
+        """The files `named` by the user answer only to their own removals, and not to orphans."""
         self.all = set(plan.catalog.removed)
         self._named = named
         self._ids = {(r.place, r.record): r for r in self.all if r.record}
         self._texts = {(r.place, r.text): r for r in self.all if r.record}
         self._places = {place for place, _ in self._ids}
-        self._stray_ids = {r.record: r for r in plan.strays if r.record and not r.text}
-        self._stray_texts = {r.text: r for r in plan.strays if r.text}
+        self._orphan_ids = {r.record: r for r in plan.orphans if r.record and not r.text}
+        self._orphan_texts = {r.text: r for r in plan.orphans if r.text}
         self._renamed: set[Task] = set()
 
     def concern(self, task: Task) -> bool:
         """Whether any document of a file can match."""
-        has_strays = bool(self._stray_ids or (self._stray_texts and not task.former))
-        if has_strays and task.entry.path not in self._named:
+        has_orphans = bool(self._orphan_ids or (self._orphan_texts and not task.former))
+        if has_orphans and task.entry.path not in self._named:
             return True
         return bool(self._places) and digest(task.entry.path) in self._places
 
@@ -63,14 +63,14 @@ class Removed:
         by_id = next(filter(None, (self._ids.get((place, key)) for key in keys)), None)
         by_text = self._texts.get((place, text))
         if task.entry.path not in self._named:
-            by_id = by_id or next(filter(None, map(self._stray_ids.get, keys)), None)
-            stray = None if task.former else self._stray_texts.get(text)
-            if stray and (stray.record or is_first):
-                by_text = by_text or stray
+            by_id = by_id or next(filter(None, map(self._orphan_ids.get, keys)), None)
+            orphan = None if task.former else self._orphan_texts.get(text)
+            if orphan and (orphan.record or is_first):
+                by_text = by_text or orphan
         return Match(by_id, by_text)
 
     def renew(self, task: Task, match: Match, id: str, text: str) -> None:
-        """Note a removed record, or file, as it is now. A stray stays: its file may come back."""
+        """Note a removed record, or file, as it is now. An orphan stays: its file may come back."""
         place, found = digest(task.entry.path), match.by_text or match.by_id
         assert found
         if found.place == place:

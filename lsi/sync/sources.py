@@ -26,12 +26,12 @@ def options_of(source: Source) -> ReadOptions:
     return ReadOptions(**values)
 
 
-def governor(sources: Mapping[str, Source], root: Root, name: str) -> Source | None:
+def innermost_source(sources: Mapping[str, Source], root: Root, name: str) -> Source | None:
     """Return the innermost source that is, or holds, a name."""
     return next((sources[above] for above in root.lineage(name) if above in sources), None)
 
 
-def around(sources: Mapping[str, Source], root: Root, name: str) -> list[Source]:
+def enclosing_sources(sources: Mapping[str, Source], root: Root, name: str) -> list[Source]:
     """List the other sources that hold a name, from the innermost."""
     return [sources[above] for above in root.lineage(name) if above != name and above in sources]
 
@@ -61,7 +61,7 @@ def forget(catalog: Catalog, root: Root, names: Iterable[str]) -> Catalog:
     files = {
         name: file._replace(source=source.id)
         for name, file in catalog.files.items()
-        if (source := governor(catalog.sources, root, name)) and source.path not in names
+        if (source := innermost_source(catalog.sources, root, name)) and source.path not in names
     }
     gone = {catalog.sources[name].id for name in names}
     skipped = frozenset(skip for skip in catalog.skipped if skip.source not in gone)
@@ -80,14 +80,14 @@ def declare(
     ]
     catalog = forget(catalog, root, _excluded(others, root, request))
     sources, ids = dict(catalog.sources), count(first_id)
-    troubled = {skip.path for skip in catalog.skipped}
+    skipped = {skip.path for skip in catalog.skipped}
     for name in catalog.sources if request.refresh else named:
         if name in sources:
             id, options = sources[name].id, options_of(sources[name])
-        elif name in catalog.files and name not in troubled and not request.reading:
+        elif name in catalog.files and name not in skipped and not request.reading:
             continue  # A file that its folder already gives stays a part of that.
         else:
-            outer = around(sources, root, name)
+            outer = enclosing_sources(sources, root, name)
             options = options_of(outer[0]) if outer else ReadOptions()
             id, options = next(ids), replace(options, include=(), exclude=())
         options = _with_given(options, request, root, root.path(name))

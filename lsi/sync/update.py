@@ -25,14 +25,14 @@ from lsi.store.reader import Reader, real_path
 from lsi.store.recognised import Recognised
 from lsi.store.roots import Root
 from lsi.store.snapshot import Snapshot
-from lsi.sync import notices
+from lsi.sync import checks
 from lsi.sync.identity import Identities
 from lsi.sync.intake import Intake, read_loose, read_tasks
 from lsi.sync.plan import plan, settle
 from lsi.sync.removals import Removed
 from lsi.sync.requests import STANDARD_INPUT, Request
-from lsi.sync.survey import survey
-from lsi.sync.wishes import enter_wishes
+from lsi.sync.resolve import resolve
+from lsi.sync.scan import scan
 from lsi.vectors.weightings import checked
 
 
@@ -113,16 +113,16 @@ def _sync(
 ) -> Changes:
     """Plan, and hand the build a change set that reads the files as it is consumed."""
     before = old.catalog() if old else Catalog()
-    wishes = enter_wishes(old, before, root, request)
-    listings = survey(wishes.catalog, wishes.scope, index)
-    notices.refuse_empty_sources(before, listings, root)
-    planned = plan(before, wishes, listings)
+    resolved = resolve(old, before, root, request)
+    listings = scan(resolved.catalog, resolved.scope, index)
+    checks.refuse_empty_sources(before, listings, root)
+    planned = plan(before, resolved, listings)
 
     lost = {f.id for f in before.files.values()} - {f.id for f in planned.catalog.files.values()}
     if STANDARD_INPUT in request.remove_sources:
         lost.add(NO_FILE)
     ids = Identities(old, lost, [task.entry.id for task in planned.tasks])
-    removed = Removed(planned, () if request.remove_sources else wishes.named)
+    removed = Removed(planned, () if request.remove_sources else resolved.named)
     intake = Intake(before, ids, removed, progress)
     processors = Processors(request.jobs or usable_cpus())
 
@@ -140,20 +140,20 @@ def _sync(
         """Called once everything is read. An error here still writes nothing."""
         holders = ids.holders()
         catalog = settle(planned.catalog, intake.results, removed.all, holders)
-        if request.remove_sources and not request.refresh and (wishes.named or intake.results):
-            notices.refuse_unreadable_replacement(request, listings, intake.results)
+        if request.remove_sources and not request.refresh and (resolved.named or intake.results):
+            checks.refuse_unreadable_replacement(request, listings, intake.results)
         if not request.keep_both:
-            notices.refuse_second_export(before, catalog, intake.results, ids.clashes)
+            checks.refuse_second_export(before, catalog, intake.results, ids.clashes)
         if request.strict:
-            notices.refuse_skips(catalog)
+            checks.refuse_skips(catalog)
         for note in chain(
-            notices.on_what_stays(planned, intake.results, holders),
-            notices.on_clashes(ids.clashes, ids.first_clash),
-            notices.on_idle_excludes(request, catalog, root),
+            checks.on_what_stays(planned, intake.results, holders),
+            checks.on_clashes(ids.clashes, ids.first_clash),
+            checks.on_idle_excludes(request, catalog, root),
         ):
             progress.note(note)
         place = root.stored(index) if root.sure or not old else old.meta["root"]
-        return Outcome(ids.gone(wishes.records), ids.moved, catalog, place)
+        return Outcome(ids.gone(resolved.records), ids.moved, catalog, place)
 
     changes = ChangeSet(arriving(), outcome, sum(task.file.size for task in planned.tasks))
     settings = _settings(old, request)

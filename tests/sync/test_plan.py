@@ -9,7 +9,7 @@ from lsi.document import Cause, Skipped
 from lsi.readers import File
 from lsi.store.catalog import Catalog, KnownFile, Source
 from lsi.store.roots import Root
-from lsi.sync.plan import Listing, Presence, Scope, Wishes, plan
+from lsi.sync.plan import Listing, Presence, Resolved, Scope, plan
 
 ROOT, SOURCE = Root(os.path.abspath("/nowhere")), Source(1, "d", "{}")
 NAMES = "d/a.txt", "d/sub/b.txt"
@@ -19,8 +19,8 @@ CATALOG = Catalog({"d": SOURCE}, KNOWN)
 
 def planned(sizes, presence=Presence.THERE, skips=(), tops=None):
     files = {name: File(ROOT.path(name), size, 7) for name, size in sizes.items()}
-    wishes = Wishes(CATALOG, Scope(ROOT, tops), Scope(ROOT, ()))
-    return plan(CATALOG, wishes, [Listing(SOURCE, presence, files, skips)])
+    resolved = Resolved(CATALOG, Scope(ROOT, tops), Scope(ROOT, ()))
+    return plan(CATALOG, resolved, [Listing(SOURCE, presence, files, skips)])
 
 
 def test_only_new_and_changed_files_are_read():

@@ -10,13 +10,13 @@ from lsi.readers.source import PART_MARK
 from lsi.store.catalog import NO_FILE, Catalog, Removal, digest
 from lsi.store.roots import Root, file_id
 from lsi.store.snapshot import Snapshot
-from lsi.sync.plan import Scope, Wishes
+from lsi.sync.plan import Resolved, Scope
 from lsi.sync.removals import SUFFIX, fingerprint
 from lsi.sync.requests import STANDARD_INPUT, Request
-from lsi.sync.sources import around, declare, forget, named_paths, source_named
+from lsi.sync.sources import declare, enclosing_sources, forget, named_paths, source_named
 
 
-def enter_wishes(old: Snapshot | None, before: Catalog, root: Root, request: Request) -> Wishes:
+def resolve(old: Snapshot | None, before: Catalog, root: Root, request: Request) -> Resolved:
     named = named_paths(before, root, request)
     catalog, records = before, set[int]()
     if old and request.remove:
@@ -25,12 +25,14 @@ def enter_wishes(old: Snapshot | None, before: Catalog, root: Root, request: Req
     dropped = [_source(before, root, n) for n in request.remove_sources if n != STANDARD_INPUT]
     catalog = forget(catalog, root, catalog.sources.keys() & dropped)
     # A source within another would come back with that one.
-    kept_out = {Removal(digest(name)) for name in dropped if around(catalog.sources, root, name)}
+    kept_out = {
+        Removal(digest(name)) for name in dropped if enclosing_sources(catalog.sources, root, name)
+    }
     # Naming a file or a folder takes back what was removed of it.
     places = {digest(name): name for name in named} if catalog.removed or kept_out else {}
     lifted = {removal for removal in catalog.removed | kept_out if removal.place in places}
     removed = (catalog.removed | kept_out) - lifted | set(
-        _handed_down(before, root, dropped, named)
+        _carried_over(before, root, dropped, named)
     )
     forced = named if request.remove_sources else [places[removal.place] for removal in lifted]
 
@@ -39,7 +41,7 @@ def enter_wishes(old: Snapshot | None, before: Catalog, root: Root, request: Req
     scope = Scope(root, named)
     if request.refresh and root.sure:
         scope = Scope(root, None if request.within is None else map(root.name, request.within))
-    return Wishes(catalog, scope, Scope(root, forced), frozenset(named), frozenset(records))
+    return Resolved(catalog, scope, Scope(root, forced), frozenset(named), frozenset(records))
 
 
 def _source(catalog: Catalog, root: Root, typed: str) -> str:
@@ -48,17 +50,19 @@ def _source(catalog: Catalog, root: Root, typed: str) -> str:
     return name
 
 
-def _handed_down(
+def _carried_over(
     before: Catalog, root: Root, old: Collection[str], new: Collection[str]
 ) -> Iterator[Removal]:
     """Apply what was removed from the files of the sources `old` to those that replace them."""
-    heirs = {
-        digest(name): [digest(heir + name.removeprefix(source)) for heir in new]
+    successors = {
+        digest(name): [digest(successor + name.removeprefix(source)) for successor in new]
         for name in (before.files if before.removed and old else ())
         for source in set(old).intersection(root.lineage(name))
     }
     for removal in before.removed:
-        yield from (removal._replace(place=heir) for heir in heirs.get(removal.place, ()))
+        yield from (
+            removal._replace(place=successor) for successor in successors.get(removal.place, ())
+        )
 
 
 def _remove(
@@ -74,7 +78,7 @@ def _remove(
             else:
                 records.add(number)
         elif source := source_named(catalog, root, name):
-            (paths if around(catalog.sources, root, source) else sources).add(source)
+            (paths if enclosing_sources(catalog.sources, root, source) else sources).add(source)
         else:
             known = known or {above for file in catalog.files for above in root.lineage(file)}
             if name and (path := next(filter(known.__contains__, root.names(name)), None)):

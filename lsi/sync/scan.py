@@ -13,13 +13,13 @@ from lsi.readers.ignores import Rules, decide
 from lsi.store.catalog import Catalog, Source, stamp
 from lsi.store.roots import Root
 from lsi.sync.plan import Listing, Presence, Scope
-from lsi.sync.sources import around, options_of
+from lsi.sync.sources import enclosing_sources, options_of
 
 # SQLite shows a commit only once its log has reached the disk, which changes no file's time.
 _COMMIT_SECONDS = 1.0
 
 
-def survey(catalog: Catalog, scope: Scope, index: str) -> list[Listing]:
+def scan(catalog: Catalog, scope: Scope, index: str) -> list[Listing]:
     """Walk as much of the sources as is in the scope, oldest first."""
     stops = {scope.root.path(name) for name in catalog.sources} | {index}
     return [
@@ -36,7 +36,7 @@ def _listing(
     root = scope.root
     top = root.path(source.path)
     real = os.path.realpath(top)  # differs if a link has since taken the source's place
-    outer = around(catalog.sources, root, source.path)
+    outer = enclosing_sources(catalog.sources, root, source.path)
     inherited = [
         Rules.parse(root.path(other.path), patterns)
         for other in outer
