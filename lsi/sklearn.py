@@ -1,6 +1,6 @@
 """Transformers for scikit-learn: a drop-in for TruncatedSVD, and one from text to vectors."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from numbers import Integral, Real
 from typing import Any, Self
 
@@ -14,8 +14,11 @@ from lsi.errors import UsageError
 from lsi.linalg.arrays import Array, unit
 from lsi.linalg.rank import rank_at_gap
 from lsi.linalg.svd import split, truncated_svd
+from lsi.options import check_scaling
 from lsi.parallel.threads import threads
-from lsi.settings import Settings
+from lsi.settings import TOKENS, Settings
+from lsi.text.languages import BY_CODE, stop_words
+from lsi.text.words import as_texts, is_token_list
 from lsi.vectors.texts import TextSpace
 
 _FLOATS = [np.float64, np.float32]
@@ -106,7 +109,11 @@ class TruncatedSVD(_Transformer):
 
 
 class LsiVectorizer(_Transformer):
-    """Raw texts to unit rows of VΣᴾ, where P is `scaling`. The rest are options of `lsi index`."""
+    """Raw texts to unit rows of VΣᴾ, where P is `scaling`. The rest are options of `lsi index`.
+
+    A text may be a list of tokens. `stop_words` is None, a list, or the name of a language, and
+    its words are left out as well as the function words of the texts' own language.
+    """
 
     def __init__(
         self,
@@ -116,7 +123,7 @@ class LsiVectorizer(_Transformer):
         gap: float = Settings.gap,
         language: str = Settings.language,
         normalize: bool = Settings.normalize,
-        stop_words: Iterable[str] = (),
+        stop_words: str | Iterable[str] | None = None,
         scaling: float = 1.0,
     ) -> None:
         self.dims = dims
@@ -132,9 +139,13 @@ class LsiVectorizer(_Transformer):
         return self
 
     def fit_transform(self, X: Iterable[str], y: Any = None) -> Any:
-        options = self.get_params()
-        del options["scaling"]
-        self.model_, vectors = TextSpace.fit(_texts(X), Settings(**options))
+        options = self.get_params() | {"stop_words": _stop_words(self.stop_words)}
+        check_scaling(options.pop("scaling"))
+        given = list(X) if isinstance(X, Iterator) else X
+        texts = _texts(given)
+        if self.language == "auto" and is_token_list(next(iter(given))):
+            options["language"] = TOKENS
+        self.model_, vectors = TextSpace.fit(texts, Settings(**options))
         self.singular_values_ = self.model_.space.singular_values
         return unit(self.model_.space.rescale(vectors, self.scaling))
 
@@ -148,8 +159,15 @@ class LsiVectorizer(_Transformer):
         return tags
 
 
-def _texts(given: Iterable[str]) -> list[str]:
-    texts = [] if isinstance(given, str) or hasattr(given, "columns") else list(given)
-    if not texts or not all(isinstance(text, str) for text in texts):
-        raise UsageError("Expected texts. Give a list or one column of strings, with none missing.")
+def _texts(given: Any) -> list[str]:
+    if isinstance(given, str) or not (texts := as_texts(given)):
+        raise UsageError("Expected texts. Give a list or one column of strings.")
     return texts
+
+
+def _stop_words(given: str | Iterable[str] | None) -> tuple[str, ...]:
+    if not isinstance(given, str):
+        return () if given is None else tuple(given)
+    if not (listed := stop_words(BY_CODE.get(given.lower(), given.lower()))):
+        raise UsageError(f"No stop list is called {given}. Name a language, or give a list.")
+    return tuple(listed)

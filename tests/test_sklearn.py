@@ -1,8 +1,11 @@
 import pickle
 
 import numpy as np
+import pandas as pd
 import pytest
 from sklearn import decomposition
+from sklearn.base import clone
+from sklearn.exceptions import NotFittedError
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GridSearchCV
@@ -73,3 +76,36 @@ def test_a_grid_search_prefers_enough_dimensions(articles, steps, name):
     search.fit([d.text for d in articles], [d.fields["subject"] for d in articles])
     assert search.best_params_ == {name: 8}
     assert search.best_score_ > 0.8
+
+
+def test_stop_words_are_given_as_to_scikit_learns_vectorizers():
+    texts = ["the vitamin e helps", "die vitamin n helps", "the fox g"]
+
+    def known(stop_words, **options):
+        vectorizer = clone(LsiVectorizer(stop_words=stop_words, **options)).fit(texts)
+        words = ["the", "die", "e", "n", "fox"]
+        return [w for w, row in zip(words, vectorizer.transform(words), strict=True) if row.any()]
+
+    assert known("english") == known(None) == ["die", "e", "n", "fox"]
+    assert known("english", language="none") == ["die", "e", "n", "fox"]
+    assert known(None, language="none") == ["the", "die", "e", "n", "fox"]
+    assert known("german") == ["e", "n", "fox"]
+    assert known(frozenset(["fox"])) == ["die", "e", "n"]
+    with pytest.raises(ValueError, match="No stop list is called fox"):
+        known("fox")
+
+
+def test_the_vectorizer_takes_what_scikit_learns_take_and_names_its_columns():
+    texts = ["red fox", "red hen", "blue jay"]
+    expected = LsiVectorizer(2).fit_transform(texts)
+    for given in iter(texts), np.array(texts), pd.Series(texts), map(str.split, texts):
+        assert LsiVectorizer(2).fit_transform(given) == pytest.approx(expected, abs=1e-5)
+    frame = LsiVectorizer(2).set_output(transform="pandas").fit(texts).transform(texts)
+    assert list(frame.columns) == ["lsivectorizer0", "lsivectorizer1"]
+    tokens = LsiVectorizer().fit([["the", "Runs"], ["runs"]])
+    assert tokens.transform([["the"], ["run"]]).any(axis=1).tolist() == [True, False]
+    for given in "one text", [], ["fox", None], pd.DataFrame({"text": texts}):
+        with pytest.raises(ValueError, match="Expected texts"):
+            LsiVectorizer().fit(given)
+    with pytest.raises(NotFittedError):
+        LsiVectorizer().transform(texts)
