@@ -167,7 +167,9 @@ def _what_was_done(changes: "Changes") -> list[str]:
     return [f"{getattr(changes, kind):,} {kind}" for kind in kinds if getattr(changes, kind)]
 
 
-def _write(path: Path | str, change: Callable[["Index", "Progress"], "Changes"], json: bool) -> None:
+def _write(
+    path: Path | str, change: Callable[["Index", "Progress"], "Changes"], json: bool
+) -> None:
     from lsi.cli.progress import progress_on_stderr
     from lsi.index import Index
 
