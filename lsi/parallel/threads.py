@@ -4,7 +4,6 @@ import os
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager, suppress
-from functools import partial
 from pathlib import Path
 from threading import Semaphore
 from typing import TypeVar
@@ -64,10 +63,10 @@ class Threads:
 
     def map(self, function: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
         """Yield the results in order, never running far ahead of the consumer."""
-        if self._pool is None:
+        if not (pool := self._pool):
             return map(function, items)
-        submit = partial(self._pool.submit, function)
-        return in_order(submit, items, self.jobs + 1, run_here=function)
+        ahead = self.jobs + 1
+        return in_order(lambda item: pool.submit(function, item), items, ahead, run_here=function)
 
     def meanwhile(self, function: Callable[[], R]) -> Callable[[], R]:
         """Start a function on a spare thread, if there is one. Return a way to await its result."""
