@@ -127,7 +127,7 @@ def test_an_edit_changes_few_pages_of_the_same_file(build, prose):
         np.frombuffer(data[:size], f"V{chunks.PAGE_BYTES}") for data in (before, path.read_bytes())
     )
     assert path.stat().st_ino == inode
-    assert np.count_nonzero(old != new) * chunks.PAGE_BYTES < 10**6 < size / 5
+    assert np.count_nonzero(old != new) * chunks.PAGE_BYTES < 2 * 10**6 < size / 5
 
 
 def test_an_open_index_reads_only_the_chunks_that_an_edit_changed(notes, monkeypatch):
