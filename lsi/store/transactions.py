@@ -106,15 +106,15 @@ def _draft_of(index: str) -> Iterator[str]:
     draft = side_path(index, "draft")
     create_private(draft)
     yield draft
+    _sync(draft, os.O_RDWR)
     try:
         if os.path.exists(index) and os.path.getsize(index):
             _copy_access(index, draft)
-        _sync(draft, os.O_RDWR)
         _empty_log(index)
         for suffix in "-wal", "-shm":  # SQLite would take them for the new file's
             Path(index + suffix).unlink(missing_ok=True)
         os.replace(draft, index)
-    except PermissionError:
+    except OSError:
         # Only root can give a file away, and Windows replaces no file that a reader has open.
         with closing(connect(draft, "ro")) as new, closing(connect(index, "rw")) as old:
             new.backup(old)
