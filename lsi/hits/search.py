@@ -12,7 +12,7 @@ from lsi.hits.results import Hits, Suggest
 from lsi.linalg.arrays import Array
 from lsi.options import Options
 from lsi.query.filters import allowed_passages, documents_of, holding_a_word
-from lsi.query.reading import interpret
+from lsi.query.rewrite import interpret
 from lsi.query.terms import Query
 from lsi.rank import latent, ranker_for
 from lsi.rank.collector import Collector, Scored

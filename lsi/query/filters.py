@@ -18,8 +18,8 @@ from lsi.store.collection import Collection, cached
 from lsi.text.words import words
 
 
-class _Passing(NamedTuple):
-    """Marks on the documents that pass and, after a phrase, on the passages to show them at."""
+class _Masks(NamedTuple):
+    """A mask of the documents that pass and, given a phrase, of the passages that hold it."""
 
     documents: Array
     passages: Array | None = None
@@ -71,26 +71,26 @@ def _allowed(
     return allowed if passages is None else allowed & passages
 
 
-def _all_of(parts: list[_Passing]) -> _Passing:
+def _all_of(parts: list[_Masks]) -> _Masks:
     """A document must hold every phrase, and is shown at a passage that holds one."""
     shown = [part.passages for part in parts if part.passages is not None]
     documents = np.all([part.documents for part in parts], axis=0)
-    return _Passing(documents, np.any(shown, axis=0) if shown else None)
+    return _Masks(documents, np.any(shown, axis=0) if shown else None)
 
 
-def _any_of(collection: Collection, clause: Clause) -> _Passing:
+def _any_of(collection: Collection, clause: Clause) -> _Masks:
     parts = []
     for filters, is_negated in clause:
         part = _passing(collection, filters)
-        parts.append(_Passing(~part.documents) if is_negated else part)
+        parts.append(_Masks(~part.documents) if is_negated else part)
     documents = np.any([part.documents for part in parts], axis=0)
     if all(part.passages is None for part in parts):
-        return _Passing(documents)
+        return _Masks(documents)
     shown = [collection.spread(p.documents) if p.passages is None else p.passages for p in parts]
-    return _Passing(documents, np.any(shown, axis=0))
+    return _Masks(documents, np.any(shown, axis=0))
 
 
-def _passing(collection: Collection, filters: Filters) -> _Passing:
+def _passing(collection: Collection, filters: Filters) -> _Masks:
     of_passages = collection.snapshot.documents.of_passages
     documents = np.full(len(collection.snapshot.documents), not filters.allows_nothing)
     if filters.where:
@@ -104,12 +104,12 @@ def _passing(collection: Collection, filters: Filters) -> _Passing:
     for text in filters.without:
         documents[of_passages(holding(collection, text, exactly=False))] = False
         documents[of_passages(_labelled(collection, text))] = False
-    parts = [_Passing(documents)]
+    parts = [_Masks(documents)]
     for text in filters.phrase:
         found = holding(collection, text, exactly=True)
         holders, passages = np.zeros_like(documents), np.zeros(collection.size, bool)
         holders[of_passages(found)] = passages[found] = True
-        parts.append(_Passing(holders, passages))
+        parts.append(_Masks(holders, passages))
     return _all_of(parts)
 
 

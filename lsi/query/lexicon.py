@@ -1,4 +1,4 @@
-"""The index's words by their spelling: exact, near, or by their beginning.
+"""The index's words by their spelling: exact, near, or by their prefix.
 
 Nothing is stored for this. A correction keeps its first letter, so a search needs only the words
 that share one, and those are picked out of the vocabulary's bytes when first asked for.
@@ -17,8 +17,8 @@ from lsi.text.words import words
 UNKNOWN = -1
 
 
-class Shelf:
-    """The words with one initial, without their accents and in order, with their `numbers`."""
+class Bucket:
+    """The words with one initial, folded and sorted, with their `numbers` in the vocabulary."""
 
     def __init__(self, spellings: list[str], numbers: Array) -> None:
         folded = languages.fold("\0".join(spellings)).split("\0")
@@ -30,13 +30,13 @@ class Shelf:
         place = bisect_left(self.spellings, spelling)
         return self.numbers.item(place) if self.spellings[place : place + 1] == [spelling] else None
 
-    def completions(self, beginning: str) -> Array:
+    def completions(self, prefix: str) -> Array:
         """Return the numbers of the words that start so. An identifier is left to its first part,
-        unless the beginning goes past that."""
-        start = bisect_left(self.spellings, beginning)
-        found = slice(start, bisect_left(self.spellings, beginning + "\U0010ffff", start))
+        unless the prefix goes past that."""
+        start = bisect_left(self.spellings, prefix)
+        found = slice(start, bisect_left(self.spellings, prefix + "\U0010ffff", start))
         numbers: Array = self.numbers[found]
-        return numbers if has_joint(beginning) else numbers[~self._has_joint[found]]
+        return numbers if is_identifier(prefix) else numbers[~self._is_identifier[found]]
 
     def near(self, spelling: str, edits: int) -> list[tuple[int, str, int]]:
         """List each word within some edits, with its spelling and its distance.
@@ -54,8 +54,8 @@ class Shelf:
         return [(numbers.item(start + place), word, int(cost)) for word, cost, place in found]
 
     @cached_property
-    def _has_joint(self) -> Array:
-        return np.fromiter(map(has_joint, self.spellings), bool, len(self.spellings))
+    def _is_identifier(self) -> Array:
+        return np.fromiter(map(is_identifier, self.spellings), bool, len(self.spellings))
 
     @cached_property
     def _by_length(self) -> tuple[Array, list[str], Array]:
@@ -65,20 +65,20 @@ class Shelf:
         return lengths[order].astype(int), spellings, self.numbers[order]
 
 
-def has_joint(word: str) -> bool:
+def is_identifier(word: str) -> bool:
     """Tell an identifier such as `max_count` or `setup.py`, which is indexed whole and in parts."""
     return "_" in word or "." in word or "-" in word
 
 
-def shelf_for(collection: Collection, folded: str) -> Shelf:
-    """Return the words that start with the same letter as one that has lost its accents."""
-    return _shelf(collection, ord(folded[:1] or " "))
+def bucket_for(collection: Collection, folded: str) -> Bucket:
+    """Return the words that have the initial of a folded word."""
+    return _bucket(collection, ord(folded[:1] or " "))
 
 
 @cached(128)
-def _shelf(collection: Collection, initial: int) -> Shelf:
+def _bucket(collection: Collection, initial: int) -> Bucket:
     numbers = np.flatnonzero(_initials(collection) == initial)
-    return Shelf(collection.snapshot.vocabulary.words.at(numbers), numbers)
+    return Bucket(collection.snapshot.vocabulary.words.at(numbers), numbers)
 
 
 @cached(1)
@@ -110,17 +110,17 @@ def look_up(collection: Collection, spellings: list[str]) -> dict[str, tuple[int
     found = {}
     for spelling in dict.fromkeys(spellings):
         word = find(spelling)
-        term = term_by_stem(collection, spelling) if word is None else None
+        term = _term_by_stem(collection, spelling) if word is None else None
         if word is None and term is None:
             folded = languages.fold(spelling)
-            word = shelf_for(collection, folded).find(folded)
+            word = bucket_for(collection, folded).find(folded)
         if word is not None:
             term = term_of(word)
         found[spelling] = UNKNOWN if word is None else word, UNKNOWN if term is None else term
     return found
 
 
-def term_by_stem(collection: Collection, spelling: str) -> int | None:
+def _term_by_stem(collection: Collection, spelling: str) -> int | None:
     for language in main_languages(collection):
         [stem] = stems_of(collection, [spelling], language)
         term = collection.snapshot.vocabulary.stems.find(stem)
@@ -144,7 +144,7 @@ def is_stop_word(collection: Collection, spelling: str) -> bool:
 @cached(1)
 def main_languages(collection: Collection) -> list[str]:
     """List the index's main languages, commonest first."""
-    spoken: dict[str, int] = collection.snapshot.meta["languages"]
-    main = [name for name, uses in spoken.items() if 200 * uses >= sum(spoken.values())]
+    votes: dict[str, int] = collection.snapshot.meta["languages"]
+    main = [name for name, uses in votes.items() if 200 * uses >= sum(votes.values())]
     chosen = collection.snapshot.settings.language
     return list(dict.fromkeys([*main, languages.ENGLISH])) if chosen == "auto" else [chosen]

@@ -20,20 +20,20 @@ from lsi.query.terms import Clause, Literal
 from lsi.store.collection import Collection
 from lsi.text.words import words
 
-# Nobody types more. A text that has them was pasted, and each would cost a search.
+# A text with more operators than this was pasted, and is read as plain: each costs a search.
 _MOST_OPERATORS = 32
-# The passages that are read to see how a word is spelt: those with most of the query.
+# The most passages that are read to see how the documents spell a word. More are surer and slower.
 _PASSAGES_READ = 1000
 
 
 @dataclass
 class Operators:
-    """`text` is what is left to rank by. In it are the `beginnings`, and the groups of
+    """`text` is what is left to rank by. In it are the `prefixes`, and the groups of
     `alternatives`. `reading` tells people what was made of each operator."""
 
     text: str
     clauses: list[Clause] = field(default_factory=list)
-    beginnings: list[str] = field(default_factory=list)
+    prefixes: list[str] = field(default_factory=list)
     alternatives: list[list[str]] = field(default_factory=list)
     reading: list[str] = field(default_factory=list)
 
@@ -46,8 +46,8 @@ def resolve(collection: Collection, text: str) -> Operators:
     if not marked:
         return Operators(text)
     resolver = _Resolver(collection, text)
-    doubtful = [part for part in marked if part.is_negated or part.kind is Kind.FIELD]
-    if doubtful and len(groups) > 1 and resolver.is_quoted_from_a_document():
+    ambiguous = [part for part in marked if part.is_negated or part.kind is Kind.FIELD]
+    if ambiguous and len(groups) > 1 and resolver.is_quoted_from_a_document():
         return Operators(text, reading=["as text, since a document has it word for word"])
     kept = [typed for group in groups for typed in resolver.add(group)]
     # The space tells that the last word is finished.
@@ -70,9 +70,9 @@ class _Resolver:
 
     def add(self, group: list[Part]) -> list[str]:
         """Record what some alternatives ask for, and return the text that they leave."""
-        parts, literals = zip(*map(self._judged, group), strict=True)
+        parts, literals = zip(*map(self._resolved, group), strict=True)
         ranked = [part for part in parts if part.kind is not Kind.FIELD and not part.is_negated]
-        self.found.beginnings += [p.text for p in ranked if p.kind is Kind.BEGINNING]
+        self.found.prefixes += [p.text for p in ranked if p.kind is Kind.PREFIX]
         if any(literals):
             # Beside a filter, a plain word must be one too, or it could not let a document in.
             pairs = zip(parts, literals, strict=True)
@@ -87,7 +87,7 @@ class _Resolver:
             self.found.reading.append(" or ".join(map(_described, parts, literals)))
         return [part.text for part in ranked]
 
-    def _judged(self, part: Part) -> tuple[Part, Literal | None]:
+    def _resolved(self, part: Part) -> tuple[Part, Literal | None]:
         """Return a part as it is read, and its filter if it is one."""
         plain = Part.plain(part.typed), None
         if part.kind is Kind.FIELD:
@@ -108,11 +108,13 @@ class _Resolver:
         return part, self._holding(part)._replace(is_negated=False)
 
     def _holding(self, part: Part) -> Literal:
-        """To hold a word is not to be without it."""
+        """Return the filter that a part's word must occur, as a negated `without`."""
         spellings = [part.text]
-        if part.kind is Kind.BEGINNING:
-            guesses = spelling.completions(self.collection, part.text.lower(), spelling.MOST_WILD)
-            spellings += [self.collection.snapshot.vocabulary.words[g.word] for g in guesses]
+        if part.kind is Kind.PREFIX:
+            candidates = spelling.completions(
+                self.collection, part.text.lower(), spelling.WILDCARD_WORDS
+            )
+            spellings += [self.collection.snapshot.vocabulary.words[g.word] for g in candidates]
         return Literal(Filters(without=tuple(spellings)), True)
 
     def _why_a_word(self, part: Part) -> str:
@@ -169,8 +171,8 @@ class _Resolver:
 def _described(part: Part, literal: Literal | None) -> str:
     if part.kind is Kind.FIELD and literal:
         tests = [*literal.filters.where, *(f"in {path}" for path in literal.filters.path)]
-        said = " and ".join(tests).replace(" ~= ", " has ", 1)
-        return f"not {said}" if part.is_negated else said
+        shown = " and ".join(tests).replace(" ~= ", " has ", 1)
+        return f"not {shown}" if part.is_negated else shown
     if part.kind is Kind.PHRASE:
         return f'{"without" if part.is_negated else "with"} the phrase "{part.text}"'
     return f"without {part.typed[1:]}" if part.is_negated else part.typed

@@ -9,7 +9,7 @@ from lsi.query.lexicon import UNKNOWN
 from lsi.store.collection import Collection
 
 _PASSAGES_AT_ONCE = 16_384
-# The terms of a long phrase whose postings narrow the search, before any text is read.
+# How many of a phrase's rarest terms have their postings intersected before any text is read.
 _RAREST = 8
 
 
@@ -38,29 +38,29 @@ def with_phrase(collection: Collection, terms: Array, exact_words: Array | None 
     snapshot, wanted = collection.snapshot, terms if exact_words is None else exact_words
     if UNKNOWN in wanted:
         return np.zeros(0, int)
-    suspects = np.sort(snapshot.postings.of(terms[:1])[1]).astype(int)
+    candidates = np.sort(snapshot.postings.of(terms[:1])[1]).astype(int)
     if len(terms) == 1 and exact_words is None:
-        return suspects
+        return candidates
     tokens, documents = snapshot.passages.tokens, snapshot.documents
     offsets = tokens.offsets.all()
-    ends = offsets[documents.first_passages.all()[documents.of_passages(suspects) + 1]]
-    stops = np.minimum(offsets[suspects + 1] + (len(terms) - 1), ends)
+    ends = offsets[documents.first_passages.all()[documents.of_passages(candidates) + 1]]
+    stops = np.minimum(offsets[candidates + 1] + (len(terms) - 1), ends)
     others = distinct(terms[1:])
     for term in others[collection.frequencies[others].argsort()[:_RAREST]]:
         holders = np.append(np.sort(snapshot.postings.of(term[None])[1]), collection.size)
-        is_in_reach = offsets[holders[holders.searchsorted(suspects)]] < stops
-        suspects, stops = suspects[is_in_reach], stops[is_in_reach]
+        is_in_reach = offsets[holders[holders.searchsorted(candidates)]] < stops
+        candidates, stops = candidates[is_in_reach], stops[is_in_reach]
 
-    found = [suspects[:0]]
-    for start in range(0, len(suspects), _PASSAGES_AT_ONCE):
+    found = [candidates[:0]]
+    for start in range(0, len(candidates), _PASSAGES_AT_ONCE):
         part = slice(start, start + _PASSAGES_AT_ONCE)
-        starts = offsets[suspects[part]].astype(int)
+        starts = offsets[candidates[part]].astype(int)
         sizes = stops[part].astype(int) - starts
         text = tokens.values.gather(starts, sizes)
         if exact_words is None:
             text = snapshot.vocabulary.word_terms.all().take(text)
         rows, places = _places(Ragged(text, offsets_of(sizes)), wanted)
-        firsts = suspects[part][rows]
+        firsts = candidates[part][rows]
         lasts = offsets.searchsorted(starts[rows] + places + len(terms) - 1, "right") - 1
         found.append(ranges(firsts, lasts - firsts + 1))
     return distinct(np.concatenate(found))

@@ -12,7 +12,7 @@ from typing import NamedTuple
 class Kind(Enum):
     TEXT = auto()
     PHRASE = auto()
-    BEGINNING = auto()
+    PREFIX = auto()
     FIELD = auto()
 
 
@@ -40,7 +40,7 @@ _PART = re.compile(
     rf"""(?P<minus>-?)(?:
         (?P<phrase>{_QUOTED})[.,;:!?]*+
       | (?P<field>[^\W\d][\w.-]*+)(?::|(?=[<>]))(?P<value>{_QUOTED}|\S++)
-      | (?P<beginning>\w[\w.-]*+)\*
+      | (?P<prefix>\w[\w.-]*+)\*
       | (?P<word>[^\W\d_][\w.'’-]*(?<![.'’-])(?:\+\+|\#)?)
     )(?!\S) | \S+""",
     re.VERBOSE,
@@ -70,8 +70,8 @@ def _part(match: re.Match[str]) -> Part:
     if value := match["value"]:
         value = value[1:-1] if re.fullmatch(_QUOTED, value) else value
         return Part(Kind.FIELD, typed, value, is_negated, match["field"])
-    if match["beginning"]:
-        return Part(Kind.BEGINNING, typed, match["beginning"], is_negated)
+    if match["prefix"]:
+        return Part(Kind.PREFIX, typed, match["prefix"], is_negated)
     if match["word"] and is_negated:
         return Part(Kind.TEXT, typed, match["word"], is_negated)
     return Part.plain(typed)

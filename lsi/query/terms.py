@@ -75,19 +75,15 @@ class Query(NamedTuple):
         return distinct(np.append(self.terms, others)) if len(others) else self.terms
 
 
-class Replacement(NamedTuple):
-    terms: tuple[int, ...]
-    trust: float = 1.0
-
-
-class Draft:
-    """A text's words while they are being read: each one's term, or what replaces it."""
+class QueryBuilder:
+    """A text's words, which query expansion may replace or give variants before `query`."""
 
     def __init__(self, collection: Collection, text: str) -> None:
         self.collection, self.text = collection, text
+        self.vocabulary = collection.snapshot.vocabulary
         self.spellings = words_of(collection, text)
         self.terms = {word: term for word, (_, term) in look_up(collection, self.spellings).items()}
-        # A dict for its order. Nobody misses a stop word.
+        # An ordered set. An unknown stop word is neither corrected nor reported.
         self.unknown = {
             word: None
             for word, term in self.terms.items()
@@ -96,26 +92,25 @@ class Draft:
         self.corrected: dict[str, str] = {}
         # Words that must not be corrected.
         self.literal: set[str] = set()
-        self._replacements: dict[str, Replacement] = {}
+        # The terms that stand in each word's place, and the trust in those that were replaced.
+        self._searched: dict[str, tuple[int, ...]] = {w: (term,) for w, term in self.terms.items()}
+        self._trusts: dict[str, float] = {}
         self._variants: dict[str, dict[int, float]] = {}
-        self._is_stop = collection.snapshot.vocabulary.is_stop.all().item
+        self._is_stop = self.vocabulary.is_stop.all().item
 
     def is_stop(self, word: str) -> bool:
         term = self.terms[word]
         return is_stop_word(self.collection, word) if term == UNKNOWN else self._is_stop(term)
 
-    def searched(self, word: str) -> tuple[int, ...]:
-        """Return the terms that stand in a word's place."""
-        replacement = self._replacements.get(word)
-        return replacement.terms if replacement else (self.terms[word],)
-
     def context(self, word: str) -> list[int]:
         """List the terms of the other words, but for stop words."""
-        terms = {term for other in self.terms if other != word for term in self.searched(other)}
+        terms = {term for other in self.terms if other != word for term in self._searched[other]}
         return [term for term in terms if term != UNKNOWN and not self._is_stop(term)]
 
-    def replace(self, word: str, replacement: Replacement, shown: str = "") -> None:
-        self._replacements[word] = replacement
+    def replace(
+        self, word: str, terms: tuple[int, ...], trust: float = 1.0, shown: str = ""
+    ) -> None:
+        self._searched[word], self._trusts[word] = terms, trust
         self.unknown.pop(word, None)
         if shown and shown != word:
             self.corrected[word] = shown
@@ -130,16 +125,16 @@ class Draft:
         heads = {
             word: found[0]
             for word in alternatives
-            if len(found := self.searched(word)) == 1
+            if len(found := self._searched[word]) == 1
             if found[0] != UNKNOWN and not self._is_stop(found[0])
         }
         first = max(heads, key=lambda word: self.collection.frequencies[heads[word]], default="")
         for word in heads.keys() - {first}:
             self.add_variants(first, {**self._variants.pop(word, {}), heads[word]: 1.0})
-            self.replace(word, Replacement(()))
+            self.replace(word, ())
 
     def query(self) -> Query:
-        sequence = [term for word in self.spellings for term in self.searched(word)]
+        sequence = [term for word in self.spellings for term in self._searched[word]]
         tally = Counter(sequence)
         tally.pop(UNKNOWN, None)
         every = sorted(tally)
@@ -169,13 +164,12 @@ class Draft:
         return vector
 
     def _trust(self, terms: list[int]) -> Array | float:
-        if not self._replacements:
+        if not self._trusts:
             return 1.0
         trust = dict.fromkeys(terms, 0.0)
         for word in self.terms:
-            replacement = self._replacements.get(word) or Replacement((self.terms[word],))
-            for term in trust.keys() & replacement.terms:
-                trust[term] = max(trust[term], replacement.trust)
+            for term in trust.keys() & self._searched[word]:
+                trust[term] = max(trust[term], self._trusts.get(word, 1.0))
         return np.array(list(trust.values()), np.float32)
 
     def _variants_of(self, terms: list[int]) -> Variants:
@@ -186,7 +180,7 @@ class Draft:
         weights = {
             (term, places[head]): weight
             for word, variants in self._variants.items()
-            for head in self.searched(word)
+            for head in self._searched[word]
             if head in places
             for term, weight in variants.items()
             if term not in places and not self._is_stop(term)
@@ -201,7 +195,7 @@ class Draft:
 def parse(collection: Collection, text: str, longest: float = LONGEST_QUERY) -> Query:
     """Take a text word for word."""
     check_length(text, longest)
-    return Draft(collection, text).query()
+    return QueryBuilder(collection, text).query()
 
 
 def check_length(text: str, longest: float = LONGEST_QUERY) -> None:

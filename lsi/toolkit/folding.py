@@ -6,7 +6,7 @@ import numpy as np
 
 from lsi.document import Document
 from lsi.linalg.arrays import Array, Ragged, Sparse, offsets_of
-from lsi.query.lexicon import UNKNOWN, main_languages, shelf_for
+from lsi.query.lexicon import UNKNOWN, bucket_for, main_languages
 from lsi.store.collection import Collection
 from lsi.text import languages
 from lsi.text.batches import analyse, batches
@@ -52,7 +52,7 @@ def terms_of(collection: Collection, spellings: list[str]) -> Array:
         lacking = lacking[(terms[lacking] == UNKNOWN) & ~is_stop]
     lacking = np.flatnonzero(terms == UNKNOWN)
     folded = (languages.fold(spellings[place]) for place in lacking.tolist())
-    terms[lacking] = word_terms.take(_numbers(shelf_for(collection, f).find(f) for f in folded))
+    terms[lacking] = word_terms.take(_numbers(bucket_for(collection, f).find(f) for f in folded))
     return terms
 
 
