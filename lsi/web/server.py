@@ -31,15 +31,15 @@ def application(
     index: Index, host: str = "localhost", token: str | None = None, files: bool = False
 ) -> ASGIApp:
     """With `files`, the files that documents were read from are served too."""
-    # Slow answers take turns, so that two who open the map do not both lay it out.
-    aside, one_at_a_time = Index(index.path), asyncio.Lock()
+    # A slow route's answers take turns, so that two who open the map do not both lay it out.
+    aside, turns = Index(index.path), {name: asyncio.Lock() for name in api.ENDPOINTS}
 
-    async def answer(endpoint: api.Endpoint, request: Request) -> Response:
-        given = request.query_params.multi_items()
+    async def answer(name: str, request: Request) -> Response:
+        endpoint, given = api.ENDPOINTS[name], request.query_params.multi_items()
         try:
             arguments = api.arguments(endpoint, [pair for pair in given if pair[0] != "token"])
             if endpoint.is_slow:
-                async with one_at_a_time:
+                async with turns[name]:
                     found = await run_in_threadpool(partial(endpoint.answer, aside, **arguments))
             else:
                 # An index answers one query at a time, so a thread would only add its own cost.
@@ -58,7 +58,7 @@ def application(
         return asset(path)
 
     routes = [
-        *(Route(f"/api/{name}", partial(answer, e)) for name, e in api.ENDPOINTS.items()),
+        *(Route(f"/api/{name}", partial(answer, name)) for name in api.ENDPOINTS),
         Route("/openapi.json", lambda _: _json(api.openapi())),
         *(Route(path, partial(page, path)) for path in ASSETS),
         *([Route("/file", file)] if files else []),

@@ -173,6 +173,14 @@ def test_a_long_pdf_is_read_from_its_match(page, size):
     assert page.locator("html").evaluate("html => html.scrollWidth") <= size["width"]
 
 
+def test_a_sentence_of_the_summary_leads_to_its_page(page, mixed):
+    sentences = mixed.summary("manual.pdf").to_dict()["sentences"]
+    links = visit(page, "/?id=manual.pdf").locator(".summary a")
+    expect(links).to_have_text([sentence["text"] for sentence in sentences])
+    links.last.click()
+    expect(page.get_by_label("Page", exact=True)).to_have_value(str(sentences[-1]["page"]))
+
+
 def test_copies_are_one_hit_and_markdown_is_formatted(page):
     visit(page, "/?q=trowel")
     expect(page.locator(".hit", has_text="Garden guide")).to_have_count(1)

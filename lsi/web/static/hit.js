@@ -18,7 +18,7 @@ export function hitItem(hit, servesFiles, explain) {
     element("p", { class: "snippet", dir: "auto" }, marked(hit)),
     element("div", { class: "extras" },
       fieldList(fields.slice(0, MAIN_FIELDS)),
-      servesFiles && hasOriginal(hit) && originalLink(hit.id, hit.page),
+      servesFiles && hasOriginal(hit) && originalLink(hit),
       hit.copies.length > 0 && copies(hit.copies),
       explain && why(hit, explain)));
 }
@@ -31,8 +31,8 @@ export const titleOf = (hit) => hit.title || (hasOwnId(hit) ? hit.id : hit.path.
 /** The server gives out no archive, which may hold more than was indexed. */
 export const hasOriginal = ({ path }) => path && !/\.(zip|tar(\.\w+)?|tgz|tbz2|txz)$/i.test(path);
 
-export function originalLink(id, page) {
-  const href = `file?${new URLSearchParams({ id })}${page ? `#page=${page}` : ""}`;
+export function originalLink({ id, page, anchor }) {
+  const href = `file?${new URLSearchParams({ id })}${page ? `#page=${page}` : anchor ? `#${anchor}` : ""}`;
   return element("a", { class: "original", href, target: "_blank" }, "Open original");
 }
 

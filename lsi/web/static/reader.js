@@ -4,8 +4,10 @@ import { documentAddress, go, hitsAddress, note } from "./address.js";
 import { ask, query } from "./api.js";
 import { box, counted, element, panelButton, showPanel } from "./dom.js";
 import { fieldList, fieldTexts, hasOriginal, hasOwnId, originalLink, titleOf } from "./hit.js";
-import { relatedWords, similarDocuments } from "./related.js";
+import { relatedWords, similarDocuments, summary } from "./related.js";
 
+// A document of fewer characters is read as quickly as its summary.
+const SUMMARISED_LENGTH = 1500;
 const TAGS = new Set(
   "a blockquote br code em h2 h3 h4 h5 h6 header hr li mark ol p pre s small strong table tbody td th thead tr ul".split(" "));
 
@@ -15,9 +17,12 @@ export async function readerView(asked, signal) {
   const title = titleOf(part);
   const text = element("div", { class: "text" }, part.blocks.map(build));
   const matches = matchControls(part, text);
-  const original = part.serves_files && hasOriginal(part) && originalLink(part.id);
+  const original = part.serves_files && hasOriginal(part) && originalLink(part);
   const pages = part.pages.length > 1 && pageMenu(part, text);
-  const outline = box("Contents", part.outline.map((entry) => outlineLink(part, text, entry)));
+  const headings = part.outline.map(({ heading, level, at }) => jumpLink(part, text, at, heading, `level-${Math.min(level, 4)}`));
+  const isLong = part.length > SUMMARISED_LENGTH;
+  const outline = (isLong || headings.length > 0) &&
+    element("nav", { class: "side outline", "aria-label": "Contents" }, box("Contents", headings));
   const related = element("aside", { class: "side related", "aria-label": "Related" });
   const partLink = (label, at) => element("a", { class: "button more", href: documentAddress({ id: part.id, at }) }, label);
 
@@ -35,7 +40,7 @@ export async function readerView(asked, signal) {
       part.start > 0 && partLink("Earlier text", part.start - 1),
       text,
       part.stop < part.length && partLink("Later text", part.stop)),
-    outline && element("nav", { class: "side outline", "aria-label": "Contents" }, outline),
+    outline,
     related);
 
   function followScrolling() {
@@ -44,7 +49,7 @@ export async function readerView(asked, signal) {
     if (pages) pages.value = page;
     if (original && page) original.hash = `page=${page}`;
     const current = part.outline.findLastIndex((entry) => entry.at <= at);
-    if (outline) outline.querySelectorAll("a").forEach((link, order) => (link.ariaCurrent = order === current ? "location" : null));
+    headings.forEach((link, order) => (link.ariaCurrent = order === current ? "location" : null));
   }
   return {
     title,
@@ -59,6 +64,7 @@ export async function readerView(asked, signal) {
     async linger() {
       const words = part.words.join(" ") || title;
       related.append(...(await Promise.all([similarDocuments(part.id, signal), relatedWords(words, signal)])));
+      if (isLong) outline.append(await summary(part.id, signal, (sentence) => jumpLink(part, text, sentence.start, sentence.text)));
     },
   };
 }
@@ -110,7 +116,7 @@ function backLink(asked) {
   return element("a", { class: "button back", href: hitsAddress(), "aria-label": label, onclick }, "← Back");
 }
 
-function outlineLink(part, text, { heading, level, at }) {
+function jumpLink(part, text, at, label, className) {
   const onclick = (event) => {
     if (event.ctrlKey || event.metaKey || event.shiftKey) return;
     event.preventDefault();
@@ -118,7 +124,7 @@ function outlineLink(part, text, { heading, level, at }) {
     block?.setAttribute("tabindex", -1);
     block?.focus({ preventScroll: true });
   };
-  return element("a", { href: documentAddress({ id: part.id, at }), class: `level-${Math.min(level, 4)}`, dir: "auto", onclick }, heading);
+  return element("a", { href: documentAddress({ id: part.id, at }), class: className, dir: "auto", onclick }, label);
 }
 
 function pageMenu(part, text) {

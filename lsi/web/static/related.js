@@ -21,3 +21,8 @@ export async function similarDocuments(id, signal) {
   ];
   return box("Similar documents", hits.map(item), { class: "similar" }) || "";
 }
+
+export async function summary(id, signal, link) {
+  const { sentences = [] } = await ask("summary", { id }, signal).catch(() => ({}));
+  return box("Summary", sentences.map(link), { class: "summary" }) || "";
+}
