@@ -1,7 +1,7 @@
 """The page's answer to a keystroke: hits with their copies folded in, their number, and facets."""
 
 from dataclasses import replace
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 
@@ -10,7 +10,7 @@ from lsi.hits import facets
 from lsi.hits.results import Hits
 from lsi.hits.search import matching_documents, rank, read
 from lsi.linalg.arrays import Array
-from lsi.options import Filters, Options
+from lsi.options import Filters, Options, QueryOptions
 from lsi.query.lexicon import look_up
 from lsi.query.terms import Query
 from lsi.store.collection import Collection
@@ -25,10 +25,10 @@ _SMALL_INDEX, _DEPTH = 10_000, 250
 _MOST_READ = 4000
 
 
-def browse(index: Index, q: str = "", n: int = 20, **given: Any) -> dict[str, Any]:
+def browse(index: Index, q: str = "", n: int = 20, **given: Unpack[QueryOptions]) -> dict[str, Any]:
     """With no query, list the documents that pass the filters."""
     with index.collection() as collection:
-        options = Options.of(n, given)  # type: ignore[arg-type]
+        options = Options.of(n, given)
         query = read(collection, q, options)
         if query.is_blank:
             given["sort"] = options.sort or "id"
@@ -68,7 +68,7 @@ def _shown(group: list[Hit], spellings: list[str]) -> dict[str, Any]:
 
 
 def _folded(
-    index: Index, q: str, n: int, given: dict[str, Any], is_listing: bool
+    index: Index, q: str, n: int, given: QueryOptions, is_listing: bool
 ) -> tuple[Hits, list[list[Hit]]]:
     """Group the hits with their copies, until there are more than `n` groups or no more hits."""
     wanted = n + 1
@@ -84,7 +84,7 @@ def _folded(
 def _found(
     collection: Collection, query: Query, options: Options, hits: Hits, has_more: bool
 ) -> tuple[Array, bool]:
-    """Mark what the query finds when the conditions on fields are lifted. Say if that is all."""
+    """Mark the documents that the query finds without filters, and say if none can be missing."""
     lifted = replace(options, filters=Filters(), n=_DEPTH, encoder=NONE)
     found, is_exact = matching_documents(collection, query, lifted), query.is_blank
     if is_exact:
@@ -95,7 +95,7 @@ def _found(
         is_exact = len(ranked) < _DEPTH
         found &= not is_exact
         found[ranked] = True
-    if not has_more:
+    if not has_more:  # then the hits are all that pass the filters
         found &= ~facets.passing(collection, options.filters)
     found[np.array([documents.ids.find(hit.id) for hit in hits], int)] = True
     return found, is_exact or options.mode == "lexical"

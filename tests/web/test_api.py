@@ -31,6 +31,11 @@ def get(served):
             "search?q=engine+oil&n=3&where=subject=cars&explain=true",
             "search engine oil -n 3 --where subject=cars --explain",
         ),
+        ("search?q=engine+-oil+cyl&operators=true&prefix=true", "search engine -oil cyl --prefix"),
+        (
+            "search?where=subject=cars&sort=title:desc",
+            "search --where subject=cars --sort title:desc",
+        ),
         ("similar?id=cars/brakes", "similar cars/brakes"),
         ("terms?q=engine", "terms engine"),
         ("get?id=book&passages=2", "get book --passages 2"),
@@ -52,6 +57,8 @@ def test_the_api_answers_as_the_command_line_does(get, run, served, path, comman
         ("search?q=a&scaling=nan&mode=latent", 400, "out of range"),
         ("search?q=" + "a" * 300_000, 400, "limit is 20,000"),
         ("similar?file=a.db", 400, "No parameter is called file"),
+        ("map?group=99", 404, "no such group"),
+        ("browse?n=0", 400, "out of range"),
         ("get?id=a.db", 404, "No document"),
     ],
     ids=lambda value: str(value)[:30],
@@ -75,6 +82,8 @@ def test_any_other_address_needs_its_token(sample):
     token = token_for("0.0.0.0")
     client = TestClient(application(sample, token=token))
     assert [client.get(path).status_code for path in ("/", "/api/info?token=é")] == [401, 401]
+    closed = "/api/browse", "/api/read?id=cars/brakes", "/file?id=x", "/openapi.json", "/app.js/.."
+    assert {client.get(path).status_code for path in closed} == {401}
     assert client.get("/api/info", headers={"Authorization": f"Bearer {token}"}).status_code == 200
     assert client.get(f"/?token={token}").status_code == 200
     assert client.get("/api/info").json()["documents"] == 102

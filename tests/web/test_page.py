@@ -211,7 +211,7 @@ def test_the_map_lights_hits_lists_groups_and_keeps_its_zoom(page, mixed):
 
     visit(page, "/").get_by_role("link", name="Map").click()
     canvas = page.locator("canvas")
-    whole, drawn = canvas.screenshot(), mixed.map_points()
+    whole, drawn = canvas.screenshot(), page.request.get("api/map").json()
     page.get_by_role("searchbox").fill("telescope")
     expect(page.locator(".lit a").first).to_have_text(mixed.search("telescope")[0].title)
     assert canvas.screenshot() != whole

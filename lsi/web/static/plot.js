@@ -9,6 +9,7 @@ const TITLED_DENSITY = 260;
 // Steps of the golden angle keep any number of hues apart.
 export const colour = (group) => `oklch(${[0.6, 0.72, 0.66][group % 3]} 0.15 ${262 + 137.5 * group})`;
 
+const darkMode = matchMedia("(prefers-color-scheme: dark)");
 const clamp = (value, least, most) => Math.min(Math.max(value, least), most);
 const median = (values) => values.sort((a, b) => a - b)[values.length >> 1];
 
@@ -56,9 +57,7 @@ export class Plot {
       this.#canvas,
       element("div", { class: "zoom" }, button("Zoom in", "+", 1.6), button("Zoom out", "−", 1 / 1.6), button("Show all", "□", 0)));
     new ResizeObserver(() => this.#draw()).observe(this.#canvas);
-    // An open map should follow the system from light to dark. A query's listener dies with it.
-    this.scheme = matchMedia("(prefers-color-scheme: dark)");
-    this.scheme.onchange = () => this.#redraw();
+    darkMode.onchange = () => this.#redraw();
   }
 
   /** The view as text for the address, or null for the whole map. */
