@@ -96,6 +96,28 @@ def test_with_no_query_tickets_are_browsed_by_status_and_dates(page, tickets):
     expect(page.locator("h1")).to_have_text(f"{len(month)} documents")
 
 
+def test_on_a_phone_the_filters_are_a_sheet_that_stays_open(page):
+    page.set_viewport_size(PHONE)
+    visit(page, "/?q=van").get_by_role("button", name="Filters").click()
+    facet(page, "Team").get_by_label("Facilities").check()
+    expect(page.locator("h1")).to_have_text(re.compile("^20 hits"))
+    expect(page.locator(".filters")).to_be_in_viewport(ratio=1)
+    page.locator("h1").click()
+    expect(page.locator(".filters")).to_be_hidden()
+
+
+def test_an_encoder_waits_until_the_typing_rests(page):
+    def with_an_encoder(route):
+        asked.append("encoder=none" not in route.request.url)
+        route.fulfill(json=route.fetch().json() | {"has_encoder": True})
+
+    asked = []
+    visit(page, "/").route("**/api/browse*", with_an_encoder)
+    page.get_by_role("searchbox").fill("van")
+    expect(page.get_by_text("Related words", exact=True)).to_be_visible()
+    assert asked == [False, True]
+
+
 def test_a_filter_in_the_address_is_shown_and_kept(page):
     visit(page, "/?where=status=OPEN&rule=cost>1000&where=site=Nowhere&where=site=York")
     page.keyboard.type("van")
