@@ -202,12 +202,13 @@ def matched_spellings(
 
 
 class Whereabouts(NamedTuple):
-    """A file's name, its absolute path, whether it has changed, and its entry in the catalog."""
+    """A file's name, its absolute path, whether it has changed, its catalog entry and its time."""
 
     path: str = ""
     absolute: str = ""
     stale: bool = False
     file: KnownFile | None = None
+    modified: str = ""
 
     @classmethod
     def of(cls, snapshot: Snapshot, number: int) -> "Whereabouts":
@@ -219,10 +220,10 @@ class Whereabouts(NamedTuple):
             stale = stamp(path) != (file.size, file.mtime_ns)
         except OSError:
             stale = True
-        return cls(file_id(file.path), path, stale, file)
+        return cls(file_id(file.path), path, stale, file, file.modified)
 
     def fields(self, own: Mapping[str, Any]) -> Mapping[str, Any]:
         """Give a document its file's time. It is not stored, so a touch re-indexes nothing."""
         if not self.file or "modified" in map(str.casefold, own):
             return own
-        return {**own, "modified": self.file.modified}
+        return {**own, "modified": self.modified}

@@ -109,21 +109,24 @@ def _with_joints(spelling: str) -> re.Pattern[str]:
 
 def _main_match(text: str, matches: list[Match], spellings: Spellings) -> Match:
     """Of the rarest term's matches, choose the one whose sentence holds most of the query."""
-    rarest = max(spellings[match[2]] for match in matches)
-    rivals = [match for match in matches if spellings[match[2]] == rarest]
-    if len(rivals) == 1:
-        return rivals[0]
+    weights = [spellings[match[2]] for match in matches]
+    rarest = max(weights)
+    if weights.count(rarest) == 1:
+        return matches[weights.index(rarest)]
 
-    def worth(match: Match) -> tuple[float, bool, float]:
-        place = match[0]
-        start = _sentence_start(text, max(place - LENGTH + _LEAD, 0), place)
-        end = _SENTENCE_END.search(text, place, start + LENGTH)
-        shown = [other for other in matches if start <= other[0] <= start + LENGTH]
-        within = {spellings[other[2]] for other in shown if not end or other[0] < end.start()}
-        starts_line = text[place - 1 : place] in "\n"  # as a definition does
-        return sum(idf for idf, _ in within), starts_line, len({other[2] for other in shown})
-
-    return max(rivals, key=worth)
+    # Matches are in one sentence if none ends between them, and they fit in one snippet.
+    best, most, held, first, last = matches[0], (0.0, False), set[tuple[float, int]](), 0, 0
+    main: Match | None = None
+    for match, weight in zip(matches, weights, strict=True):
+        if match[1] - first > LENGTH - _LEAD or _SENTENCE_END.search(text, last, match[0]):
+            held, first, main = set(), match[0], None
+        held.add(weight)
+        last = match[1]
+        if main := main or (match if weight == rarest else None):
+            starts_line = text[main[0] - 1 : main[0]] in "\n"  # as a definition does
+            if (worth := (sum([idf for idf, _ in held]), starts_line)) > most:
+                best, most = main, worth
+    return best
 
 
 def _sentence_start(text: str, earliest: int, place: int) -> int:

@@ -121,7 +121,8 @@ class Sparse(NamedTuple):
 
     def where(self, keep: Array) -> "Sparse":
         """Drop the entries that `keep` does not mark."""
-        return self.take(keep.nonzero()[0])
+        kept = keep.nonzero()[0]
+        return self if len(kept) == len(keep) else self.take(kept)
 
     def take(self, kept: Array) -> "Sparse":
         """Keep the entries at some places, given in rising order."""
@@ -149,6 +150,9 @@ class Sparse(NamedTuple):
 
     def normalized(self) -> tuple["Sparse", Array]:
         """Scale the rows to length 1, and also return the lengths that they had."""
+        if len(self.offsets) == 2:  # a query, for which the general way takes five times as long
+            length = np.sqrt(self.values @ self.values)
+            return Sparse(self.values / (length or 1), self.columns, self.offsets), length[None]
         lengths = np.sqrt(self.rows.sums(self.values * self.values))
         values = self.values * reciprocal(lengths).repeat(self.rows.sizes)
         return self._replace(values=values), lengths

@@ -58,7 +58,7 @@ _EXPECTED_VARIANTS = 8
 # A passage without a query word is a hit if its expected counts alone earn this much of BM25's
 # maximum for each unit of idf. Lower finds more synonyms, and pads more.
 _LEAST_EXPECTED = 0.02
-# A title is folded into the space if it has this many words. Fewer say little of a subject.
+# A title of this many words is taken for a sentence. Fewer say little of a subject.
 _SENTENCE_WORDS = 4
 # Whole documents are scored too, once this share of the passages lies in documents of several.
 _LONG_SHARE = 0.1
@@ -102,7 +102,9 @@ class Scorer:
             # A title tells more than the text does, but only if there is a text.
             has_text = (1 - matches.title_lengths / np.maximum(matches.text.sizes, 1)) ** 2
             of_words += WEIGHTS.question_words * has_text * self._stop_words_in(matches.titles)
-            latent += WEIGHTS.title_cosine * has_text * self._cosines_of(matches.titles, passages)
+            if _has_sentences_for_titles(collection):
+                cosines = self._cosines_of(matches.titles, passages)
+                latent += WEIGHTS.title_cosine * has_text * cosines
         if _is_mostly_long(collection):
             documents = collection.snapshot.documents.of_passages(passages)
             of_words += WEIGHTS.document * (self._document_scores[documents] - plain)
@@ -192,3 +194,10 @@ def _structure(matches: Matches) -> Array:
 def _is_mostly_long(collection: Collection) -> bool:
     sizes = collection.snapshot.documents.sizes
     return bool(sizes[sizes > 1].sum() > _LONG_SHARE * collection.size)
+
+
+@cached(1)
+def _has_sentences_for_titles(collection: Collection) -> bool:
+    """Whether most titles are sentences, as those of questions, mails and papers are."""
+    lengths = collection.snapshot.passages.title_lengths.all()
+    return bool(2 * np.count_nonzero(lengths >= _SENTENCE_WORDS) > np.count_nonzero(lengths))

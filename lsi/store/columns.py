@@ -213,6 +213,8 @@ class Strings(RaggedColumn):
         return str(self.values[start : max(stop - 1, start)], "utf-8", "replace")
 
     def at(self, rows: Array) -> list[str]:
+        if "_strings" in vars(self):
+            return list(map(self._strings.__getitem__, rows.tolist()))
         if self.values.is_loaded and len(rows) <= _FEW_STRINGS:
             data = self.values.all().data
             bounds = zip(self.offsets[rows].tolist(), self.offsets[rows + 1].tolist(), strict=True)

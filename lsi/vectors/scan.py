@@ -27,6 +27,8 @@ _SKETCH_ENERGY, _FEWEST_DIMS = 0.5, 16
 # Dimensions of about equal weight are added up before they are weighed, which is three times as
 # quick. With a quarter of the steps, no sum of twelve entries of a unit vector outgrows int8.
 _GROUP_STARTS, _GROUP, _SKETCH_STEPS = (0, 1, 3, 7), 12, COARSE_STEPS / 4
+# The weights are integers in these steps, which keeps a whole cosine well within int16.
+_WEIGHT_STEPS = 512
 # Transposing the plane into memory takes as long as this many sketches from the file.
 _SKETCHES_BEFORE_LOADING = 3
 # From this many queries on, a matrix product is quicker.
@@ -93,18 +95,18 @@ class Scanner:
 
     def _sketch(self, query: Array) -> Array:
         """Return the cosines with the query's heaviest dimensions alone."""
-        total = np.zeros(len(self._coarse), np.int8)
+        total = np.zeros(len(self._coarse), np.int16)
         if query.any():
             dims = (-np.abs(query)).argsort(kind="stable")
             energies = np.square(query[dims]).cumsum()
             enough = energies[0] + _SKETCH_ENERGY * (1 - energies[0])
             dims = dims[: max(int(energies.searchsorted(enough)) + 1, _FEWEST_DIMS)]
-            scale = COARSE_STEPS / _SKETCH_STEPS / energies[len(dims) - 1] ** 0.5
+            scale = _WEIGHT_STEPS / energies[len(dims) - 1] ** 0.5
             weights, columns = (query[dims] * scale).tolist(), self._columns(dims)
             starts = [*_GROUP_STARTS, *range(_GROUP_STARTS[-1] + _GROUP, len(dims), _GROUP)]
             for start, stop in pairwise([*(s for s in starts if s < len(dims)), len(dims)]):
                 _add_group(total, columns[start:stop], weights[start:stop])
-        return np.multiply(total, np.float32(1 / COARSE_STEPS), dtype=np.float32)
+        return np.multiply(total, np.float32(1 / _SKETCH_STEPS / _WEIGHT_STEPS), dtype=np.float32)
 
     def _columns(self, dims: Array) -> list[Array]:
         """Return some dimensions of every passage, each as a row, in _SKETCH_STEPS."""
@@ -149,7 +151,7 @@ def _add_group(total: Array, columns: list[Array], weights: list[float]) -> None
     for column, weight in zip(columns[1:], weights[1:], strict=True):
         group = (np.add if weight * weights[0] > 0 else np.subtract)(group, column, out)
     mean = math.copysign(sum(map(abs, weights)) / len(weights), weights[0])
-    numkong.blend(total, group, alpha=1.0, beta=mean, out=total)
+    total += group * np.int16(round(mean))
 
 
 def _dots(queries: Array, rows: Array) -> Array:
