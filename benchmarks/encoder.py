@@ -33,7 +33,7 @@ from common import (
 from peers import Bm25s, best, read_texts
 
 import lsi
-from lsi.evaluation.judging import mean_measures
+from lsi.evaluation.runs import mean_measures
 from lsi.evaluation.judgments import read_folder
 from lsi.evaluation.measures import measure
 from lsi.store import encoded, transactions

@@ -14,7 +14,7 @@ from lsi.errors import (
 
 if TYPE_CHECKING:
     from lsi.document import Document, Hit, Section, Term
-    from lsi.evaluation.judging import evaluate
+    from lsi.evaluation.runs import evaluate
     from lsi.hits.results import Hits, Terms
     from lsi.index import Index
     from lsi.progress import Changes, Progress
@@ -32,7 +32,7 @@ _HOMES = {
     **dict.fromkeys(["Document", "Hit", "Section", "Term"], "document"),
     **dict.fromkeys(["Hits", "Terms"], "hits.results"),
     "Index": "index",
-    "evaluate": "evaluation.judging",
+    "evaluate": "evaluation.runs",
 }
 
 

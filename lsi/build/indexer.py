@@ -25,7 +25,7 @@ from lsi.store.schema import COLUMNS, WORDS, postings_levels
 from lsi.store.snapshot import Snapshot
 from lsi.store.writer import Writer
 from lsi.text.batches import Analysis, Batch, analyse, analyse_names
-from lsi.text.counting import count_terms, sum_by_term
+from lsi.text.counts import count_terms, sum_by_term
 from lsi.text.numbering import keys_of
 from lsi.text.vocabulary import NewWords, Vocabulary
 from lsi.vectors.quantization import rounded, to_planes

@@ -6,7 +6,7 @@ from lsi.linalg.arrays import Array, Sparse, offsets_of
 from lsi.parallel.shards import Shards
 from lsi.store.postings import Level, sort_keys, unpack
 from lsi.store.writer import Writer
-from lsi.text.counting import sum_by_term
+from lsi.text.counts import sum_by_term
 
 # A posting takes 8 bytes to sort, and twice as much again in passing.
 _POSTING_BYTES = 24

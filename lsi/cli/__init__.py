@@ -1,5 +1,7 @@
 """The `lsi` command: parse, call, render."""
 
+import atexit
+import gc
 import os
 import sys
 from importlib import import_module
@@ -9,25 +11,17 @@ import typer
 
 import lsi
 from lsi.cli.output import note
-from lsi.cli.process import prepare
 from lsi.errors import LsiError, UsageError
 
 # Each command's module, in the order of `lsi --help`. A run imports only the one that it needs.
 COMMANDS = {
-    "index": "indexing",
-    "remove": "indexing",
-    "search": "searching",
-    "similar": "searching",
-    "terms": "searching",
-    "get": "inspecting",
-    "info": "inspecting",
-    "check": "inspecting",
-    "eval": "evaluating",
-    **dict.fromkeys(["topics", "clusters", "duplicates", "plot", "export"], "exploring"),
-    "compare": "toolkit",
-    "summary": "toolkit",
-    "serve": "serving",
-    "mcp": "serving",
+    **dict.fromkeys(["index", "remove"], "index"),
+    **dict.fromkeys(["search", "similar", "terms"], "search"),
+    **dict.fromkeys(["get", "info", "check"], "inspect"),
+    "eval": "evaluate",
+    **dict.fromkeys(["topics", "clusters", "duplicates", "plot", "export"], "explore"),
+    **dict.fromkeys(["compare", "summary"], "toolkit"),
+    **dict.fromkeys(["serve", "mcp"], "serve"),
     "pca": "pca",
     "faces": "faces",
     "compress": "compress",
@@ -70,8 +64,21 @@ def application(command: str = "") -> typer.Typer:
         context_settings={"help_option_names": ["-h", "--help"]},
     )
     for module in [COMMANDS[command]] if command in COMMANDS else dict.fromkeys(COMMANDS.values()):
-        app.add_typer(import_module(f"lsi.cli.{module}").app)
+        app.add_typer(import_module(f"lsi.cli.commands.{module}").app)
     return app
+
+
+def _tune_process(module: str) -> None:
+    """Change settings that a library must leave alone. This has to precede NumPy's import."""
+    # The collector would walk every object again and again, and once more at exit, for no cycle.
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
+    if module in ("index", "search", "inspect", "serve"):
+        # These have threads of their own, and starting those of BLAS would only delay them.
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    if module == "index":
+        # sqlite-utils would load pandas if it is installed, only to learn its types.
+        sys.modules["pandas"] = None  # type: ignore[assignment]
 
 
 def main() -> None:
@@ -79,7 +86,8 @@ def main() -> None:
     for stream in sys.stdout, sys.stderr:
         stream.reconfigure(encoding="utf-8", errors="replace")  # type: ignore[union-attr]
     command = sys.argv[1] if len(sys.argv) > 1 else ""
-    prepare(COMMANDS.get(command, ""))
+    if "numpy" not in sys.modules:
+        _tune_process(COMMANDS.get(command, ""))
     try:
         application(command)(prog_name="lsi")
     except LsiError as error:

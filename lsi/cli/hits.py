@@ -25,14 +25,13 @@ def print_hits(answers: dict[str | None, "Hits"], format: str, whole_text: bool 
         if format == "json":
             print_json(({} if query is None else {"query": query}) | hits.to_dict(whole_text))
         elif format in ("ids", "paths"):
-            names = [hit.id if format == "ids" else _from_here(hit.file) for hit in hits]
+            names = [hit.id if format == "ids" else _relative(hit.file) for hit in hits]
             for name in filter(None, dict.fromkeys(names)):
                 print(*map(escaped_line, [name] if query is None else [query, name]), sep="\t")
         elif format == "grep":
             for hit in filter(lambda hit: hit.file, hits):
-                print(
-                    f"{escaped_line(_from_here(hit.file))}:{hit.line or 1}:{one_line(hit.snippet)}"
-                )
+                path = escaped_line(_relative(hit.file))
+                print(f"{path}:{hit.line or 1}:{one_line(hit.snippet)}")
         elif format == "text":
             if query is not None:
                 typer.secho(f"Query {one_line(query)}", bold=True, underline=True)
@@ -69,7 +68,7 @@ def note_ignored(found: "Hits | Terms") -> None:
         note(f"Not in the index: {', '.join(names)}{more}.")
 
 
-def _from_here(path: str) -> str:
+def _relative(path: str) -> str:
     return path.removeprefix(os.path.join(os.getcwd(), ""))
 
 

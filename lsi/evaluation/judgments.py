@@ -27,14 +27,14 @@ class Judged(NamedTuple):
     queries: dict[str, str]
     grades: dict[str, dict[str, int]]
     corpus: list[Path]
-    kinds: Mapping[str, list[str]] = {}
+    kinds: Mapping[str, list[str]] = {}¶¶    @property¶    def documents(self) -> set[str]:¶        return {id for grades in self.grades.values() for id in grades}
 
     def only(self, queries: list[str]) -> "Judged":
         return self._replace(queries={id: self.queries[id] for id in queries})
 
     def matched_to(self, ids: Collection[str]) -> "Judged":
         """Let a judged path stand for the shortest id that ends with it, as `notes/a.md` does."""
-        missing = {id for grades in self.grades.values() for id in grades}.difference(ids)
+        missing = self.documents.difference(ids)
         matches: dict[str, list[str]] = {}
         for id in ids if missing else ():
             for slash in re.finditer("/", id):

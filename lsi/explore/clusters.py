@@ -10,13 +10,15 @@ from lsi.explore.labels import distinctiveness, strongest_words
 from lsi.explore.selection import Named, Selection, sample
 from lsi.linalg.arrays import Array, largest, unit
 
-# Later dimensions tell single documents apart, and blur a few dozen groups.
+# The dimensions that k-means sees. Later ones tell single documents apart, and blur the groups.
 _DIMS = 48
+# The numbers of clusters that are tried.
 _COUNTS = 2, 3, 4, 5, 6, 7, 8, 10, 12, 16, 20, 24
-# Fewer groups are easier to take in, so the fewest win whose silhouette is this near the best.
+# The fewest clusters win whose silhouette reaches this share of the best. More gives finer ones.
 _NEAR_ENOUGH = 0.9
-# A group with more than this share of the documents is only "all the rest", and a last resort.
-_LUMP = 2 / 3
+# A clustering whose largest group has more than this share of the documents is a last resort.
+_LOPSIDED = 2 / 3
+# Sample sizes for the silhouette, for k-means and for a label. Larger ones are steadier and slower.
 _JUDGED, _FITTED, _LABELLED = 2000, 30_000, 2000
 _WORDS, _LABEL_WORDS, _CENTRAL = 10, 4, 3
 
@@ -37,10 +39,8 @@ def clusters(selection: Selection, count: int | None) -> list[Cluster]:
     for places in partition(selection.vectors(_leading(count)), count):
         members = selection.take(places)
         words = words_of(members)
-        label = ", ".join(words[:_LABEL_WORDS])
-        found.append(
-            Cluster(label, len(places), words, members.take(slice(_CENTRAL)).named(), members.ids())
-        )
+        label, central = ", ".join(words[:_LABEL_WORDS]), members.take(slice(_CENTRAL)).named()
+        found.append(Cluster(label, len(places), words, central, members.ids()))
     return found
 
 
@@ -82,7 +82,7 @@ def _k_means(points: Array, count: int, starts: int) -> Array:
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):  # of copies
         means = KMeans(count, n_init=starts if count < 100 else 1, random_state=0)
         means.fit(points[sample(len(points), max(_FITTED, 10 * count))])
-    # By distance, a loose group's short centre would draw in all that is a little vague.
+    # Assign by cosine: a loose cluster's centroid is short, and so near to every outlier.
     labels: Array = (points @ unit(means.cluster_centers_).T).argmax(axis=1)
     return labels
 
@@ -92,17 +92,15 @@ def _best_count(points: Array, counts: tuple[int, ...]) -> int:
 
     distances = np.maximum(1 - points @ points.T, 0)
     np.fill_diagonal(distances, 0)
-    merits, lumps = {1: 0.0}, set()
+    silhouettes, lopsided = {1: 0.0}, set()
     # A group should have several members, and more of them in a larger collection.
-    for count in [
-        count for count in counts if count <= min(len(points) ** 0.5 + 1, len(points) - 1)
-    ]:
+    most = min(len(points) ** 0.5 + 1, len(points) - 1)
+    for count in (count for count in counts if count <= most):
         labels = _k_means(points, count, starts=3)
-        if labels.any() and len(set(labels)) > 1:
-            merits[count] = silhouette_score(distances, labels, metric="precomputed")
-            if np.bincount(labels).max() > _LUMP * len(labels):
-                lumps.add(count)
-    near = [
-        count for count, merit in merits.items() if merit >= _NEAR_ENOUGH * max(merits.values())
-    ]
-    return min(near, key=lambda count: (count in lumps, count))
+        if len(set(labels)) > 1:
+            silhouettes[count] = silhouette_score(distances, labels, metric="precomputed")
+            if np.bincount(labels).max() > _LOPSIDED * len(labels):
+                lopsided.add(count)
+    least = _NEAR_ENOUGH * max(silhouettes.values())
+    near = [count for count, silhouette in silhouettes.items() if silhouette >= least]
+    return min(near, key=lambda count: (count in lopsided, count))

@@ -10,16 +10,16 @@ from lsi.errors import UsageError
 from lsi.explore.selection import Selection
 from lsi.linalg.arrays import Array, Ragged, distinct, places_in, run_starts
 from lsi.store.collection import Collection
-from lsi.text.counting import count
+from lsi.text.counts import count
 
-# Copies share this much of their pairs of adjacent words. A change of 1 word in 20 leaves 0.9.
+# The least Dice coefficient of two copies' word bigrams. A change of 1 word in 20 leaves 0.9.
 SIMILARITY = 0.8
-# Two forms filled in differently share most pairs too, but each has rare words of its own. So one
-# copy must hold all but this part of what may differ of the other's words, weighted by idf.
+# Two forms filled in differently share most bigrams too, but each has rare words of its own. So in
+# one of two copies, the words that the other lacks get at most this · (1 − similarity) of tf-idf.
 _OWN_WORDS = 0.4
-# Texts meet if all the hashes of a band agree. At a similarity of 0.8, 99.6% do.
+# LSH: texts are compared if all hashes of any band agree. At a similarity of 0.8, 99.6% are.
 _BANDS, _HASHES_IN_A_BAND = 16, 3
-# Pairs of words are told apart by so many bits of their hash.
+# The bits of a bigram's hash that are compared. The others hold its row.
 _KEY_BITS = 40
 
 
@@ -39,7 +39,7 @@ def duplicates(selection: Selection, least: float | None) -> list[Group]:
     signatures = np.concatenate([_signatures(text) for text in selection.texts()])
     pairs = _candidates(signatures)
     texts = selection.take(pairs.ravel()).texts(together=2)
-    similarities = np.concatenate([_likeness(selection.collection, t, least) for t in texts])
+    similarities = np.concatenate([_similarities(selection.collection, t, least) for t in texts])
     pairs, similarities = pairs[similarities >= least], similarities[similarities >= least]
     links = coo_array((similarities, tuple(pairs.T)), (len(signatures),) * 2)
     size, labels = connected_components(links, directed=False)
@@ -54,7 +54,7 @@ def duplicates(selection: Selection, least: float | None) -> list[Group]:
     return sorted(groups, key=lambda group: (-group.similarity, -len(group.ids), group.ids))
 
 
-def _word_pairs(text: Ragged) -> Array:
+def _bigrams(text: Ragged) -> Array:
     """Return a hash of each term together with the one before it."""
     terms = text.values.astype(np.uint64) + np.uint64(1)
     before = np.roll(terms, 1)
@@ -66,7 +66,7 @@ def _word_pairs(text: Ragged) -> Array:
 
 def _signatures(text: Ragged) -> Array:
     """Return each row's least hash of a pair, for each of some hash functions. 0 if it is empty."""
-    hashes, filled = _word_pairs(text).view(np.uint32)[1::2] | np.uint32(1), text.sizes > 0
+    hashes, filled = _bigrams(text).view(np.uint32)[1::2] | np.uint32(1), text.sizes > 0
     mixers = np.random.default_rng(0).integers(2**31, size=_BANDS * _HASHES_IN_A_BAND) * 2 + 1
     signatures = np.zeros((len(filled), len(mixers)), np.uint32)
     starts = text.offsets[:-1][filled]
@@ -89,12 +89,12 @@ def _candidates(signatures: Array) -> Array:
     return np.transpose(np.divmod(np.unique(np.concatenate(found)), size))
 
 
-def _likeness(collection: Collection, texts: Ragged, least: float) -> Array:
+def _similarities(collection: Collection, texts: Ragged, least: float) -> Array:
     """Compare rows 0 and 1, 2 and 3, and so on.
 
-    Return the Dice coefficient of their word pairs, or 0 if each has too much of its own.
+    Return Dice's 2|A ∩ B| / (|A| + |B|) of their bigrams, or 0 if each has too many own words.
     """
-    pairs = (_word_pairs(texts) >> np.uint64(64 - _KEY_BITS)).view(np.int64)
+    pairs = (_bigrams(texts) >> np.uint64(64 - _KEY_BITS)).view(np.int64)
     pairs = distinct(texts.owners() << _KEY_BITS | pairs)
     couples = pairs >> _KEY_BITS + 1
     dice = np.bincount(couples, _in_partner(pairs)) / np.bincount(couples)

@@ -1,4 +1,4 @@
-"""Words that say what sets some documents apart."""
+"""The terms that describe a group of documents."""
 
 from itertools import islice
 
@@ -7,7 +7,7 @@ import numpy as np
 from lsi.explore.terms import is_readable
 from lsi.linalg.arrays import Array, Ragged, largest
 from lsi.store.collection import Collection
-from lsi.text.counting import count
+from lsi.text.counts import count
 
 
 def strongest_terms(collection: Collection, strengths: Array, most: int) -> Array:
@@ -22,10 +22,10 @@ def strongest_words(collection: Collection, strengths: Array, most: int) -> tupl
 
 
 def distinctiveness(collection: Collection, texts: Ragged) -> Array:
-    """Return p log²(1 + p / q) for each term, by its share of some passages and of the whole."""
+    """Return p log²(1 + p / q) for each term: p is its share of the texts' postings, q of all."""
     overall = collection.frequencies * ~collection.snapshot.vocabulary.is_stop.all()
     held = np.bincount(count(collection.without_stop_words(texts)).columns, None, len(overall))
     here, everywhere = held / max(held.sum(), 1), overall / max(overall.sum(), 1)
-    # The 1 makes a term of the only group there is count by how common it is.
+    # With the 1, a group that is the whole collection gets its commonest terms.
     strengths: Array = here * np.log1p(here / everywhere.clip(1e-12)) ** 2
     return strengths

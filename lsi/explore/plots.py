@@ -27,14 +27,12 @@ def plot_spectrum(info: Info, path: FilePath, force: bool) -> None:
     with figure(path, (10, 4), force) as drawing:
         drawing.suptitle(f"Rank {info.dims}, {RULES[info.dims_rule]}", x=0.01, ha="left")
         left, right = drawing.subplots(1, 2)
-        panels = (
-            (left, values, "Singular values"),
-            (right, energy, "Cumulative share of the energy"),
-        )
-        for axes, heights, title in panels:
+        left.set_title("Singular values")
+        right.set_title("Cumulative share of the energy")
+        for axes, heights in (left, values), (right, energy):
             axes.plot(ranks, heights, marker="o" if info.dims <= 50 else "", markersize=4)
             axes.axvline(info.dims + 0.5, color=COLOURS[3], linestyle="--", label="the cut")
-            axes.set(title=title, xlabel="dimension", xlim=(0, None), ylim=(0, None))
+            axes.set(xlabel="dimension", xlim=(0, None), ylim=(0, None))
             axes.xaxis.set_major_locator(MaxNLocator(integer=True))
         right.yaxis.set_major_formatter(PercentFormatter(1))
         right.legend(loc="upper left")
@@ -45,9 +43,9 @@ def plot_map(
 ) -> None:
     if dims not in (2, 3):
         raise UsageError(f"A map cannot have {dims} dimensions. Give 2 or 3.")
-    planes = {"SVD": plane(layout, dims)} | (
-        {"QR": plane(layout, dims, True)} if compare_qr else {}
-    )
+    planes = {"SVD": plane(layout, dims)}
+    if compare_qr:
+        planes["QR"] = plane(layout, dims, True)
     styles = [
         group_style(number) if label else {"color": GREY, "marker": "o"}
         for number, (label, _) in enumerate(layout.groups)
@@ -90,10 +88,9 @@ def _scatter(axes: Any, layout: Layout, projection: Plane, styles: list[Any], qu
 def _annotate(axes: Any, layout: Layout, points: Array) -> None:
     """Name as many points as fit, the central ones first, or in a crowd number the groups."""
     if len(points) <= _MOST_NAMED:
-        turns = np.concatenate([np.arange(len(places)) for _, places in layout.groups])
-        order = np.concatenate([places for _, places in layout.groups])[
-            turns.argsort(kind="stable")
-        ]
+        groups = [places for _, places in layout.groups]
+        turns = np.concatenate([np.arange(len(places)) for places in groups])
+        order = np.concatenate(groups)[turns.argsort(kind="stable")]
         wanted = list(zip(layout.names(order), points[order], strict=True))
         style: dict[str, Any] = {"fontsize": 8, "xytext": (4, 3)}
     else:

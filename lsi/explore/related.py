@@ -1,7 +1,7 @@
 """Every document's nearest neighbours, a block at a time."""
 
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from contextlib import closing; from itertools import chain; from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -76,37 +76,27 @@ class _Neighbours:
         self._items = LoadedItems(collection, selection.documents, vectors, words)
 
     def __iter__(self) -> Iterator[Related]:
-        numbers, threads = self._items.numbers, Threads(usable_cpus())
+        numbers = self._items.numbers
         step = min(_PAIRS_AT_ONCE // max(len(numbers), self._options.n * 2048) + 1, _BLOCK)
-        try:
-            for block in threads.map(
-                self._block, np.split(numbers, range(step, len(numbers), step))
-            ):
-                yield from block
-        finally:
-            threads.close()
+        blocks = np.split(numbers, range(step, len(numbers), step))
+        with closing(Threads(usable_cpus())) as threads:
+            yield from chain.from_iterable(threads.map(self._block, blocks))
 
     def _block(self, numbers: Array) -> list[Related]:
         items, options, ids = self._items, self._options, self._ids
         examples = Examples(items.vectors(numbers), items.words(numbers), numbers)
-        pairs = pool(
-            items,
-            examples,
-            self._ranker,
-            POOL if options.n <= POOL_HITS else 4 * max(options.n, POOL),
-        )
+        size = POOL if options.n <= POOL_HITS else 4 * max(options.n, POOL)
+        pairs = pool(items, examples, self._ranker, size)
         rows, scores = items.rows(pairs.candidates), self._ranker.similarity(pairs)
         order = np.lexsort((self._id_order[rows], -scores))[:, : options.n]
         best = (np.take_along_axis(x, order, 1).tolist() for x in (rows, scores, pairs.cosines))
         least = -np.inf if options.min_score is None else options.min_score
-        return [
-            Related(
-                ids[own],
-                [
-                    Neighbour(ids[row], score, cosine, self._titles[row])
-                    for row, score, cosine in zip(*hits, strict=True)
-                    if score >= least
-                ],
-            )
-            for own, *hits in zip(items.rows(numbers).tolist(), *best, strict=True)
-        ]
+        found = []
+        for own, *columns in zip(items.rows(numbers).tolist(), *best, strict=True):
+            hits = [
+                Neighbour(ids[row], score, cosine, self._titles[row])
+                for row, score, cosine in zip(*columns, strict=True)
+                if score >= least
+            ]
+            found.append(Related(ids[own], hits))
+        return found

@@ -57,8 +57,7 @@ class Selection(NamedTuple):
         return vectors
 
     def texts(self, together: int = 1) -> Iterator[Ragged]:
-        """Yield the documents' terms, a bounded number of passages at a time, and never part
-        any `together` of them."""
+        """Yield the documents' terms in batches of bounded size, each a multiple of `together`."""
         sizes = self.collection.snapshot.documents.sizes[self.documents]
         ends = sizes.cumsum()[together - 1 :: together]
         cuts = (np.flatnonzero(np.diff(ends // _PASSAGES_AT_ONCE)) + 1) * together
@@ -78,9 +77,8 @@ class Selection(NamedTuple):
         return tuple(map(Named, stored.ids.at(self.documents), stored.shown_titles(self.documents)))
 
     def ids(self) -> tuple[str, ...]:
-        return tuple(
-            map(self.collection.snapshot.documents.ids.all().__getitem__, self.documents.tolist())
-        )
+        every = self.collection.snapshot.documents.ids.all()
+        return tuple(map(every.__getitem__, self.documents.tolist()))
 
 
 def sample(size: int, most: int) -> Array:

@@ -16,11 +16,13 @@ from lsi.query.filters import allowed_passages
 from lsi.query.terms import fold_in, parse
 from lsi.rank.collector import Scored
 from lsi.store.collection import Collection
-from lsi.text.counting import count
+from lsi.text.counts import count
 
+# The numbers of senses that are tried.
 _COUNTS = 2, 3, 4, 5, 6
+# The sample of the word's passages that is clustered. A larger one finds rarer senses, more slowly.
 _PASSAGES_READ = 3000
-# The words on each side that tell what a use means, stop words aside.
+# The context window: the terms on each side of the word, stop words aside.
 _CONTEXT = 30
 
 
@@ -46,9 +48,8 @@ def senses(collection: Collection, word: str, most: int, filters: Filters) -> li
     if not len(passages):
         raise NotFoundError(f"No passage uses {word}. Check the spelling, and any filter.")
     total, passages = len(passages), passages[sample(len(passages), _PASSAGES_READ)]
-    contexts = _contexts(
-        collection.without_stop_words(snapshot.passages.terms(passages)), query.terms
-    )
+    text = collection.without_stop_words(snapshot.passages.terms(passages))
+    contexts = _contexts(text, query.terms)
     vectors = fold_in(collection, count(contexts))
     found = []
     for group in partition(vectors, None, _COUNTS):

@@ -10,7 +10,7 @@ from lsi.linalg.arrays import Array, largest
 from lsi.options import check_count
 
 _WORDS, _DOCUMENTS = 8, 3
-_MOST_TURNS = 100
+_MOST_ITERATIONS = 100
 
 
 class Topic(NamedTuple):
@@ -36,30 +36,24 @@ def topics(selection: Selection, count: int, rotate: bool) -> list[Topic]:
         rotation = varimax(loadings)
         rotation *= np.where(((loadings @ rotation) ** 3).sum(axis=0) < 0, -1, 1)
         rotation = rotation[:, (-(energies @ rotation**2)).argsort(kind="stable")]
-        loadings, vectors, energies = (
-            loadings @ rotation,
-            vectors @ rotation,
-            energies @ rotation**2,
-        )
+        loadings, vectors = loadings @ rotation, vectors @ rotation
+        energies = energies @ rotation**2
         chosen = np.arange(len(chosen))
     rows = snapshot.space.weigher.term_rows
 
-    def end(place: int, sign: int) -> tuple[tuple[str, ...], tuple[Named, ...]]:
-        # What is a fifth of the strongest is no pole, but noise around zero.
-        strengths, leaning = sign * loadings[:, place], sign * vectors[:, place]
+    def pole(place: int, sign: int) -> tuple[tuple[str, ...], tuple[Named, ...]]:
+        # Loadings below a fifth of the largest are noise around zero.
+        strengths, coordinates = sign * loadings[:, place], sign * vectors[:, place]
         strengths = np.where(rows >= 0, strengths[rows] - np.abs(strengths).max() / 5, 0)
-        words, typical = (
-            strongest_words(collection, strengths, _WORDS),
-            largest(leaning, _DOCUMENTS),
-        )
-        return words, selection.take(typical[leaning[typical] > 1e-3]).named() if words else ()
+        words = strongest_words(collection, strengths, _WORDS)
+        typical = largest(coordinates, _DOCUMENTS)
+        return words, selection.take(typical[coordinates[typical] > 1e-3]).named() if words else ()
 
     found = []
     for place, dimension in enumerate(chosen.tolist()):
-        (words, documents), (opposite, others) = end(place, 1), end(place, -1)
-        found.append(
-            Topic(dimension + 1, float(energies[place]), words, opposite, documents, others)
-        )
+        (words, documents), (opposite, others) = pole(place, 1), pole(place, -1)
+        energy = float(energies[place])
+        found.append(Topic(dimension + 1, energy, words, opposite, documents, others))
     return found
 
 
@@ -80,12 +74,11 @@ def _energies(selection: Selection) -> Array:
 def varimax(loadings: Array) -> Array:
     """Return the rotation that gives each column a few large entries (Kaiser 1958)."""
     rotation, reached = np.eye(loadings.shape[1], dtype=loadings.dtype), 0.0
-    for _ in range(_MOST_TURNS):
-        turned = loadings @ rotation
-        squares = turned * turned
-        left, values, right = np.linalg.svd(
-            loadings.T @ (turned * (squares - squares.mean(axis=0)))
-        )
+    for _ in range(_MOST_ITERATIONS):
+        rotated = loadings @ rotation
+        squares = rotated * rotated
+        gradient = loadings.T @ (rotated * (squares - squares.mean(axis=0)))
+        left, values, right = np.linalg.svd(gradient)
         rotation = left @ right
         if values.sum() <= reached * (1 + 1e-6):
             break

@@ -58,7 +58,7 @@ def number_of(snapshot: Snapshot, id: str) -> int:
 
 
 def _likely_ids(ids: list[str], typed: str) -> list[str]:
-    """Find the ids nearest to one typed in another case, with a slip, or without its folder or
+    """Find the ids nearest to one typed in another case, with a typo, or without its folder or
     its extension."""
     from rapidfuzz.distance import OSA
     from rapidfuzz.process import extract
@@ -68,10 +68,10 @@ def _likely_ids(ids: list[str], typed: str) -> list[str]:
     stems = [[id.rpartition(".")[0] or id for id in group] for group in (wholes, names)]
     name = wanted.rpartition("/")[2]
     distances: dict[int, float] = {}
-    for text, forms, cost in (
-        (wanted, wholes, 0), (wanted, stems[0], 0.1), (name, names, 1.2), (name, stems[1], 1.3),
-    ):  # fmt: skip
-        edits = min(len(name) // 4, 2)
+    edits = min(len(name) // 4, 2)
+    # Leaving out the extension costs a tenth of an edit, and the folder more than a whole one.
+    texts, costs = (wanted, wanted, name, name), (0, 0.1, 1.2, 1.3)
+    for text, forms, cost in zip(texts, (wholes, stems[0], names, stems[1]), costs, strict=True):
         for _, distance, place in extract(text, forms, scorer=OSA.distance, score_cutoff=edits):
             distances[place] = min(distance + cost, distances.get(place, np.inf))
     least = min(distances.values(), default=0)
@@ -83,13 +83,11 @@ def excerpt(snapshot: Snapshot, id: str, pages: Span = None, passages: Span = No
     document, file = snapshot.document(number), int(snapshot.documents.files[number])
     origin = Whereabouts.of(snapshot, file)
     every = []
-    for ordinal, stored in enumerate(
-        Stored.read(snapshot, np.array(snapshot.documents.passages_of(number))), 1
-    ):
+    numbers = np.array(snapshot.documents.passages_of(number))
+    for ordinal, stored in enumerate(Stored.read(snapshot, numbers), 1):
         place = stored.place()
-        every.append(
-            Passage(ordinal, location(origin.path, document.row, place), place.page, stored.text)
-        )
+        where = location(origin.path, document.row, place)
+        every.append(Passage(ordinal, where, place.page, stored.text))
     wanted_pages, wanted_passages = _numbers(pages, "--pages"), _numbers(passages, "--passages")
     chosen = tuple(p for p in every if p.page in wanted_pages and p.number in wanted_passages)
     if not chosen:
@@ -99,16 +97,8 @@ def excerpt(snapshot: Snapshot, id: str, pages: Span = None, passages: Span = No
         )
     text = "".join(passage.text for passage in chosen)
     fields, where = origin.fields(document.fields), chosen[0].location
-    return Excerpt(
-        document.id,
-        snapshot.documents.shown_titles(np.array([number]))[0],
-        text,
-        fields,
-        where,
-        len(every),
-        chosen,
-        origin.stale,
-    )
+    [title] = snapshot.documents.shown_titles(np.array([number]))
+    return Excerpt(document.id, title, text, fields, where, len(every), chosen, origin.stale)
 
 
 def _numbers(span: Span, option: str) -> range:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from functools import cached_property
-from typing import Any, Generic, TypeVar
+from operator import attrgetter; from typing import Any, TypeVar
 
 from lsi.document import Hit, Term
 
@@ -15,14 +15,11 @@ _COLUMNS = [
 ]  # fmt: skip
 
 
-class _Found(list[T], Generic[T]):
+class _Results(list[T]):
     """A list that also names the words that were `ignored`, since the index lacks them."""
 
     def __init__(
-        self,
-        items: Iterable[T] = (),
-        ignored: Iterable[str] = (),
-        suggest: Suggest | None = None,
+        self, items: Iterable[T] = (), ignored: Iterable[str] = (), suggest: Suggest | None = None
     ) -> None:
         super().__init__(items)
         self.ignored = list(ignored)
@@ -37,7 +34,7 @@ class _Found(list[T], Generic[T]):
         return vars(self) | {"suggestions": self.suggestions, "_suggest": None}
 
 
-class Hits(_Found[Hit]):
+class Hits(_Results[Hit]):
     """Hits, and how their query was read.
 
     `corrected` maps each typed word that was not searched as it stands to what was, and `reading`
@@ -61,9 +58,7 @@ class Hits(_Found[Hit]):
         """Return a pandas DataFrame with a row for each hit."""
         from pandas import DataFrame
 
-        return DataFrame(
-            [[getattr(hit, name) for name in _COLUMNS] for hit in self], None, _COLUMNS
-        )
+        return DataFrame(map(attrgetter(*_COLUMNS), self), columns=_COLUMNS)
 
     def _repr_html_(self) -> str:
         """Show a table in a notebook. The class keeps MathJax from reading dollar signs."""
@@ -82,15 +77,14 @@ class Hits(_Found[Hit]):
 
     def to_dict(self, whole_text: bool = False) -> dict[str, Any]:
         """Return what `--json` shows."""
-        hits = [hit.to_dict(whole_text) for hit in self]
-        unknown = {"ignored": self.ignored, "suggestions": self.suggestions}
-        read = {"corrected": self.corrected, "reading": self.reading}
-        total = {} if self.total is None else {"total": self.total}
-        how = {"encoder": self.encoder, "notes": self.notes}
-        return {"hits": hits, **unknown, **read, **total, **how}
+        names = "ignored", "suggestions", "corrected", "reading", "total", "encoder", "notes"
+        shown = {name: getattr(self, name) for name in names}
+        if self.total is None:
+            del shown["total"]
+        return {"hits": [hit.to_dict(whole_text) for hit in self], **shown}
 
 
-class Terms(_Found[Term]):
+class Terms(_Results[Term]):
     def to_dict(self) -> dict[str, Any]:
         """Return what `--json` shows."""
         terms = [term._asdict() for term in self]

@@ -132,9 +132,8 @@ def analyse(
     curve = None if target is None else neighbour_curve(found.scores, np.asarray(target))
     kept = curve.best if curve else kept
     axes = found.vectors[:, : max(kept, _PLOTTED)]
-    model = PCA(
-        kept, _names(data, len(axes)), center, deviations, axes, spectrum, energy, len(rows)
-    )
+    names = getattr(data, "columns", (f"column {place + 1}" for place in range(len(axes))))
+    model = PCA(kept, list(map(str, names)), center, deviations, axes, spectrum, energy, len(rows))
     return Analysis(model, found.scores[:, :kept], curve)
 
 
@@ -180,9 +179,3 @@ def _standardise(rows: Array, scale: bool) -> tuple[Array, Array, Array | None]:
     deviations[deviations == 0] = 1
     centred /= deviations
     return centred, rows[0] + offset, deviations
-
-
-def _names(data: Table | ArrayLike, width: int) -> list[str]:
-    """Take the names of a table's or a data frame's columns."""
-    names = getattr(data, "columns", (f"column {place + 1}" for place in range(width)))
-    return list(map(str, names))

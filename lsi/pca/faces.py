@@ -42,7 +42,7 @@ class Eigenfaces(Saved):
     owners: Array  # Each photograph's place in `people`.
     people: list[str]
     max_face_distance: float
-    max_distance: dict[str, dict[str, float]]  # By metric, then by way of facespace.
+    max_distance: dict[str, dict[str, float]]  # By metric, then by match.
 
     @classmethod
     def train(cls, faces: Gallery | FileName, components: float | str = SHARE) -> Self:
@@ -120,12 +120,10 @@ class Eigenfaces(Saved):
         curve = {}
         for count in np.unique(np.geomspace(1, self.space.components, _CURVE_POINTS).round()):
             known = self.known[..., : int(count)]
-            distances = (
-                facespace.held_out(known, self.owners, metric, match)
-                if test is None
-                else facespace.to_people(
-                    weights[:, : int(count)], known, self.owners, metric, match
-                )
-            )
+            if test is None:
+                distances = facespace.held_out(known, self.owners, metric, match)
+            else:
+                faces = weights[:, : int(count)]
+                distances = facespace.to_people(faces, known, self.owners, metric, match)
             curve[int(count)] = float((people[distances.argmin(axis=1)] == truth)[counted].mean())
         return curve

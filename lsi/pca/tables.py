@@ -20,7 +20,7 @@ from lsi.outputs import new_file, spreadsheet_cell
 from lsi.pca.files import FileName
 from lsi.pca.totals import summary_rows
 from lsi.readers import registry
-from lsi.readers.packing import one_way, open_unpacked
+from lsi.readers.compression import one_way, open_unpacked
 from lsi.readers.records import delimited, tables
 from lsi.readers.records.rows import CHUNK_ROWS, Spool
 from lsi.readers.records.spellings import MISSING, Converter, SpellingSurvey, is_number
@@ -62,7 +62,7 @@ class Table:
             rows = iter(table)
             while chunk := list(islice(rows, CHUNK_ROWS)):
                 lines += [line for line, _ in chunk]
-                cells = list(zip_longest(*(_sound(*row) for row in chunk), fillvalue=""))
+                cells = list(zip_longest(*(_readable(*row) for row in chunk), fillvalue=""))
                 for name, column in zip(table.header, cells, strict=False):
                     survey.add(name, column)
                 spool.add(cells)
@@ -79,7 +79,7 @@ class Table:
                 advice = notes or ["Check its separator and header."]
                 raise SourceError(f"{path} has no column of numbers. {advice[0]}")
 
-            converters, doubts = survey.converters((), decimal_comma, _NUMERIC_SHARE)
+            converters, ambiguities = survey.converters((), decimal_comma, _NUMERIC_SHARE)
             chunks = (_respelt(cells, header, converters) for cells in spool.chunks())
             labels: dict[str, list[str]] = {name: [] for name in header if name not in names}
             numbers, faults = _fill(chunks, len(lines), names, labels)
@@ -88,7 +88,7 @@ class Table:
         for row, place, cell in sorted(faults):
             if not summaries[row]:
                 raise SourceError(" ".join([_fault(cell, lines[row], names[place]), *notes]))
-        notes += [f"{doubt}." for doubt in doubts]
+        notes += [f"{ambiguity}." for ambiguity in ambiguities]
         if not table.header_row:
             notes.append("The first row was read as data. If it is a header, start it with a word.")
         if summaries.any():
@@ -144,11 +144,8 @@ def _opened(path: FileName, sheet: str) -> Iterator[tuple[Iterable[tables.Line],
     """Give the rows of a file, or of its first sheet with a note of the others."""
     path = os.fspath(path)
     try:
-        with (
-            nullcontext(one_way(sys.stdin.buffer))
-            if path == NO_PATH
-            else open_unpacked(path) as stream
-        ):
+        is_piped = path == NO_PATH
+        with nullcontext(one_way(sys.stdin.buffer)) if is_piped else open_unpacked(path) as stream:
             source = Source(path, stream, ReadOptions(table=sheet), named=True)
             if registry.format_by_name(path) != registry.FORMATS["xlsx"]:
                 yield delimited.grid(source), []
@@ -165,7 +162,7 @@ def _opened(path: FileName, sheet: str) -> Iterator[tuple[Iterable[tables.Line],
         raise SourceError(f"Cannot read {path}: {describe(error)}.") from error
 
 
-def _sound(row: int, cells: list[str] | Unreadable) -> list[str]:
+def _readable(row: int, cells: list[str] | Unreadable) -> list[str]:
     if isinstance(cells, Unreadable):
         raise Unreadable(f"row {row}: {cells}")
     return cells

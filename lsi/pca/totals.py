@@ -27,10 +27,8 @@ def summary_rows(
     to it. A row with blank labels must hold the sum in every column.
     """
     texts = chain(words, *map(enumerate, labels.values()))
-    is_named = np.zeros(len(numbers), bool)
-    is_named[
-        [row for row, cell in texts if len(cell) < _LONGEST_NAME and _SUMMARY.search(cell)]
-    ] = True
+    rows = [row for row, cell in texts if len(cell) < _LONGEST_NAME and _SUMMARY.search(cell)]
+    is_named = np.isin(np.arange(len(numbers)), rows)
     values, marks = np.nan_to_num(numbers, posinf=0, neginf=0), np.zeros(len(numbers), bool)
     named = np.flatnonzero(is_named).tolist()
     total, count = values.sum(axis=0, where=~is_named[:, None]), len(numbers) - len(named)

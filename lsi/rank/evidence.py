@@ -20,7 +20,7 @@ from lsi.rank import feedback
 from lsi.rank.bm25 import WeightedQuery, passage_saturation
 from lsi.rank.matches import Matches
 from lsi.store.collection import Collection, cached
-from lsi.text.counting import count
+from lsi.text.counts import count
 from lsi.text.labels import Kind
 
 

@@ -9,7 +9,7 @@ from lsi.rank import bm25
 from lsi.rank.ranker import Ranker
 from lsi.rank.similar import Examples
 from lsi.store.collection import Collection
-from lsi.text.counting import count
+from lsi.text.counts import count
 
 _RELATED_SHOWN, _LEAST_SHOWN = 6, 0.005
 

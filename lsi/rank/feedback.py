@@ -9,7 +9,7 @@ import numpy as np
 from lsi.linalg.arrays import Array, Ragged, largest
 from lsi.rank.bm25 import passage_saturation
 from lsi.store.collection import Collection
-from lsi.text.counting import count
+from lsi.text.counts import count
 from lsi.vectors.weightings import WEIGHTINGS
 
 # Later dimensions restore a passage's own counts, and the earlier ones those that it lacks.

@@ -12,7 +12,7 @@ from lsi.linalg.arrays import Array, Ragged, Sparse, places_in, run_starts, unit
 from lsi.rank import bm25, latent
 from lsi.rank.collector import Collector, Scored
 from lsi.store.collection import Collection, cached
-from lsi.text.counting import count
+from lsi.text.counts import count
 from lsi.vectors import scan
 from lsi.vectors.quantization import to_planes
 

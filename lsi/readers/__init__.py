@@ -1,6 +1,6 @@
 """Files -> documents: the folder walk, and one module for each format.
 
-`walk` lists files, `formats` names each one's reader, and `files` runs it, in a worker process if
+`walk` lists files, `registry` names each one's reader, and `files` runs it, in a worker process if
 it might crash. A format's library is imported only when such a file is met.
 """
 

@@ -4,9 +4,8 @@ import codecs
 import re
 from contextlib import suppress
 
-# Below this confidence the detector's guesses are as often wrong as right. Right ones for short
-# texts lie not far above it.
-DOUBTFUL = 0.015
+# Below this confidence chardet is as often wrong as right. On short texts it is right just above.
+LOW_CONFIDENCE = 0.015
 
 # Labels that leave the encoding open. Mailers write "us-ascii" over anything.
 NO_CHARSET = "", "auto", "ascii", "us-ascii"
@@ -20,60 +19,50 @@ class NotText(ValueError):
     """The bytes are binary data."""
 
 
-class Decoder:
-    """Decodes one text, whole or in blocks. A bad byte costs its own character.
+def detect(data: bytes, declared: str = "", forced: str = "") -> tuple[str, float | None]:
+    """Return an encoding, or "" for plain ASCII, and chardet's confidence if it is a guess.
 
     As in a browser, a byte order mark counts first, then the encoding that the user has `forced`,
     then the one that the text has `declared`. Valid UTF-8 is UTF-8 whatever it declares.
     """
+    forced = codec_for(forced)
+    named = forced or codec_for(declared)
+    # chardet agrees, but takes several times as long as all the rest of reading a small file.
+    if _is_plain_utf8(data):
+        is_named = (forced or data.isascii()) and not data.startswith(codecs.BOM_UTF8)
+        return named if is_named else "utf-8", None
+    import chardet
+
+    sample = _PADDING.sub(b"", data)
+    found = chardet.detect(sample, max_bytes=len(sample) or 1, prefer_superset=True)
+    guess, has_mark = (found["encoding"] or "").lower(), found["confidence"] == 1
+    if guess.startswith(_UNICODE) and (has_mark or not forced):
+        return guess, None
+    if named or (sample.isascii() and guess == "windows-1252"):  # chardet's name for ASCII
+        return named or "utf-8", None
+    if not guess:
+        raise NotText("binary data, not text")
+    return guess, found["confidence"]
+
+
+class Decoder:
+    """Decodes one text, whole or in blocks. A bad byte costs its own character, and is counted."""
 
     def __init__(self, declared: str = "", forced: str = "") -> None:
-        self._forced = codec_for(forced)
-        self._named = self._forced or codec_for(declared)
-        self._decoder: codecs.IncrementalDecoder | None = None
-        self._bad_bytes = 0
-        self._is_doubtful = False
-        self.encoding = "utf-8"
-        self.is_guess = False
+        self._labels = declared, forced
+        self.encoding, self.bad_bytes = "", 0
+        self.confidence: float | None = None
 
     def decode(self, block: bytes, final: bool = True) -> str:
-        if self._decoder is None:
-            if not self._named and block.isascii() and _is_plain_utf8(block):
-                return block.decode()  # ASCII leaves the choice to a later block.
-            self.encoding = self._choose(block)
+        if not self.encoding:
+            self.encoding, self.confidence = detect(block, *self._labels)
+            if not self.encoding:  # ASCII leaves the choice to a later block.
+                return block.decode()
             self._decoder = codecs.getincrementaldecoder(self.encoding)("replace")
         text = self._decoder.decode(block, final)
         if "\ufffd" in text:
-            self._bad_bytes += text.count("\ufffd") - block.count("\ufffd".encode())
+            self.bad_bytes += text.count("\ufffd") - block.count("\ufffd".encode())
         return text.removeprefix("\ufeff")
-
-    @property
-    def doubt(self) -> str:
-        """Why the text so far may not be what was written, if there is a reason."""
-        if self._bad_bytes:
-            return f"{self._bad_bytes:,} of its characters are not {self.encoding}"
-        return f"doubtful, and read as {self.encoding}" if self._is_doubtful else ""
-
-    def _choose(self, block: bytes) -> str:
-        # chardet agrees, but takes several times as long as all the rest of reading a small file.
-        if _is_plain_utf8(block):
-            is_named = (self._forced or block.isascii()) and not block.startswith(codecs.BOM_UTF8)
-            return self._named if is_named else "utf-8"
-        import chardet
-
-        sample = _PADDING.sub(b"", block)
-        found = chardet.detect(sample, max_bytes=len(sample) or 1, prefer_superset=True)
-        guess, has_mark = (found["encoding"] or "").lower(), found["confidence"] == 1
-        if guess.startswith(_UNICODE) and (has_mark or not self._forced):
-            return guess
-        if self._named:
-            return self._named
-        if not guess:
-            raise NotText("binary data, not text")
-        if sample.isascii() and guess == "windows-1252":  # Its name for ASCII.
-            return "utf-8"
-        self.is_guess, self._is_doubtful = True, found["confidence"] < DOUBTFUL
-        return guess
 
 
 def _is_plain_utf8(block: bytes) -> bool:

@@ -28,7 +28,7 @@ from lsi.readers.source import (
 from lsi.readers.values import content_id
 from lsi.readers.workers import Parsers
 
-_FORGETFUL = Recogniser()
+_UNCACHED = Recogniser()
 
 
 def read_files(
@@ -37,7 +37,7 @@ def read_files(
     processors: Processors,
     *,
     named: bool,
-    recogniser: Recogniser = _FORGETFUL,
+    recogniser: Recogniser = _UNCACHED,
 ) -> Iterator[tuple[File, Iterable[Item]]]:
     """Pair each file, in order, with what it holds."""
     isolated = [registry.is_isolated(file.path) for file in files]
@@ -45,11 +45,10 @@ def read_files(
         results = parsers.map(_read_whole, [(f, options, named) for f in compress(files, isolated)])
         for file, apart in zip(files, isolated, strict=True):
             budget = Budget.of_file(file.size)
-            found = (
-                _or_loss(file.path, next(results))
-                if apart
-                else _read_path(file.path, options, named, budget)
-            )
+            if apart:
+                found = _or_loss(file.path, next(results))
+            else:
+                found = _read_path(file.path, options, named, budget)
             start, recognise = partial(_start, parsers), partial(recogniser.texts, file.path)
             yield file, Container(file.path, options, budget, start, recognise).expand(found)
 
@@ -58,7 +57,7 @@ def read_file(path: str, options: ReadOptions, named: bool) -> Iterator[Item]:
     """Read one file, and all that is inside it, in this process."""
     budget = Budget.of_file(os.path.getsize(path) if os.path.isfile(path) else 0)
     found = _read_path(path, options, named, budget)
-    return Container(path, options, budget, partial, partial(_FORGETFUL.texts, path)).expand(found)
+    return Container(path, options, budget, partial, partial(_UNCACHED.texts, path)).expand(found)
 
 
 def read_stream(stream: BinaryIO, options: ReadOptions) -> Iterator[Item]:
@@ -69,13 +68,8 @@ def read_stream(stream: BinaryIO, options: ReadOptions) -> Iterator[Item]:
     try:
         with Parsers(Processors()) as parsers:
             found = read_source(source, format_of_stream(source))
-            for item in Container(
-                NO_PATH,
-                options,
-                source.budget,
-                partial(_start, parsers),
-                partial(_FORGETFUL.texts, NO_PATH),
-            ).expand(found):
+            start, recognise = partial(_start, parsers), partial(_UNCACHED.texts, NO_PATH)
+            for item in Container(NO_PATH, options, source.budget, start, recognise).expand(found):
                 if isinstance(item, Document) and not item.id:
                     item.id = content_id(item.title, item.text)
                 yield item
@@ -89,11 +83,8 @@ def read_text(path: str | os.PathLike[str]) -> str:
     if file.path == NO_PATH:
         items = list(read_stream(sys.stdin.buffer, ReadOptions()))
     else:
-        items = [
-            item
-            for _, found in read_files([file], ReadOptions(), Processors(), named=True)
-            for item in found
-        ]
+        results = read_files([file], ReadOptions(), Processors(), named=True)
+        items = [item for _, found in results for item in found]
     parts = []
     for item in items:
         if isinstance(item, Document):

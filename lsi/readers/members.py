@@ -11,7 +11,7 @@ from importlib import import_module
 from lsi.document import Cause, Document, Section, Skipped
 from lsi.readers import limits, registry, secrets
 from lsi.readers.ignores import Rules
-from lsi.readers.packing import unpacked
+from lsi.readers.compression import unpacked
 from lsi.readers.source import (
     PART_MARK,
     Budget,
@@ -44,6 +44,8 @@ def read_source(source: Source, format: registry.Format | None = None) -> Found:
         raise LeftOut(f"{secret}: name it to index it")
     if format == registry.SQLITE and not os.path.isfile(source.path):
         raise LeftOut("a database: save it as a file to index a table")
+    if format.is_text and source.options.lines:
+        format = registry.LINES
     is_empty = True
     for item in import_module(f"lsi.readers.{format.module}").read(source):
         is_empty = False
@@ -77,7 +79,7 @@ class Container:
                 yield from self.expand(self._with_ocr(item))
             elif not isinstance(item, Member):
                 yield item
-            elif _is_excluded(item.name, self.options.exclude):
+            elif self.options.exclude and _rules(self.options.exclude).select(item.name):
                 continue
             elif registry.is_isolated(item.name):
                 waiting.append((item.size, self._open(item)))
@@ -93,9 +95,8 @@ class Container:
             texts = {**scans.source.recognised, **self.recognise(scans, self.start)}
         except Unreadable as error:
             return [Skipped(self.path, str(error), error.cause)]
-        return self.start(
-            partial(_read_whole, read_source), replace(scans.source, recognised=texts)
-        )()
+        source = replace(scans.source, recognised=texts)
+        return self.start(partial(_read_whole, read_source), source)()
 
     def _open(self, member: Member) -> Iterator[Item]:
         """Start reading a member now, and finish when the result is iterated."""
@@ -111,9 +112,8 @@ class Container:
             source = Source(path, member.open(), self.options, False, member.charset, budget)
             if registry.is_isolated(path):
                 whole = replace(source, stream=io.BytesIO(source.data()))
-                return self._labelled(
-                    member, inner, self.start(partial(_read_whole, _read_member), whole)
-                )
+                result = self.start(partial(_read_whole, _read_member), whole)
+                return self._labelled(member, inner, result)
             return self._labelled(member, inner, lambda: _read_member(source))
         except Exception as error:
             return iter([self._failure(member, describe(error))])
@@ -142,10 +142,6 @@ class Container:
 def full_id(id: str, file_id: str) -> str:
     """Complete an id that a reader gave. Only the index knows the id of a file."""
     return file_id + id if not id or id.startswith(PART_MARK) else id
-
-
-def _is_excluded(name: str, patterns: tuple[str, ...]) -> bool:
-    return bool(patterns) and _rules(patterns).select(name)
 
 
 @lru_cache(1)

@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple, TypeVar
 
-from lsi.readers.packing import PACKERS
+from lsi.readers.compression import PACKERS
 from lsi.readers.source import File, ReadOptions
 
 T = TypeVar("T")
@@ -16,9 +16,11 @@ class Format(NamedTuple):
     slow: bool = False
     # A secret in such a file costs only the message or member that it is in.
     is_container: bool = False
+    # With --lines, each line of such a file is a document, whatever its markup.
+    is_text: bool = False
 
 
-TEXT = Format("formats.plain")
+TEXT = Format("formats.plain", is_text=True)¶LINES = Format("records.lines")
 MAIL = Format("formats.mail.message", isolated=True, is_container=True)
 MAILBOX = Format("formats.mail.mbox", is_container=True)
 OFFICE = Format("formats.office.detect", isolated=True, slow=True)
@@ -35,8 +37,8 @@ def _by_suffix(table: dict[str, T]) -> dict[str, T]:
 FORMATS = _by_suffix(
     {
         "txt text log": TEXT,
-        "md markdown mdx mdown qmd rmd": Format("formats.markdown"),
-        "rst rest": Format("formats.rst"),
+        "md markdown mdx mdown qmd rmd": Format("formats.markdown", is_text=True),
+        "rst rest": Format("formats.rst", is_text=True),
         "html htm xhtml": Format("formats.html", isolated=True),
         "pdf": Format("formats.pdf", isolated=True, slow=True),
         "docx docm dotx dotm doc rtf odt ott fodt": OFFICE,
@@ -48,7 +50,7 @@ FORMATS = _by_suffix(
         "eml emlx mht mhtml": MAIL,
         "zip tar tgz tbz2 txz": Format("formats.archives", is_container=True),
         "msg": Format("formats.mail.msg", isolated=True, is_container=True),
-        "tex ltx": Format("formats.latex"),
+        "tex ltx": Format("formats.latex", is_text=True),
         "srt vtt": Format("formats.subtitles"),
         "mbox mbx": MAILBOX,
         "csv tsv tab psv": CSV,

@@ -10,7 +10,7 @@ from typing import Any, BinaryIO, NamedTuple, Self, cast
 from lsi.document import Cause, Document, Skipped
 from lsi.errors import SourceError, UsageError
 from lsi.readers import limits
-from lsi.readers.decode import NO_CHARSET, Decoder, NotText, codec_for
+from lsi.readers.decode import LOW_CONFIDENCE, NO_CHARSET, Decoder, NotText, codec_for
 
 # The start of a stream that tells its encoding and its format.
 HEAD_BYTES = limits.MB
@@ -242,10 +242,13 @@ class Source:
     def remarks(self, part: str = "the text") -> Iterator[Item]:
         """Report, once, what is uncertain about the text that has been decoded."""
         for decoder in self._decoders:
-            if decoder.doubt:
-                yield self.bad_part(part, f"{decoder.doubt}: name its encoding with --encoding")
-            elif decoder.is_guess:
-                guess = f"{self.label} seems to be in {decoder.encoding}. If not, give --encoding."
+            encoding, advice = decoder.encoding, "name its encoding with --encoding"
+            if count := decoder.bad_bytes:
+                yield self.bad_part(part, f"{count:,} of its characters are not {encoding}: {advice}")
+            elif decoder.confidence is not None and decoder.confidence < LOW_CONFIDENCE:
+                yield self.bad_part(part, f"doubtful, and read as {encoding}: {advice}")
+            elif decoder.confidence is not None:
+                guess = f"{self.label} seems to be in {encoding}. If not, give --encoding."
                 yield Note(guess, routine=True)
         self._decoders.clear()
 

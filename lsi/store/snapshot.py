@@ -19,7 +19,7 @@ from lsi.store.postings import Level, Postings
 from lsi.store.roots import Root, file_id
 from lsi.store.schema import postings_levels
 from lsi.store.views import Documents, Passages, Vectors, Vocabulary
-from lsi.text.counting import count_terms
+from lsi.text.counts import count_terms
 from lsi.vectors.space import Space, Weigher
 
 _DOCUMENTS_AT_ONCE, _PASSAGES_AT_ONCE = 4096, 8192

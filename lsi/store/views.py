@@ -7,7 +7,7 @@ import numpy as np
 
 from lsi.linalg.arrays import Array, Ragged, Sparse
 from lsi.store.columns import Column, Columns
-from lsi.text.counting import count
+from lsi.text.counts import count
 from lsi.text.labels import name_of
 from lsi.vectors.quantization import from_planes
 

@@ -14,9 +14,10 @@ from lsi.text.numbering import Numbering, keys_of
 from lsi.text.passages import SHORT, first_lines, passage_starts
 from lsi.text.tokens import split_tokens, tokenize
 
-# A batch becomes a shard. Larger ones repeat less work on common words; smaller ones share out
-# more evenly. The size never depends on the number of workers, so neither do the results.
+# The characters in a batch, which becomes a shard. Larger ones repeat less work on common words;
+# smaller ones share out more evenly. It never depends on the workers, so neither do the results.
 _BATCH_CHARACTERS = 5_000_000
+# What each passage counts for beyond its text, so that a batch of tiny ones is bounded too.
 _PASSAGE_CHARACTERS = 100
 
 
@@ -100,15 +101,14 @@ def analyse(pieces: list[bytes], language: str) -> Analysis:
     tokens = Ragged(distinct(words, keys_of(words)).take(rows.values), rows.offsets[::2].copy())
     words, keys = distinct.new, distinct.keys()
     if language == "auto":
-        spoken = detect(words, keys, tokens)
+        detected = detect(words, keys, tokens)
     else:
-        spoken = np.full(len(pieces) // 2, NAMES.index(language))
+        detected = np.full(len(pieces) // 2, NAMES.index(language))
     uses = np.bincount(tokens.values, minlength=len(words))
     languages, votes = np.full(len(words), UNSURE, np.uint8), np.zeros_like(uses)
-    for candidate in np.unique(spoken[spoken != UNSURE]):
-        tally = np.bincount(
-            tokens.values[(spoken == candidate).repeat(tokens.sizes)], None, len(words)
-        )
+    for candidate in np.unique(detected[detected != UNSURE]):
+        in_language = (detected == candidate).repeat(tokens.sizes)
+        tally = np.bincount(tokens.values[in_language], minlength=len(words))
         languages[tally > votes] = candidate
         votes = np.maximum(votes, tally)
     breaks = _within_rows(Ragged(breaks.values & ~15, breaks.offsets[::2]), tokens)

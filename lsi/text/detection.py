@@ -7,20 +7,20 @@ from functools import cache
 import numpy as np
 
 from lsi.linalg.arrays import Array, Ragged, offsets_of
-from lsi.text.counting import count
+from lsi.text.counts import count
 from lsi.text.languages import BY_CODE, ENGLISH, NAMES, stop_words
 from lsi.text.numbering import keys_of
 
 UNSURE = 255
-# A passage shows its language by this many distinct clues, in this share of its words. A long one
-# repeats its function words, and needs no more than `_AMPLE` of them.
+# A clue is a stop word, or a word with a telling letter. A passage's language is certain if its
+# distinct clues reach clip(_SHARE · its words, _LEAST, _AMPLE). Lower bounds mislabel short ones.
 _LEAST, _SHARE, _AMPLE = 3, 0.1, 8
 # No other language comes near this share of English function words. Such passages are not scored.
 _PLAINLY_ENGLISH = 0.27
 # Initials, variables and "et al." look like the words of many languages, and so count for less.
 _WEAK_CLUE, _WEAK_WEIGHT = re.compile(".|et|al"), 0.25
-# The clues that a language gains by being that of all the other passages. This keeps close
-# relatives, such as Spanish and Galician, from sharing out one collection.
+# A prior, in clues, times a language's share of the other passages. This keeps close relatives,
+# such as Spanish and Galician, from splitting one collection between them.
 _PRIOR = 2.0
 # A tie goes to the earliest of these.
 _COMMONEST = "en", "es", "de", "fr", "pt", "it", "nl", "ru", "ar", "hi", "zh"

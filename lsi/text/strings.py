@@ -50,6 +50,5 @@ class StringList:
 
     def parts(self, places: Array) -> Iterator[Ragged]:
         """Yield the strings at some places, a few thousand at a time."""
-        return map(
-            self.rows.take, np.split(places, range(_ROWS_AT_ONCE, len(places), _ROWS_AT_ONCE))
-        )
+        cuts = range(_ROWS_AT_ONCE, len(places), _ROWS_AT_ONCE)
+        return map(self.rows.take, np.split(places, cuts))

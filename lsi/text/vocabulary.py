@@ -41,7 +41,7 @@ class Vocabulary:
 
     def __init__(self, words: Iterable[str] = (), languages: dict[str, int] | None = None) -> None:
         self._words = Numbering(words, StringList())
-        self._spoken = Counter(languages)
+        self._language_uses = Counter(languages)
         self._uses = np.zeros(0, np.uint32)
         self._votes = np.zeros(0, np.int32)
         self._languages = np.zeros(0, np.uint8)
@@ -60,7 +60,7 @@ class Vocabulary:
         self._votes[numbers[leads]] = analysis.votes[leads]
         self._languages[numbers[leads]] = analysis.languages[leads]
         tally = np.bincount(analysis.languages, analysis.votes, len(NAMES)).astype(int).tolist()
-        self._spoken += Counter(dict(zip(NAMES, tally, strict=False)))
+        self._language_uses += Counter(dict(zip(NAMES, tally, strict=False)))
         return Ragged(numbers.take(analysis.tokens.values), analysis.tokens.offsets)
 
     def settle(
@@ -71,12 +71,12 @@ class Vocabulary:
     ) -> NewWords:
         """Find the terms of the new words. `run` may share the stemming among workers."""
         words, terms = self._words.new, Numbering(known_stems, StringList())
-        spoken = dict(self._spoken.most_common())
+        by_language = dict(self._language_uses.most_common())
         fallback = ENGLISH if settings.language == "auto" else settings.language
         languages = self._languages[self._words.known :]
-        if TURKISH in spoken:
+        if TURKISH in by_language:
             _join_turkish_capitals(words, languages)
-        languages[languages == UNSURE] = NAMES.index(next(iter(spoken), fallback))
+        languages[languages == UNSURE] = NAMES.index(next(iter(by_language), fallback))
         in_other_script = np.array([not is_latin(name) for name in NAMES])[languages]
         if in_other_script.any():
             is_ascii = ~words.rows.sums(words.rows.values > 127, bool)
@@ -93,15 +93,15 @@ class Vocabulary:
         is_stop = new_stems.rows.values[new_stems.rows.offsets[:-1]] == ord(STOP_MARK)
         uses = np.pad(self._uses, (0, len(self._words) - len(self._uses)))
         word_keys, stem_keys = self._words.keys()[self._words.known :], terms.keys()[terms.known :]
-        return NewWords(words, word_keys, word_terms, new_stems, stem_keys, is_stop, uses, spoken)
+        return NewWords(words, word_keys, word_terms, new_stems, stem_keys, is_stop, uses, by_language)
 
 
 def _join_turkish_capitals(words: StringList, languages: Array) -> None:
     """A word of no known language is Turkish if it is a Turkish word but for the dots on its i."""
     turkish, unsure = (np.flatnonzero(languages == n) for n in (NAMES.index(TURKISH), UNSURE))
     known = {word.replace("ı", "i") for word in unpack(words.rows.take(turkish))}
-    is_twin = [word.replace("ı", "i") in known for word in unpack(words.rows.take(unsure))]
-    languages[unsure[np.array(is_twin, bool)]] = NAMES.index(TURKISH)
+    is_turkish = [word.replace("ı", "i") in known for word in unpack(words.rows.take(unsure))]
+    languages[unsure[np.array(is_turkish, bool)]] = NAMES.index(TURKISH)
 
 
 def _stems(spellings: Ragged, language: str, own: tuple[str, ...]) -> _Stems:

@@ -10,7 +10,7 @@ from lsi.query.lexicon import UNKNOWN, bucket_for, main_languages
 from lsi.store.collection import Collection
 from lsi.text import languages
 from lsi.text.batches import analyse, batches
-from lsi.text.counting import count
+from lsi.text.counts import count
 from lsi.text.numbering import Numbering
 
 

@@ -12,7 +12,7 @@ from lsi.linalg.svd import Factors, Matrix, truncated_svd
 from lsi.parallel.shards import Shards
 from lsi.parallel.threads import Threads
 from lsi.settings import Settings
-from lsi.text.counting import sum_by_term
+from lsi.text.counts import sum_by_term
 from lsi.text.strings import StringList, unpack
 from lsi.text.words import is_noise
 from lsi.vectors.space import Space, Weigher

@@ -11,7 +11,7 @@ from lsi.parallel.shards import LocalShards
 from lsi.parallel.threads import threads
 from lsi.settings import Settings
 from lsi.text.batches import analyse, batches
-from lsi.text.counting import count_terms, sum_by_term
+from lsi.text.counts import count_terms, sum_by_term
 from lsi.text.vocabulary import NewWords, Vocabulary
 from lsi.vectors.fitting import Terms, fit
 from lsi.vectors.space import Space

@@ -121,7 +121,7 @@ def test_an_unfit_model_is_refused(run, iris, change, message):
 
 
 def test_listing_the_commands_loads_no_numerical_library():
-    code = "import sys, lsi.cli.faces, lsi.cli.compress; print(*sys.modules)"
+    code = "import sys, lsi.cli.commands.faces, lsi.cli.commands.compress; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert not {"numpy", "scipy", "matplotlib", "PIL"} & set(loaded)
 

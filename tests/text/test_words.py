@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from lsi.document import Document
 from lsi.linalg.arrays import Ragged, offsets_of
 from lsi.text import words as module
-from lsi.text.counting import count
+from lsi.text.counts import count
 from lsi.text.numbering import Numbering, keys_of
 from lsi.text.passages import passage_starts
 from lsi.text.tokens import tokenize

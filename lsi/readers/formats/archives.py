@@ -12,7 +12,7 @@ from functools import partial
 from typing import IO, Any, BinaryIO, NamedTuple
 
 from lsi.readers import limits
-from lsi.readers.packing import one_way
+from lsi.readers.compression import one_way
 from lsi.readers.registry import is_in_maildir, suffix_of
 from lsi.readers.source import Budget, Member, Source, Unreadable
 from lsi.readers.values import clean

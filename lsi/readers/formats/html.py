@@ -62,10 +62,9 @@ def read(source: Source) -> Iterator[Item]:
     yield outline.document(title.text() if title else "", fields)
 
 
-def parse(markup: bytes | str) -> LexborHTMLParser:
+def parse(markup: str) -> LexborHTMLParser:
     """Parse a page, and drop what a browser does not show."""
-    text = markup if isinstance(markup, str) else to_text(markup, declared_charset(markup))
-    page = LexborHTMLParser(_SELF_CLOSED.sub(r"<\1\2></\1>", text))
+    page = LexborHTMLParser(_SELF_CLOSED.sub(r"<\1\2></\1>", markup))
     remove(page, _UNSEEN)
     for link in page.css(":is(h1, h2, h3, h4, h5, h6, dt) a[href^='#']"):
         if link.text(strip=True) in ("#", "¶", "§"):
@@ -159,10 +158,9 @@ class _Layout:
         """Whether this is a footnote's mark after a word, or a link right after another."""
         if self.preformatted or not self.pieces[-1][-3:].isalpha():
             return False
-        follows_link = node.prev is not None and node.prev.tag == node.tag == "a"
-        return follows_link or (
-            len(self.pieces[-1]) > 2 and bool(_NOTE_MARK.fullmatch(node.text()))
-        )
+        if node.prev is not None and node.prev.tag == node.tag == "a":
+            return True
+        return len(self.pieces[-1]) > 2 and bool(_NOTE_MARK.fullmatch(node.text()))
 
     def _flush(self) -> None:
         if not self.pieces:

@@ -46,9 +46,6 @@ _CONVERTER = LatexNodes2Text()
 
 
 def read(source: Source) -> Iterator[Item]:
-    if source.options.lines:
-        yield from read_lines(source)
-        return
     text, marks = _shown(source.text())
     front = {name: mark.heading for name, mark in marks if not mark.level}
     title = front.pop("title", "")

@@ -34,9 +34,6 @@ _EMBEDDED_DATA = re.compile(r";base64,[A-Za-z0-9+/=]+")
 
 
 def read(source: Source) -> Iterator[Item]:
-    if source.options.lines:
-        yield from read_lines(source)
-        return
     text = without_embedded_data(source.text())
     fields: dict[str, Any] = {}
     first_line = 1
@@ -66,7 +63,10 @@ def without_embedded_data(text: str) -> str:
 
 
 def _front_matter(fence: str, text: str) -> dict[str, Any]:
-    fields = _toml(text) if fence == "+++" else _yaml(text)
+    try:
+        fields = _toml(text) if fence == "+++" else _yaml(text)
+    except RecursionError:
+        raise too_deep() from None
     if not isinstance(fields, dict | None):
         raise Unreadable("not a list of names and values")
     values: list[Any] = [fields]
@@ -83,8 +83,6 @@ def _toml(text: str) -> Any:
 
     try:
         return tomllib.loads(text)
-    except RecursionError:
-        raise too_deep() from None
     except tomllib.TOMLDecodeError:
         raise Unreadable("not valid TOML") from None
 
@@ -95,8 +93,6 @@ def _yaml(text: str) -> Any:
     try:
         # The loader in C is faster, but deep nesting overflows its stack and ends the process.
         return yaml.load(text, _yaml_loader())
-    except RecursionError:
-        raise too_deep() from None
     except (yaml.YAMLError, ValueError):
         raise Unreadable("not valid YAML") from None
 

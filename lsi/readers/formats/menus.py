@@ -9,7 +9,7 @@ _NAVIGATION = """nav, [role=navigation], [role=search], .navheader, .navfooter, 
     .breadcrumb, .breadcrumbs, .cookie-banner, .skip-link"""
 # These are navigation if they are mostly links with short labels: a café's #menu is not.
 _FOOTERS = ":is(footer, [role=contentinfo], #footer, .footer):not(:is(article, blockquote) *)"
-_SUSPECTS = f"""{_FOOTERS}, :is(header, aside):not(:is(main, article, section) *), [role=banner],
+_POSSIBLE_MENUS = f"""{_FOOTERS}, :is(header, aside):not(:is(main, article, section) *), [role=banner],
     #header, #sidebar, #menu, #nav, #navigation, .sidebar, .menu, .nav, .navigation"""
 _TABLES_OF_CONTENTS = "#toc, .toc, [class$=_toc], [class$=-toc]"
 # With more words than this outside its links, an element is content whatever it is called.
@@ -28,16 +28,16 @@ def remove(page: LexborHTMLParser) -> None:
     """Drop a page's menus, small print and controls."""
     if page.body is None:
         return
-    for selector, is_furniture in (
+    for selector, is_boilerplate in (
         (_NAVIGATION, _is_brief),
         (_FOOTERS, lambda node: _is_brief(node) and _SMALL_PRINT.search(node.text())),
         (_TABLES_OF_CONTENTS, _is_mostly_links),
-        (_SUSPECTS, lambda node: _is_mostly_links(node) and _are_labels(node.css("a[href]"))),
+        (_POSSIBLE_MENUS, lambda node: _is_mostly_links(node) and _are_labels(node.css("a[href]"))),
         ("noscript", lambda node: _is_brief(node) and "javascript" in node.text().lower()),
         ("button:not(:is(h2, h3, h4, dt) *)", lambda node: _words(node) <= LABEL_WORDS),
     ):
         for node in reversed(page.css(selector)):
-            if node.tag not in ("html", "body", "main") and is_furniture(node):
+            if node.tag not in ("html", "body", "main") and is_boilerplate(node):
                 node.decompose(recursive=False)
     _remove_unnamed_menus(page, page.body)
 

@@ -15,7 +15,7 @@ LEAST_PIXELS = 24
 # The type in a screenshot is too small to be found as it is.
 MOST_ZOOM = 2
 # Pillow would also hand other formats to outside programs.
-_FORMATS = ("PNG", "JPEG", "TIFF", "GIF", "BMP", "WEBP", "AVIF")
+_FORMATS = ("PNG", "JPEG", "TIFF", "GIF", "BMP", "WEBP", "AVIF")¶_NO_TEXT, _FAILED = "a picture with no text", "damaged, or too much for OCR"
 
 
 def read(source: Source) -> Iterator[Item | Scans]:
@@ -24,7 +24,7 @@ def read(source: Source) -> Iterator[Item | Scans]:
     data = source.data()
     with _open(data) as picture:
         if min(picture.size) < LEAST_PIXELS:
-            raise Empty("a picture with no text")
+            raise Empty(_NO_TEXT)
         count = getattr(picture, "n_frames", 1) if picture.format == "TIFF" else 1
     digest = xxh3_128_hexdigest(data)
     pages = {f"{digest} {page}": page for page in range(count)}
@@ -37,14 +37,10 @@ def read(source: Source) -> Iterator[Item | Scans]:
         outline.paragraph(source.recognised[key] or "")
     failed = [str(page + 1) for key, page in pages.items() if source.recognised[key] is None]
     if not outline.text:
-        raise (
-            Unreadable("damaged, or too much for OCR")
-            if failed
-            else Empty("a picture with no text")
-        )
+        raise Unreadable(_FAILED) if failed else Empty(_NO_TEXT)
     yield outline.document()
     if failed:
-        yield source.bad_part(f"page {', '.join(failed)}", "damaged, or too much for OCR")
+        yield source.bad_part(f"page {', '.join(failed)}", _FAILED)
 
 
 def render(source: Source, page: int) -> tuple[str, Image.Image]:

@@ -1,4 +1,4 @@
-"""Plain text and source code, as one document or as one for each line."""
+"""Plain text and source code."""
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
@@ -18,20 +18,11 @@ _COLOUR_CODE = re.compile(r"\x1b\[[\d;]*m")
 
 
 def read(source: Source) -> Iterator[Item]:
-    if source.options.lines:
-        yield from read_lines(source)
-        return
     text = without_colours(source.text())
     is_dense = len(text) > MINIFIED_LINE_LENGTH * (text.count("\n") + 1)
     if is_dense and not source.named and suffix_of(source.path) in MINIFIED_SUFFIXES:
         raise LeftOut("minified code")
     yield lined_document(text)
-
-
-def read_lines(source: Source) -> Iterator[Document]:
-    for row, line in enumerate(source.lines(), 1):
-        if text := clean(without_colours(line)).strip():
-            yield Document(content_id("", text), text, sections=(Section(0, line=row),), row=row)
 
 
 def without_colours(text: str) -> str:
@@ -55,9 +46,7 @@ def lined_document(
     for found in headings:
         line += text.count("\n", start, found.start)
         start = found.start
-        sections.append(
-            found._replace(start=start - blank, heading=clean(found.heading), line=line)
-        )
-    return Document(
-        "", clean(body), clean(title) or sections[0].heading, fields or {}, tuple(sections)
-    )
+        heading = clean(found.heading)
+        sections.append(found._replace(start=start - blank, heading=heading, line=line))
+    title = clean(title) or sections[0].heading
+    return Document("", clean(body), title, fields or {}, tuple(sections))

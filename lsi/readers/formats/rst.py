@@ -17,9 +17,6 @@ _MARKUP = re.compile(r":[\w:]+:(?=`)|`")
 
 
 def read(source: Source) -> Iterator[Item]:
-    if source.options.lines:
-        yield from read_lines(source)
-        return
     text = source.text()
     headings = list(_headings(text))
     # Labels, comments and directives often stand above the title.

@@ -64,9 +64,8 @@ def _regularity(lines: list[str], separator: str) -> float:
         is_header = sum(words) <= HEADER_WORDS * width and not rows[top][-1].endswith(_STOPS)
         # Below a title, "Slow, but sound" is told from "Name, Age" by its capitals.
         is_one_case = len({cell[:1].islower() for cell in rows[top]}) == 1
-        is_table = (is_header or width > 3) and (
-            top == 0 or (is_one_case and share_below >= REGULAR_SHARE)
-        )
+        is_in_place = top == 0 or (is_one_case and share_below >= REGULAR_SHARE)
+        is_table = (is_header or width > 3) and is_in_place
     else:
         is_table = widths[0] > 1 or share_below >= 0.5
     return regular / len(rows) if is_table else 0

@@ -33,9 +33,8 @@ def read(source: Source) -> Iterator[Item]:
     first, _, rest = head.strip().partition("\n")
     is_named_so = suffix_of(source.path) in ("jsonl", "ndjson")
     # An object that opens and closes on the first line is a record, even if it is broken.
-    is_record = (
-        first.startswith("{") and first.rstrip().endswith("}") and rest.lstrip()[:1] not in ",]}"
-    )
+    is_object = first.startswith("{") and first.rstrip().endswith("}")
+    is_record = is_object and rest.lstrip()[:1] not in ",]}"
     if is_record or (is_named_so and not _LIST_OF_RECORDS.match(head)):
         if is_utf8 and "\n" in head:
             return documents(chain.from_iterable(_line_blocks(source)), source)

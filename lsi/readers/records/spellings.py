@@ -21,7 +21,7 @@ Kind = tuple[Spelling, Spelling]
 
 # The share of a column's filled cells that must be numbers, or dates, for it to be converted.
 FIT = 0.6
-# If cells show both spellings, one must be this many times as common. The others are then slips.
+# If cells show both spellings, one must be this many times as common. The others are then typos.
 MAJORITY = 10
 # As in POSIX, the two-digit years from this one on are in the 1900s.
 CENTURY_PIVOT = 69
@@ -154,7 +154,7 @@ class SpellingSurvey:
     def converters(
         self, but: Collection[str] = (), decimal_comma: bool = False, fit: float = FIT
     ) -> tuple[dict[str, Converter], list[str]]:
-        """Find a converter for each column that needs one, and say what was in doubt."""
+        """Find a converter for each column that needs one, and note the ambiguous columns."""
         columns = {name: self.columns[name] for name in sorted(self.columns.keys() - but)}
         converters: dict[str, Converter] = {n: str for n in columns if columns[n].exact}
         notes = []
@@ -165,7 +165,7 @@ class SpellingSurvey:
                 if column.tally(kind).cells >= fit * column.filled
             }
             shown = {tally.spelling: name for name, tally in tallies.items() if any(tally.proofs)}
-            usual, witness = shown.popitem() if len(shown) == 1 else (None, "")
+            usual, evidence = shown.popitem() if len(shown) == 1 else (None, "")
             for name, tally in tallies.items():
                 spelling, cell = tally.spelling, tally.ambiguous
                 if spelling is None and (not cell or (kind is NUMBERS and decimal_comma)):
@@ -173,7 +173,7 @@ class SpellingSurvey:
                 elif usual is not None and not any(tally.proofs):
                     spelling = usual
                     if (reading := kind[usual](cell)) != cell:
-                        notes.append(f"{cell} in {name!r} is {reading}, to judge by {witness!r}")
+                        notes.append(f"{cell} in {name!r} is {reading}, to judge by {evidence!r}")
                 if spelling is not None:
                     if tally.rewrites[spelling]:
                         converters[name] = lru_cache(256, True)(partial(_respell, kind, spelling))

@@ -127,9 +127,8 @@ def _is_data(cells: list[str], below: list[list[str]]) -> bool:
         if is_usual_name(cell) or (not _DIGITS.search(cell) and all(map(is_number, column))):
             return False
         words, usual = count_words(cell), median(map(count_words, column))
-        is_prose = (
-            min(words, usual) >= PHRASE_WORDS and usual <= 2 * words and cell[-1] not in "?:)"
-        )
+        is_long = min(words, usual) >= PHRASE_WORDS and usual <= 2 * words
+        is_prose = is_long and cell[-1] not in "?:)"
         # Such as T-1001 above T-1002, or a date above dates. Later columns may be named by years.
         patterns = {_DIGITS.sub("0", text) for text in (cell, *column)}
         is_code = place == 0 and len(patterns) == 1

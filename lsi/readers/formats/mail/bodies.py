@@ -126,9 +126,8 @@ def _rendered(markup: str, quotes: bool) -> str:
 
 
 def _without_quotations(text: str) -> str:
-    if (earlier := _EARLIER_MAIL.search(text)) and not _ANSWERS_BELOW.search(
-        text, 0, earlier.start()
-    ):
+    earlier = _EARLIER_MAIL.search(text)
+    if earlier and not _ANSWERS_BELOW.search(text, 0, earlier.start()):
         text = text[: earlier.start()]
     # Unless a line says who wrote them, lines that start with ">" may be a shell's.
     text, attributions = _ATTRIBUTION.subn("", text) if "\n>" in text else (text, 0)

@@ -71,21 +71,15 @@ def contents(message: Message, source: Source, row: int = 0) -> Iterator[Item | 
     envelope = _envelope(message, charset)
     fields = envelope | {"attachments": names} if names else envelope
     id = one_line(message.get("message-id", "")).strip("<>") or content_id(subject, text, fields)
-    yield Document(id if row else "", text, subject, fields, row=row)
+    own_id = id if row else ""¶    yield Document(own_id, text, subject, fields, row=row)
 
     owner = f"{subject or f'row {row}'}{PART_MARK}" if row else ""
     for part, name in zip(attached, names, strict=True):
         if part.get_content_subtype().endswith(_ENCRYPTED):
             yield source.bad_part(owner + name, "encrypted, or sealed with S/MIME")
         elif data := _payload(part):
-            yield Member(
-                name,
-                len(data),
-                partial(io.BytesIO, data),
-                owner=owner,
-                owner_id=id if row else "",
-                charset=part.get_content_charset(""),
-                fields=envelope,
+            yield Member.of(name, data)._replace(
+                owner=owner, owner_id=own_id, charset=part.get_content_charset(""), fields=envelope
             )
 
 

@@ -116,9 +116,8 @@ def _attachment(stored: _Properties) -> Message:
         part.attach(_mail(_Properties(stored.file, inner, 24, stored.charset)))
         return part
     is_picture = stored.text(FILE_TYPE).startswith("image/")
-    part = _part(
-        "image/unknown" if is_picture else "application/octet-stream", stored.data(FILE_DATA)
-    )
+    kind = "image/unknown" if is_picture else "application/octet-stream"
+    part = _part(kind, stored.data(FILE_DATA))
     _set(part, "Content-ID", stored.text(CONTENT_ID))
     part.set_param("name", one_line(stored.text(*FILE_NAME)), charset="utf-8")
     return part

@@ -89,14 +89,10 @@ def pca(
     if saved:
         analysis = Analysis(saved, saved.project(data))
     else:
-        analysis = analyse(
-            data,
-            components or SHARE,
-            scale=scale,
-            gap=GAP if gap is None else gap,
-            target=data.target(target, categories) if target else None,
-        )
-        _remark(data, analysis, components or "")
+        values = data.target(target, categories) if target else None
+        gap = GAP if gap is None else gap
+        analysis = analyse(data, components or SHARE, scale=scale, gap=gap, target=values)
+        _note_reading(data, analysis, components or "")
     fitted = analysis.model
 
     if any(drawings):
@@ -133,7 +129,7 @@ def _names(count: int) -> list[str]:
     return [f"PC{place + 1}" for place in range(count)]
 
 
-def _remark(data: "Table", analysis: "Analysis", components: str) -> None:
+def _note_reading(data: "Table", analysis: "Analysis", components: str) -> None:
     """Say how the table was understood, since a misreading would otherwise pass unseen."""
     kept = analysis.model.components
     labels = f" Labels: {', '.join(data.labels)}." if data.labels else ""
@@ -163,21 +159,15 @@ def _as_json(analysis: "Analysis", data: "Table") -> dict[str, Any]:
 def _print(analysis: "Analysis") -> None:
     model, curve = analysis.model, analysis.curve
     figures = model.singular_values, model.sdv, model.explained, model.cumulative
-    print_table(
-        ["component", "singular value", "deviation", "explained", "cumulative"],
-        [
-            [name, f"{value:.7g}", f"{sdv:.7g}", f"{share:.4f}", f"{total:.4f}"]
-            for name, value, sdv, share, total in zip(
-                _names(model.components), *figures, strict=True
-            )
-        ],
-    )
+    rows = [
+        [name, f"{value:.7g}", f"{sdv:.7g}", f"{share:.4f}", f"{total:.4f}"]
+        for name, value, sdv, share, total in zip(_names(model.components), *figures, strict=True)
+    ]
+    print_table(["component", "singular value", "deviation", "explained", "cumulative"], rows)
     if curve:
+        rows = [
+            [f"{count} (kept)" if count == curve.best else str(count), f"{value:#.4g}"]
+            for count, value in enumerate(curve.values, 1)
+        ]
         print()
-        print_table(
-            ["components", curve.measure],
-            [
-                [f"{count} (kept)" if count == curve.best else str(count), f"{value:#.4g}"]
-                for count, value in enumerate(curve.values, 1)
-            ],
-        )
+        print_table(["components", curve.measure], rows)

@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal, get_args
 import typer
 from typer import Argument, Option
 
+from lsi.cli.commands.pca import PANEL
 from lsi.cli.options import Force, Json
 from lsi.cli.output import counted, note, print_json, print_table
-from lsi.cli.pca import PANEL
 from lsi.errors import SourceError
 
 if TYPE_CHECKING:
@@ -40,14 +40,14 @@ def train(
     gallery = _gallery(folder)
     trained = Eigenfaces.train(gallery, components or SHARE)
     trained.save(model, force=True)
-    space = trained.space
+    kept, energy = trained.space.components, trained.space.cumulative[-1]
     if json:
         print_json(
             {
                 "people": trained.people,
                 "photographs": len(gallery.people),
-                "components": space.components,
-                "energy": space.cumulative[-1],
+                "components": kept,
+                "energy": energy,
                 "max_distance": trained.max_distance,
                 "max_face_distance": trained.max_face_distance,
                 "skipped": gallery.skipped,
@@ -55,9 +55,7 @@ def train(
         )
     else:
         print(f"{len(trained.people):,} people in {len(gallery.people):,} photographs.")
-        print(
-            f"{counted(space.components, 'eigenface')}: {space.cumulative[-1]:.1%} of the energy."
-        )
+        print(f"{counted(kept, 'eigenface')}: {energy:.1%} of the energy.")
         print(
             f"Calibrated: --max-distance {trained.max_distance['l1']['nearest']:.0f} "
             f"--max-face-distance {trained.max_face_distance:.2f}"
@@ -86,17 +84,11 @@ def identify(
     from lsi.pca import Eigenfaces
 
     trained = Eigenfaces.load(model)
+    limits = {"max_distance": max_distance, "max_face_distance": max_face_distance}
     results: list[dict[str, Any]] = []
     for path in images:
         try:
-            found = trained.identify(
-                path,
-                metric=metric,
-                match=match,
-                reject=reject,
-                max_distance=max_distance,
-                max_face_distance=max_face_distance,
-            )
+            found = trained.identify(path, metric=metric, match=match, reject=reject, **limits)
             results.append({"path": path, **asdict(found)})
         except SourceError as error:
             note(str(error))

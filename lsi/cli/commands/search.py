@@ -10,7 +10,7 @@ import lsi
 from lsi.cli.hits import marked, note_ignored, print_hits
 from lsi.cli.options import Count, Encoder, IndexFile, Json, PathGlob, Where
 from lsi.cli.output import choose_format, counted, note, one_line, print_json, print_table
-from lsi.cli.words import WordsCommand
+from lsi.cli.parser import WordsCommand
 from lsi.errors import UsageError
 from lsi.options import SearchOptions
 from lsi.outputs import as_json
@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
 app = typer.Typer()
 
+# With fewer hits than this, and unknown words, a search suggests the encoder.
 _FEW_HITS = 5
 
 
@@ -97,24 +98,18 @@ def search(
         from lsi.evaluation.judgments import read_queries
 
         texts = read_queries(queries)
-    options = SearchOptions(
-        mode=mode, scaling=scaling, min_score=min_score, passages=passages, explain=explain,
-        where=where, path=path, exclude=exclude, phrase=phrase, without=without, distinct=distinct,
-        encoder=encoder,
-    )  # fmt: skip
     with lsi.Index.open(index) as opened:
         answers = opened.search_many(
-            texts.values(), n, correct=not no_correct, prefix=prefix, operators=operators,
-            sort=sort, **options,
+            texts.values(), n, mode=mode, scaling=scaling, min_score=min_score, passages=passages,
+            explain=explain, where=where, path=path, exclude=exclude, phrase=phrase,
+            without=without, distinct=distinct, encoder=encoder, correct=not no_correct,
+            prefix=prefix, operators=operators, sort=sort,
         )  # fmt: skip
         print_hits(dict(zip(texts, answers, strict=True)), format, passages)
-        if format == "text" and not queries and encoder is None and mode == "hybrid":
-            _mention_the_encoder(answers[0], min(n, _FEW_HITS))
-
-
-def _mention_the_encoder(hits: "lsi.Hits", few: int) -> None:
-    if hits.ignored and len(hits) < few and not (hits.encoder or hits.notes):
-        note("To find what is said in other words, add --encoder minilm.")
+    if format == "text" and not queries and encoder is None and mode == "hybrid":
+        [hits] = answers
+        if hits.ignored and len(hits) < min(n, _FEW_HITS) and not (hits.encoder or hits.notes):
+            note("To find what is said in other words, add --encoder minilm.")
 
 
 @app.command()

@@ -60,11 +60,9 @@ def topics(
         return
     for topic in found:
         typer.secho(f"Topic {topic.number}, {topic.energy:.1%} of the energy", bold=True)
-        ends = (
-            ("+", topic.words, topic.documents),
-            ("-", topic.opposite_words, topic.opposite_documents),
-        )
-        for sign, words, documents in ends:
+        positive = "+", topic.words, topic.documents
+        negative = "-", topic.opposite_words, topic.opposite_documents
+        for sign, words, documents in positive, negative:
             if words:
                 print(f"  {sign} {one_line(', '.join(words))}")
                 _print_documents(documents[:2], 6)

@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 from typer import Argument, Option
 
+from lsi.cli.commands.pca import PANEL
 from lsi.cli.options import Force, Json
 from lsi.cli.output import note, print_json, print_table
-from lsi.cli.pca import PANEL
 from lsi.errors import UsageError
 
 if TYPE_CHECKING:

@@ -9,6 +9,7 @@ from typer import Argument, Option
 import lsi
 from lsi.cli.options import Dims, Encoder, Force, Gap, Json, Language, Weighting, parse_dims
 from lsi.cli.output import note, print_json, print_table
+from lsi.cli.progress import progress_on_stderr
 
 app = typer.Typer()
 
@@ -45,8 +46,6 @@ def evaluate(
       lsi eval corpora
       lsi eval scifact --mode latent --sweep --dims 800
     """
-    from lsi.cli.progress import progress_on_stderr
-
     with progress_on_stderr() as progress:
         result = lsi.evaluate(
             folder, index=index, mode=mode, scaling=scaling, sweep=sweep, run=run, force=force,

@@ -63,12 +63,9 @@ def evaluate(
     judged, progress = read_folder(Path(folder)), options.get("progress") or Progress()
     encoders, encoder = Encoders(), options.get("encoder")
     encoders.make_default(encoder)
-    rankers = [Options(DEPTH, mode, scaling, encoder=encoder)] if mode else [
-        Options(DEPTH, name, scaling if ranker.takes_scaling else 1)
-        for name, ranker in RANKERS.items()
-    ]  # fmt: skip
+    rankers = [Options(DEPTH, mode, scaling, encoder=encoder)] if mode else _every_mode(scaling)
     with ExitStack() as stack:
-        draft = stack.enter_context(new_file(run, force)) if run else None
+        run_file = stack.enter_context(new_file(run, force)) if run else None
         if index and Request.of([], None, options).settings:
             raise UsageError("An index is judged as it was built. Drop --index to build another.")
         if not index:
@@ -82,10 +79,8 @@ def evaluate(
             changes = update(index, request, progress)
             Encoding(str(index), encoder, encoders, progress).run(changes, request.jobs)
         snapshot = stack.enter_context(stack.enter_context(closing(Reader(Path(index)))).snapshot())
-        judged = judged.matched_to(snapshot.documents.ids.all())
-        if {id for grades in judged.grades.values() for id in grades}.isdisjoint(
-            snapshot.documents.ids.all()
-        ):
+        judged = judged.matched_to(ids := snapshot.documents.ids.all())
+        if judged.documents.isdisjoint(ids):
             raise SourceError("No judged document is in the index. Check that the ids agree.")
 
         most = len(snapshot.space.singular_values)
@@ -94,9 +89,8 @@ def evaluate(
         results: dict[int, ByMode] = {}
         kinds: dict[str, ByMode] = {kind: {} for kind in judged.kinds}
         for dims in ranks:
-            collection = Collection(
-                truncated(snapshot, dims) if dims < most else snapshot, encoders
-            )
+            cut = truncated(snapshot, dims) if dims < most else snapshot
+            collection = Collection(cut, encoders)
             for ranker in rankers:
                 for note in encoder_for(collection, ranker).notes if dims == most else ():
                     progress.note(note)
@@ -104,13 +98,13 @@ def evaluate(
                 results.setdefault(dims, {})[ranker.mode] = mean_measures(answers, judged)
                 for kind, queries in judged.kinds.items():
                     kinds[kind][ranker.mode] = mean_measures(answers, judged.only(queries))
-                if draft and dims == most and ranker is rankers[0]:
-                    draft.write_text(_trec(answers, ranker.mode), "utf-8")
+                if run_file and dims == most and ranker is rankers[0]:
+                    run_file.write_text(_trec(answers, ranker.mode), "utf-8")
                 progress.advance()
     return Evaluation(len(judged.queries), results[most], results if sweep else {}, kinds)
 
 
-def _unpacked(archive: Path, folder: Path) -> Path:
+def _every_mode(scaling: float) -> list[Options]: return [Options(DEPTH, m, scaling if r.takes_scaling else 1) for m, r in RANKERS.items()]¶def _unpacked(archive: Path, folder: Path) -> Path:
     try:
         shutil.unpack_archive(archive, folder, filter="data")
     except (OSError, tarfile.TarError) as error:
@@ -121,10 +115,8 @@ def _unpacked(archive: Path, folder: Path) -> Path:
 def answer(collection: Collection, judged: Judged, options: Options) -> Run:
     snapshot, ids = collection.snapshot, collection.snapshot.documents.ids.all()
     queries = [read(collection, text, options) for text in judged.queries.values()]
-    run = {}
-    for id, (passages, scores) in zip(
-        judged.queries, rank(collection, queries, options), strict=True
-    ):
+    run, rankings = {}, rank(collection, queries, options)
+    for id, (passages, scores) in zip(judged.queries, rankings, strict=True):
         found = map(ids.__getitem__, snapshot.documents.of_passages(passages).tolist())
         run[id] = dict(zip(found, scores.tolist(), strict=True))
     return run

@@ -7,18 +7,18 @@ from contextlib import suppress
 from dataclasses import asdict
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 from typer import Argument, Option
 
+import lsi
 from lsi.cli.options import Dims, Gap, IndexFile, Json, Language, Weighting, parse_dims
 from lsi.cli.output import counted, note, print_json
+from lsi.cli.progress import Notes, progress_on_stderr
 from lsi.errors import UsageError
 from lsi.outputs import printable
-
-if TYPE_CHECKING:
-    from lsi import Changes, Index, Progress
+from lsi.progress import Changes, Progress
 
 app = typer.Typer()
 
@@ -101,7 +101,7 @@ def index(
     from lsi.readers import read_text
     from lsi.store.reader import locate
 
-    def add(opened: "Index", progress: "Progress") -> "Changes":
+    def add(opened: "lsi.Index", progress: Progress) -> Changes:
         return opened.add(
             [Path(source) for source in sources or ()],
             weighting=weighting, dims=parse_dims(dims), gap=gap, language=language,
@@ -145,10 +145,7 @@ def remove(
 
 
 def _watch(path: Path | str, jobs: int | None, memory: str | None, json: bool) -> None:
-    from lsi.cli.progress import Notes
-    from lsi.index import Index
-
-    def report(changes: "Changes") -> None:
+    def report(changes: Changes) -> None:
         if json and changes.written:
             print_json({"changes": asdict(changes)})
         elif done := _what_was_done(changes):
@@ -158,23 +155,20 @@ def _watch(path: Path | str, jobs: int | None, memory: str | None, json: bool) -
 
     announce = cache(lambda: note("Watching for changes (Ctrl-C stops)"))
     sys.stdout.flush()
-    with Index(path) as index, suppress(KeyboardInterrupt):
+    with lsi.Index(path) as index, suppress(KeyboardInterrupt):
         index.watch(report, jobs=jobs, memory=memory, progress=Notes())
 
 
-def _what_was_done(changes: "Changes") -> list[str]:
+def _what_was_done(changes: Changes) -> list[str]:
     kinds = "added", "updated", "removed"
     return [f"{getattr(changes, kind):,} {kind}" for kind in kinds if getattr(changes, kind)]
 
 
 def _write(
-    path: Path | str, change: Callable[["Index", "Progress"], "Changes"], json: bool
+    path: Path | str, change: Callable[["lsi.Index", Progress], Changes], json: bool
 ) -> None:
-    from lsi.cli.progress import progress_on_stderr
-    from lsi.index import Index
-
     started = time.perf_counter()
-    with Index(path) as index:
+    with lsi.Index(path) as index:
         with progress_on_stderr() as progress:
             changes = change(index, progress)
         info = index.info()
