@@ -33,9 +33,9 @@ from common import (
 from peers import Bm25s, best, read_texts
 
 import lsi
-from lsi.evaluation.runs import mean_measures
 from lsi.evaluation.judgments import read_folder
 from lsi.evaluation.measures import measure
+from lsi.evaluation.runs import mean_measures
 from lsi.store import encoded, transactions
 from lsi.vectors.encoder.model import load
 from lsi.vectors.quantization import to_coarse

@@ -14,8 +14,8 @@ from scipy.stats import pearsonr, spearmanr
 from sklearn.metrics import normalized_mutual_info_score
 
 import lsi
-from lsi.evaluation.runs import answer, mean_measures
 from lsi.evaluation.judgments import read_folder
+from lsi.evaluation.runs import answer, mean_measures
 from lsi.options import Options
 from lsi.query.terms import parse
 from lsi.rank import evidence, hybrid

@@ -27,7 +27,11 @@ class Judged(NamedTuple):
     queries: dict[str, str]
     grades: dict[str, dict[str, int]]
     corpus: list[Path]
-    kinds: Mapping[str, list[str]] = {}¶¶    @property¶    def documents(self) -> set[str]:¶        return {id for grades in self.grades.values() for id in grades}
+    kinds: Mapping[str, list[str]] = {}
+
+    @property
+    def documents(self) -> set[str]:
+        return {id for grades in self.grades.values() for id in grades}
 
     def only(self, queries: list[str]) -> "Judged":
         return self._replace(queries={id: self.queries[id] for id in queries})

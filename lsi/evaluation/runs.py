@@ -104,7 +104,11 @@ def evaluate(
     return Evaluation(len(judged.queries), results[most], results if sweep else {}, kinds)
 
 
-def _every_mode(scaling: float) -> list[Options]: return [Options(DEPTH, m, scaling if r.takes_scaling else 1) for m, r in RANKERS.items()]¶def _unpacked(archive: Path, folder: Path) -> Path:
+def _every_mode(scaling: float) -> list[Options]:
+    return [Options(DEPTH, m, scaling if r.takes_scaling else 1) for m, r in RANKERS.items()]
+
+
+def _unpacked(archive: Path, folder: Path) -> Path:
     try:
         shutil.unpack_archive(archive, folder, filter="data")
     except (OSError, tarfile.TarError) as error:

@@ -1,7 +1,9 @@
 """Every document's nearest neighbours, a block at a time."""
 
 from collections.abc import Iterator
-from contextlib import closing; from itertools import chain; from typing import Any, NamedTuple
+from contextlib import closing
+from itertools import chain
+from typing import Any, NamedTuple
 
 import numpy as np
 

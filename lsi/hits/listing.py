@@ -31,7 +31,9 @@ def listed(
     if len(keys) > options.n:
         shortlist = np.flatnonzero(keys <= np.partition(keys, options.n - 1)[options.n - 1])
     ties = _sort_keys(collection, "id", False).take(documents[shortlist])
-    first = every.take(shortlist[np.lexsort((ties, -every.scores[shortlist], keys[shortlist]))[: options.n]])
+    first = every.take(
+        shortlist[np.lexsort((ties, -every.scores[shortlist], keys[shortlist]))[: options.n]]
+    )
 
     # Hits that made the list without a score are ranked now, among themselves.
     late = np.flatnonzero(first.scores == -np.inf)

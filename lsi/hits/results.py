@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Iterable
 from functools import cached_property
-from operator import attrgetter; from typing import Any, TypeVar
+from operator import attrgetter
+from typing import Any, TypeVar
 
 from lsi.document import Hit, Term
 

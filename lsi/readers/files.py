@@ -12,9 +12,9 @@ from lsi.document import Cause, Document, Skipped
 from lsi.errors import SourceError
 from lsi.parallel.threads import Processors
 from lsi.readers import registry
+from lsi.readers.compression import one_way, open_unpacked
 from lsi.readers.members import Container, Found, read_source
 from lsi.readers.ocr.recogniser import Recogniser
-from lsi.readers.packing import one_way, open_unpacked
 from lsi.readers.source import (
     NO_PATH,
     Budget,
@@ -62,7 +62,7 @@ def read_file(path: str, options: ReadOptions, named: bool) -> Iterator[Item]:
 
 def read_stream(stream: BinaryIO, options: ReadOptions) -> Iterator[Item]:
     """Read JSON Lines, JSON, CSV, a mailbox or text from a stream. Every document gets an id."""
-    from lsi.readers.sniffing import format_of_stream
+    from lsi.readers.stdin import format_of_stream
 
     source = Source(NO_PATH, one_way(stream), options, named=True)
     try:

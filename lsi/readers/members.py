@@ -10,8 +10,8 @@ from importlib import import_module
 
 from lsi.document import Cause, Document, Section, Skipped
 from lsi.readers import limits, registry, secrets
-from lsi.readers.ignores import Rules
 from lsi.readers.compression import unpacked
+from lsi.readers.ignores import Rules
 from lsi.readers.source import (
     PART_MARK,
     Budget,

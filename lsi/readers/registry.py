@@ -20,7 +20,8 @@ class Format(NamedTuple):
     is_text: bool = False
 
 
-TEXT = Format("formats.plain", is_text=True)¶LINES = Format("records.lines")
+TEXT = Format("formats.plain", is_text=True)
+LINES = Format("records.lines")
 MAIL = Format("formats.mail.message", isolated=True, is_container=True)
 MAILBOX = Format("formats.mail.mbox", is_container=True)
 OFFICE = Format("formats.office.detect", isolated=True, slow=True)

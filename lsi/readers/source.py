@@ -244,7 +244,9 @@ class Source:
         for decoder in self._decoders:
             encoding, advice = decoder.encoding, "name its encoding with --encoding"
             if count := decoder.bad_bytes:
-                yield self.bad_part(part, f"{count:,} of its characters are not {encoding}: {advice}")
+                yield self.bad_part(
+                    part, f"{count:,} of its characters are not {encoding}: {advice}"
+                )
             elif decoder.confidence is not None and decoder.confidence < LOW_CONFIDENCE:
                 yield self.bad_part(part, f"doubtful, and read as {encoding}: {advice}")
             elif decoder.confidence is not None:

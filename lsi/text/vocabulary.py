@@ -93,7 +93,9 @@ class Vocabulary:
         is_stop = new_stems.rows.values[new_stems.rows.offsets[:-1]] == ord(STOP_MARK)
         uses = np.pad(self._uses, (0, len(self._words) - len(self._uses)))
         word_keys, stem_keys = self._words.keys()[self._words.known :], terms.keys()[terms.known :]
-        return NewWords(words, word_keys, word_terms, new_stems, stem_keys, is_stop, uses, by_language)
+        return NewWords(
+            words, word_keys, word_terms, new_stems, stem_keys, is_stop, uses, by_language
+        )
 
 
 def _join_turkish_capitals(words: StringList, languages: Array) -> None:

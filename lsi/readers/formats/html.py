@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from lsi.readers.decode import to_text
 from lsi.readers.formats import menus
 from lsi.readers.formats.outline import Outline
 from lsi.readers.source import Item, Source

@@ -11,7 +11,7 @@ from functools import lru_cache
 from pylatexenc.latex2text import LatexNodes2Text
 
 from lsi.document import Section
-from lsi.readers.formats.plain import lined_document, read_lines
+from lsi.readers.formats.plain import lined_document
 from lsi.readers.source import Item, Source
 
 _LEVELS = {"part": 1, "chapter": 1, "section": 2, "subsection": 3, "subsubsection": 4}

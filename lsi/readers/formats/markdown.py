@@ -8,7 +8,7 @@ from typing import Any
 
 from lsi.document import Section
 from lsi.readers import limits
-from lsi.readers.formats.plain import lined_document, read_lines
+from lsi.readers.formats.plain import lined_document
 from lsi.readers.source import Item, Note, Source, Unreadable, too_deep
 from lsi.readers.values import to_json, to_text
 

@@ -9,8 +9,9 @@ _NAVIGATION = """nav, [role=navigation], [role=search], .navheader, .navfooter, 
     .breadcrumb, .breadcrumbs, .cookie-banner, .skip-link"""
 # These are navigation if they are mostly links with short labels: a café's #menu is not.
 _FOOTERS = ":is(footer, [role=contentinfo], #footer, .footer):not(:is(article, blockquote) *)"
-_POSSIBLE_MENUS = f"""{_FOOTERS}, :is(header, aside):not(:is(main, article, section) *), [role=banner],
-    #header, #sidebar, #menu, #nav, #navigation, .sidebar, .menu, .nav, .navigation"""
+_POSSIBLE_MENUS = f"""{_FOOTERS}, :is(header, aside):not(:is(main, article, section) *),
+    [role=banner], #header, #sidebar, #menu, #nav, #navigation, .sidebar, .menu, .nav,
+    .navigation"""
 _TABLES_OF_CONTENTS = "#toc, .toc, [class$=_toc], [class$=-toc]"
 # With more words than this outside its links, an element is content whatever it is called.
 PROSE_WORDS = 50

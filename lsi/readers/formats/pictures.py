@@ -15,7 +15,8 @@ LEAST_PIXELS = 24
 # The type in a screenshot is too small to be found as it is.
 MOST_ZOOM = 2
 # Pillow would also hand other formats to outside programs.
-_FORMATS = ("PNG", "JPEG", "TIFF", "GIF", "BMP", "WEBP", "AVIF")¶_NO_TEXT, _FAILED = "a picture with no text", "damaged, or too much for OCR"
+_FORMATS = ("PNG", "JPEG", "TIFF", "GIF", "BMP", "WEBP", "AVIF")
+_NO_TEXT, _FAILED = "a picture with no text", "damaged, or too much for OCR"
 
 
 def read(source: Source) -> Iterator[Item | Scans]:

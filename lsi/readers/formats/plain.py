@@ -7,7 +7,7 @@ from typing import Any
 from lsi.document import Document, Section
 from lsi.readers.registry import suffix_of
 from lsi.readers.source import Empty, Item, LeftOut, Source
-from lsi.readers.values import clean, content_id
+from lsi.readers.values import clean
 
 # Code whose lines are this long on average was written by a program.
 MINIFIED_LINE_LENGTH = 500

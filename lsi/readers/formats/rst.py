@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from lsi.document import Section
-from lsi.readers.formats.plain import lined_document, read_lines
+from lsi.readers.formats.plain import lined_document
 from lsi.readers.source import Item, Source
 
 _RULE = r"""[-=~^"'`#*+:._]"""

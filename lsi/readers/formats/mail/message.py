@@ -1,6 +1,5 @@
 """One mail in MIME format: its headers, its text, and its attachments as members."""
 
-import io
 import mimetypes
 import re
 from collections.abc import Iterator
@@ -11,7 +10,6 @@ from email.header import decode_header
 from email.message import Message
 from email.policy import Compat32
 from email.utils import parsedate_to_datetime
-from functools import partial
 from typing import Any
 
 from lsi.document import Document
@@ -71,7 +69,8 @@ def contents(message: Message, source: Source, row: int = 0) -> Iterator[Item | 
     envelope = _envelope(message, charset)
     fields = envelope | {"attachments": names} if names else envelope
     id = one_line(message.get("message-id", "")).strip("<>") or content_id(subject, text, fields)
-    own_id = id if row else ""¶    yield Document(own_id, text, subject, fields, row=row)
+    own_id = id if row else ""
+    yield Document(own_id, text, subject, fields, row=row)
 
     owner = f"{subject or f'row {row}'}{PART_MARK}" if row else ""
     for part, name in zip(attached, names, strict=True):
