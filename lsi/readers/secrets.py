@@ -22,6 +22,7 @@ _SECRET_FILE = re.compile(
     r"(?:.*\.(?:pem|key|p8|p12|pfx|jks|keystore|ppk|kdbx?|1pif|1pux|env|tfvars|tfstate)"
     r"|\.?env\.(?:local|dev|development|test|stage|staging|prod|production)(?:\.local)?"
     r"|id_(?:rsa|dsa|ecdsa|ed25519)|[._]?(?:credentials|netrc|pgpass|htpasswd)"
+    r"|.*(?:recovery|backup)[ _-]codes[^.]*\.txt"
     r"|(?:.*[._-])?secrets?\.(?:ya?ml|toml|ini|properties)|secrets?\.json|.*\.tfvars\.json"
     r")(?:\.(?:bak|backup|old|orig|gz|bz2|xz))*"
 )
@@ -35,11 +36,17 @@ _KEY = re.compile(
     r"(?:[\w-]+: [^\n\\]*(?:\s|\\[rn]|>)+){0,5}[A-Za-z0-9+/]{12,}+(?!\.\.|…)"
     r"|PuTTY-User-Key-File-\d: [\w-]+\s+Encryption:|AGE-SECRET-KEY-1[0-9A-Z]{20}"
 )
+# The access tokens of widely used services, which announce themselves by a prefix.
+_TOKEN = (
+    r"(?:gh[pousr]_|github_pat_|glpat-|[sr]k_live_|sk-(?:ant|proj)-|xox[abpr]-|hf_|npm_|pypi-Ag)"
+    r"(?=[\w-]{0,40}\d)[\w-]{20,}+"
+)
 _SIGNATURE = re.compile(
     r'(?P<passwords>\s*+\{\s*"encrypted"\s*:.*"items"\s*:'  # Bitwarden
     r"|\s*+(?:<\?xml[^>]*>\s*)?<(?:KeePassFile|pwlist)\b|otpauth(?:-migration)?://)"
     r'|\s*+\{[^{]*"terraform_version"\s*:'
     r'|\s*+\{(?=.*"kty"\s*:)(?=.*"[dk]"\s*:)'  # a JSON Web Key
+    rf"|\s*+{_TOKEN}\s*+\Z|# (?:Netscape )?HTTP Cookie File"
     r"|\s*+machine\s+\S+\s+login\s+\S+\s+password\s"  # netrc
     r"|[\w.-]++:(?:\$\w{1,4}\$|\{SHA\})"  # htpasswd, shadow
     r"|[\w.*-]++:(?:\d{4,5}|\*):[\w*-]+:[\w*-]+:\S+$",  # pgpass
@@ -57,22 +64,25 @@ _PASSWORD_COLUMN = re.compile(
     re.IGNORECASE,
 )
 _SETTING_LINE = re.compile(
-    r"""[ \t]*+(?:(?:export |set |- )?["']?[\w./@$-]++["']?[ \t]*[:=]|[\[\]{}<-])"""
+    r"""[ \t]*+(?:(?:export |set |- )?["']?[\w./@$-]++["']?[ \t]*[:=]|[\[\]{}<-]|define\()"""
 )
 # Settings show in one of the first two lines that are not comments.
 _SETTINGS_START = re.compile(rf"(?:\s|[#;].*)*+(?:.*+\s++)??{_SETTING_LINE.pattern}")
-# A name at the start of a line, in quotes or in a tag, and its value. Or a password in a URL.
+# A name at the start of a line, in quotes or in a tag, and its value. Or a password in a URL,
+# a token under any name, or a constant of PHP.
 _SECRET_SETTING = re.compile(
     r"""(?:^[ \t]*+(?:export |set |- )?|["'<])(?!\.)(?:[\w./:-]{0,60}?"""
     rf"(?:{_PASSWORD}|secret|(?<!page)(?<!page_)(?<!next)(?<!next_)token|_pass"
     r"|(?:api|access|account|secret|private|preshared|client)[_-]?key(?:[_-](?:data|base))?)"
     r"""|pass|auth(?="))(?:["']?[ \t]*[:=][ \t]*["']?|(?: \w+="\w+")?>)"""
-    r"""([^\s"'<;]{6,}+)(?=["'<;]|[ \t]*(?:#|\r?$))|://[^\s:/@]{1,99}:([^\s/@]{6,200})@""",
+    r"""([^\s"'<;]{6,}+)(?=["'<;]|[ \t]*(?:#|\r?$))|://[^\s:/@]{1,99}:([^\s/@]{6,200})@"""
+    rf"""|[:=][ \t]*+["']?({_TOKEN})|define\( ?["']\w*{_PASSWORD}["'], ?["']([^\s"']{{6,}})""",
     re.IGNORECASE | re.MULTILINE,
 )
 _STAND_IN = re.compile(
     r"[a-z]{1,16}|(?:[A-Z][a-z]{2,})+"  # a plain word, or a type
-    r"|[a-z]+(?:[._][a-z]+)+|[A-Za-z_.]+[(\[].*|.*,"  # code
+    r"|(?=.*[^\0-~])[^\W\d_]+|[^\W\d_]+:\*?"  # a translation, or a label
+    r"|[a-z]+(?:[._][a-z]+)+|[A-Z]+(?:_[A-Z]+)+|[A-Za-z_.]+[(\[].*|.*,"  # code
     r"|[$%{<\[*/~^].*|\d+\.\d[\d.-]*"  # a variable, a path or a version
     r"|(?i:.*(?:your|changeme|placeholder|xxxx|\.\.\.).*)"  # a blank to fill in
 )
@@ -138,9 +148,12 @@ def _sets_a_secret(name: str, text: str) -> bool:
     if name.endswith((".html", ".htm", ".xhtml", ".ipynb")):
         return False
     lines = _first_lines(text)
-    if len([*filter(_SETTING_LINE.match, lines)]) <= _SETTINGS_SHARE * len(lines):
+    settings = [*filter(_SETTING_LINE.match, lines)]
+    if name.endswith((".md", ".markdown", ".mdx", ".rst", ".org")):  # where a dash starts a list
+        settings = [line for line in settings if not line.lstrip().startswith("-")]
+    if len(settings) <= _SETTINGS_SHARE * len(lines):
         return False
-    values = (setting or in_url for setting, in_url in _SECRET_SETTING.findall(text))
+    values = map("".join, _SECRET_SETTING.findall(text))
     return not all(map(_STAND_IN.fullmatch, values))
 
 
