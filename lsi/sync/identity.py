@@ -95,9 +95,13 @@ class Identities:
 
     def changing(self) -> Iterator[tuple[int, int, Document]]:
         """Yield the number, file and content of each stored document that may change or go."""
+        return self.of_file(*self._changing)
+
+    def of_file(self, *wanted: int) -> Iterator[tuple[int, int, Document]]:
+        """Yield the number, file and content of each stored document of some files."""
         if not self._old:
             return
-        numbers = np.flatnonzero(self._of_files(self._changing))
+        numbers = np.flatnonzero(self._of_files(wanted))
         files = self._old.documents.files.all()
         for run in np.split(numbers, np.flatnonzero(np.diff(numbers) > 1) + 1):
             if len(run):

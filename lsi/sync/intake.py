@@ -83,11 +83,24 @@ class Intake:
     def documents(self, readings: Iterable[Reading]) -> Iterator[tuple[Document, int]]:
         """Yield each new or changed document with the number of its file."""
         for task, items in readings:
+            if self._removed.need_upgrade(task):
+                self._upgrade(task, items := list(items))
             yield from self._sift(task, items)
             self._progress.advance()
         for arrival in self._waiting:
             if self._admit(arrival):
                 yield arrival.document, arrival.task.entry.id
+
+    def _upgrade(self, task: Task, items: Iterable[Item]) -> None:
+        def stored() -> list[Document]:
+            return [document for _, _, document in self._ids.of_file(task.entry.id)]
+
+        read = [item for item in items if isinstance(item, Document)]
+        if count := self._removed.upgrade(task, read, stored):
+            self._progress.note(
+                f"{task.entry.path}: keeping out {count:,} of its records, which seem to be those "
+                "removed under earlier ids. To index them, name the file."
+            )
 
     def _sift(self, task: Task, items: Iterable[Item]) -> Iterator[tuple[Document, int]]:
         ids, file, path = self._ids, task.entry.id, file_id(task.entry.path)
@@ -136,7 +149,7 @@ class Intake:
 
     def _is_removed(self, arrival: _Arrival, wanted: str) -> bool:
         document, task = arrival.document, arrival.task
-        if self._removed.has_file(task):
+        if self._removed.has_file(task) or self._removed.has_owner(task, wanted):
             return True
         text = fingerprint(document, task.entry.path)
         own_id = wanted if arrival.is_first_with_id else document.id

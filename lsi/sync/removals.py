@@ -1,13 +1,15 @@
 """How what the user removed is known when it comes again."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Callable, Collection, Sequence
 from typing import NamedTuple
 
 from lsi.document import Document
+from lsi.readers.source import PART_MARK
 from lsi.store.catalog import Removal, digest
 from lsi.store.roots import file_id
 from lsi.sync.plan import Plan, Task
+from lsi.sync.upgrade import in_gaps
 
 SUFFIX = re.compile(r"~(\d+)$")
 _MADE_FROM_CONTENT = re.compile(r"[0-9a-f]{12}")
@@ -45,6 +47,7 @@ class Removed:
         self._orphan_ids = {r.record: r for r in plan.orphans if r.record and not r.text}
         self._orphan_texts = {r.text: r for r in plan.orphans if r.text}
         self._renamed: set[Task] = set()
+        self._met: set[tuple[int, str]] = set()
 
     def concern(self, task: Task) -> bool:
         """Whether any document of a file can match."""
@@ -56,6 +59,38 @@ class Removed:
     def has_file(self, task: Task) -> bool:
         """Whether a file has turned out to be a removed one under a new name."""
         return task in self._renamed
+
+    def has_owner(self, task: Task, id: str) -> bool:
+        """Whether a document is attached to a removed message, though it was never indexed."""
+        owner, mark, _ = id.partition(PART_MARK)
+        return bool(mark) and (task.entry.id, owner) in self._met
+
+    def need_upgrade(self, task: Task) -> bool:
+        """Whether a file has removals, and was last read into format 1."""
+        is_old = task.former is not None and task.former.reader == 1
+        return is_old and digest(task.entry.path) in self._places
+
+    def upgrade(
+        self, task: Task, read: Sequence[Document], stored: Callable[[], Sequence[Document]]
+    ) -> int:
+        """Give new ids to the removals whose ids the file no longer has. Count those records."""
+        assert task.former
+        path, place = task.entry.path, digest(task.entry.path)
+        removed = {record for at, record in self._ids if at == place}
+        records = {d.id: d for d in read if d.row and PART_MARK not in d.id and d.id}
+        if removed <= set(map(digest, records)):
+            return 0
+        is_edited = task.former.mtime_ns != task.entry.mtime_ns
+        gaps = in_gaps(list(records.values()), stored(), len(removed), is_edited)
+        found = [
+            Removal(place, digest(d.id), fingerprint(d, path), task.entry.source)
+            for d in gaps
+            if digest(d.id) not in removed and (not is_edited or _MADE_FROM_CONTENT.fullmatch(d.id))
+        ]
+        self.all.update(found)
+        self._ids |= {(place, removal.record): removal for removal in found}
+        self._texts |= {(place, removal.text): removal for removal in found}
+        return len(found)
 
     def match(self, task: Task, ids: Collection[str], text: str, is_first: bool) -> Match:
         """Find the removals that have one of a document's ids, and its fingerprint."""
@@ -76,5 +111,6 @@ class Removed:
         if found.place == place:
             self.all.discard(found)
         self.all.add(Removal(place, found.record and digest(id), text, task.entry.source))
+        self._met.add((task.entry.id, id))
         if not found.record:
             self._renamed.add(task)
