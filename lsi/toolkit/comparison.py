@@ -13,7 +13,7 @@ from lsi.text.words import as_texts
 from lsi.toolkit import vectors
 
 # The side of a block of cosines that is clipped and mirrored while it is still in the cache.
-_TILE = 512
+_TILE = 1000
 
 
 class Side(NamedTuple):
@@ -55,9 +55,9 @@ def cosines(rows: Array, columns: Array) -> Array:
     for top in range(0, len(rows), _TILE):
         for left in range(top if is_symmetric else 0, len(columns), _TILE):
             down, across = slice(top, top + _TILE), slice(left, left + _TILE)
-            tile = rows[down] @ columns[across].T
-            products[down, across] = tile.clip(-1, 1, out=tile)
-            if is_symmetric:
+            tile = np.matmul(rows[down], columns[across].T, out=products[down, across])
+            tile.clip(-1, 1, out=tile)
+            if is_symmetric and left > top:
                 products[across, down] = tile.T
     return products
 

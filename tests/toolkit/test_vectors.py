@@ -9,6 +9,7 @@ from sklearn.preprocessing import normalize
 
 import lsi
 from lsi.query.lexicon import look_up
+from lsi.text.words import words
 from lsi.toolkit.comparison import cosines
 from lsi.toolkit.folding import terms_of
 
@@ -19,14 +20,14 @@ PLAIN = {"weighting": "frequency", "normalize": False, "language": "none"}
 def counted(prose):
     """Texts by id, their words, and their counts with a row for each text."""
     texts = prose(60, topics=4)
-    words = sorted({word for text in texts.values() for word in text.split()})
+    used = sorted({word for text in texts.values() for word in text.split()})
     tallies = [Counter(text.split()) for text in texts.values()]
-    return texts, words, np.array([[tally[word] for word in words] for tally in tallies], float)
+    return texts, used, np.array([[tally[word] for word in used] for tally in tallies], float)
 
 
 @pytest.mark.parametrize("scaling", [0, 0.5, 1])
 def test_vectors_and_cosines_are_those_of_a_dense_svd(build, counted, scaling):
-    texts, words, counts = counted
+    texts, spellings, counts = counted
     index = build(texts, dims=6, **PLAIN | {"language": "tokens"})
     v, values, u = np.linalg.svd(counts, full_matrices=False)
     documents, terms = (normalize(side[:, :6] * values[:6] ** scaling) for side in (v, u.T))
@@ -35,7 +36,7 @@ def test_vectors_and_cosines_are_those_of_a_dense_svd(build, counted, scaling):
     signs = np.sign((vectors * documents).sum(axis=0))
     assert vectors * signs == pytest.approx(documents, abs=1e-3)
     assert index.transform(texts.values(), scaling=scaling) == pytest.approx(vectors, abs=1e-3)
-    assert index.term_vectors(words, scaling=scaling) * signs == pytest.approx(terms, abs=1e-3)
+    assert index.term_vectors(spellings, scaling=scaling) * signs == pytest.approx(terms, abs=1e-3)
     assert index.compare(scaling=scaling) == pytest.approx(documents @ documents.T, abs=1e-3)
 
 
@@ -82,11 +83,20 @@ def test_texts_and_documents_compare_as_a_latent_search_does(sample):
     assert found[:, 0] == pytest.approx([hit.score for hit in hits], abs=1e-3)
 
 
-def test_spellings_have_the_terms_that_a_query_gives_them(sample):
-    spellings = ["braked", "engine", "ènginè", "whence", "xyzzy", "mars", "automobiles"]
-    with sample.collection() as collection:
-        expected = [term for _, term in look_up(collection, spellings).values()]
-        assert terms_of(collection, spellings).tolist() == expected
+def test_many_spellings_have_the_terms_that_a_query_gives_them(build, articles):
+    german = "Die Häuser und die Bäume, für die wir nicht mehr zuständig sind. " * 9
+    index = build([*articles[:20], lsi.Document("de", german)])
+    spellings = words(" ".join(each.text for each in articles) + " ènginè baume zustandig für die")
+    with index.collection() as collection:
+        found = look_up(collection, spellings)
+        assert terms_of(collection, spellings).tolist() == [found[s][1] for s in spellings]
+
+
+def test_batches_and_threads_change_no_vector(sample, articles, monkeypatch):
+    texts = [each.text for each in articles] + [articles[0].text * 9]
+    expected = np.concatenate([sample.transform(text) for text in texts])
+    monkeypatch.setattr("lsi.toolkit.folding._BATCH_CHARACTERS", 20_000)
+    assert sample.transform(texts) == pytest.approx(expected, abs=1e-5)
 
 
 def test_rows_follow_edits_and_new_words_get_vectors(build, articles):
