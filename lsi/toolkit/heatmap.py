@@ -12,6 +12,7 @@ from lsi.linalg.arrays import Array
 _MOST_NUMBERED, _MOST_NAMED = 15, 60
 # A picture has no more pixels than this, so larger matrices are averaged down to it.
 _MOST_CELLS = 1000
+_LABEL = 30
 
 
 def plot_cosines(
@@ -48,8 +49,10 @@ def plot_cosines(
 
 
 def _label(name: str) -> str:
-    """Paths differ at their ends, and texts at their beginnings."""
-    return caption(name[::-1])[::-1] if "/" in name and name[0] != '"' else caption(name)
+    """Shorten a path by its first folders, and a text by its end."""
+    while len(name) > _LABEL and "/" in name.removeprefix("…/") and name[0] != '"':
+        name = "…/" + name.removeprefix("…/").partition("/")[2]
+    return caption(name, _LABEL)
 
 
 def _averaged(matrix: Array) -> Array:

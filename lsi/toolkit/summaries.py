@@ -20,8 +20,8 @@ from lsi.toolkit.sentences import Span, sentences
 # A summary has a topic for each of its sentences, up to this many.
 _MOST_TOPICS = 64
 _SENTENCES_AT_ONCE = 8192
-# A sentence with fewer terms, such as "See Figure 2.", says little by itself.
-_FEWEST_TERMS = 7
+# A sentence with fewer terms than this, stop words aside, says little by itself.
+_FEWEST_TERMS = 6
 # Slides and lists have few whole sentences. Below this share of the text, fragments count too.
 _PROSE = 0.2
 
@@ -62,8 +62,9 @@ def summary(collection: Collection, id: str, n: int) -> Summary:
     number = number_of(snapshot, id)
     document = snapshot.document(number)
     spans, counts = _read(collection, document)
-    candidates = _candidates(document.text, spans, counts, n)
-    chosen = candidates[most_telling(_weighted(collection, counts.take_rows(candidates)), n)]
+    weighted = _weighted(collection, counts)
+    candidates = _candidates(document.text, spans, weighted.rows.sizes, n)
+    chosen = candidates[most_telling(weighted.take_rows(candidates), n)]
 
     origin = Whereabouts.of(snapshot, int(snapshot.documents.files[number]))
     passages = np.array(snapshot.documents.passages_of(number))
@@ -127,16 +128,18 @@ def _read(collection: Collection, document: Document) -> tuple[list[Span], Spars
     """Return the sentences, and a row of counts for each."""
     spans = sentences(document)
     texts = [document.text[start:stop] for start, stop, _ in spans] or [""]
-    return spans, Sparse.stack([counts for counts, _ in passage_counts(collection, texts)])
+    return spans, Sparse.stack(
+        [counts for counts, _ in passage_counts(collection, texts, Threads())]
+    )
 
 
-def _candidates(text: str, spans: list[Span], counts: Sparse, n: int) -> Array:
-    """List the first of each sentence. Fragments count only in a document with little prose."""
+def _candidates(text: str, spans: list[Span], terms: Array, n: int) -> Array:
+    """List the sentences worth choosing from, without repeats. `terms` counts each one's."""
     firsts: dict[str, int] = {}
     for place, (start, stop, _) in enumerate(spans):
         firsts.setdefault(" ".join(text[start:stop].split()), place)
     places = _mostly_prose(spans, list(firsts.values()))
-    full = places[counts.rows.sizes[places] >= _FEWEST_TERMS]
+    full = places[terms[places] >= _FEWEST_TERMS]
     return full if len(full) >= n else places
 
 

@@ -1,4 +1,5 @@
 import gc
+import gzip
 import os
 import sys
 import tempfile
@@ -139,3 +140,13 @@ def test_the_memory_goes_with_the_index():
     del index
     gc.collect()
     assert tables(second) == 0
+
+
+def test_a_file_of_the_first_format_is_saved_whole(project):
+    packed = (project / "tests/fixtures/format-1/int8.db.gz").read_bytes()
+    Path("old.db").write_bytes(gzip.decompress(packed))
+    with lsi.Index.open("old.db") as old:
+        old.save("copy.db")
+        with lsi.Index.open("copy.db") as copy:
+            assert (copy.check(), copy.ids()) == ([], old.ids())
+            assert copy.compare(texts=old.get(old.ids()[0]).text, others=old.ids()[0]) > 0.9
