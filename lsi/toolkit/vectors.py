@@ -37,7 +37,7 @@ def of_documents(selection: Selection, scaling: float) -> Array:
 
 
 def of_texts(collection: Collection, given: Passages, scaling: float, strict: bool) -> Array:
-    """Unless `strict`, a text that has no direction gets a row of zeros."""
+    """Unless `strict`, a text with no known word gets zeros, as one outside the space does."""
     check_scaling(scaling)
     texts, start = as_texts(given), 0
     vectors = np.empty((len(texts), len(collection.snapshot.space.singular_values)), np.float32)
@@ -45,8 +45,9 @@ def of_texts(collection: Collection, given: Passages, scaling: float, strict: bo
         # Words that are rare, or came after the fit, have no row of U. A query still places them.
         for place in np.flatnonzero(~block.any(axis=1)).tolist():
             text = texts[start + place]
-            block[place] = parse(collection, text, longest=np.inf).vector
-            if strict and not block[place].any():
+            query = parse(collection, text, longest=np.inf)
+            block[place] = query.vector
+            if strict and collection.snapshot.vocabulary.is_stop.all()[query.terms].all():
                 raise NotFoundError(
                     f"Text {start + place + 1:,} ({text[:40]!r}) has no word that the index knows, "
                     "stop words aside. Leave it out, or index texts that use its words."
@@ -63,13 +64,13 @@ def of_words(collection: Collection, given: Texts, scaling: float) -> Array:
     parts = [words_of(collection, entry) for entry in _as_stored(collection, entries)]
     spellings = [spelling for part in parts for spelling in part]
     terms = Ragged(terms_of(collection, spellings), offsets_of(np.array([*map(len, parts)], int)))
-    is_known = terms.values != UNKNOWN
+    is_stop = collection.snapshot.vocabulary.is_stop.all()
+    is_known = (terms.values != UNKNOWN) & ~is_stop[terms.values]
+    if lacking := [entries[place] for place in np.flatnonzero(~terms.sums(is_known, bool))]:
+        raise NotFoundError(_no_vector(collection, lacking))
     rows = np.zeros((len(spellings), len(collection.snapshot.space.singular_values)), np.float32)
     rows[is_known] = vectors_of(collection, terms.values[is_known], scaling)
-    vectors = unit(terms.sums(rows))
-    if lacking := [entries[place] for place in np.flatnonzero(~vectors.any(axis=1))]:
-        raise NotFoundError(_no_vector(collection, lacking))
-    return vectors
+    return unit(terms.sums(rows))
 
 
 def _as_stored(collection: Collection, entries: Iterable[str]) -> Iterator[str]:

@@ -149,4 +149,6 @@ def test_a_file_of_the_first_format_is_saved_whole(project):
         old.save("copy.db")
         with lsi.Index.open("copy.db") as copy:
             assert (copy.check(), copy.ids()) == ([], old.ids())
-            assert copy.compare(texts=old.get(old.ids()[0]).text, others=old.ids()[0]) > 0.9
+            texts = [old.get(id).text for id in old.ids()]
+            assert np.array_equal(copy.compare(texts=texts), old.compare(texts=texts))
+            assert np.array_equal(copy.vectors(), old.vectors())

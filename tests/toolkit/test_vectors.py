@@ -111,6 +111,12 @@ def test_rows_follow_edits_and_new_words_get_vectors(build, articles):
     assert index.vectors([]).shape == index.transform([]).shape == (0, index.info().dims)
 
 
+def test_known_words_outside_the_space_give_zeros_and_no_error(build):
+    index = build({"a": "fox hen", "b": "fox hen egg", "c": "zamboni"}, dims=1)
+    for found in index.vectors("c"), index.transform("zamboni"), index.term_vectors("zamboni"):
+        assert found.tolist() == [[0]]
+
+
 def test_tiles_make_up_the_whole_product():
     rows = normalize(np.random.default_rng(0).random((1100, 3), np.float32))
     for columns in rows, rows[:600].copy():
