@@ -55,9 +55,8 @@ class Rules(NamedTuple):
         """Whether a file, or a folder above it, is selected. For paths that no walk has reached."""
         ends = (found.start() for found in re.finditer(r"[/\\]", path))
         folders = (path[:end] for end in ends if end > self.prefix_length)
-        return any(decide([self], folder, True) for folder in folders) or decide(
-            [self], path, False
-        )
+        is_within = any(decide([self], folder, True) for folder in folders)
+        return is_within or decide([self], path, False)
 
 
 def _comparable(text: str) -> bytes:

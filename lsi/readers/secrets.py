@@ -79,7 +79,7 @@ _SECRET_SETTING = re.compile(
     rf"""|[:=][ \t]*+["']?({_TOKEN})|define\( ?["']\w*{_PASSWORD}["'], ?["']([^\s"']{{6,}})""",
     re.IGNORECASE | re.MULTILINE,
 )
-_STAND_IN = re.compile(
+_PLACEHOLDER = re.compile(
     r"[a-z]{1,16}|(?:[A-Z][a-z]{2,})+"  # a plain word, or a type
     r"|(?=.*[^\0-~])[^\W\d_]+|[^\W\d_]+:\*?"  # a translation, or a label
     r"|[a-z]+(?:[._][a-z]+)+|[A-Z]+(?:_[A-Z]+)+|[A-Za-z_.]+[(\[].*|.*,"  # code
@@ -122,7 +122,7 @@ def in_document(document: Document) -> str:
     for name, value in document.fields.items():
         if type(value) is str and len(value) > 3:
             # A table's column holds passwords however plain they are. Front matter may not.
-            if _is_password_column(name) and (document.row or not _STAND_IN.fullmatch(value)):
+            if _is_password_column(name) and (document.row or not _PLACEHOLDER.fullmatch(value)):
                 return "a password"
             if len(value) > 40 and _holds_key(value):
                 return KEY
@@ -154,7 +154,7 @@ def _sets_a_secret(name: str, text: str) -> bool:
     if len(settings) <= _SETTINGS_SHARE * len(lines):
         return False
     values = map("".join, _SECRET_SETTING.findall(text))
-    return not all(map(_STAND_IN.fullmatch, values))
+    return not all(map(_PLACEHOLDER.fullmatch, values))
 
 
 def _is_password_table(text: str) -> bool:

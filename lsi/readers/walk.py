@@ -130,9 +130,7 @@ def _holds_mail(folder: str, names: set[str]) -> bool:
             with os.scandir(path) as scan:
                 if any(is_in_maildir(entry.path) for entry in scan):
                     return True
-    return any(
-        name[0] == "." and os.path.isdir(os.path.join(folder, name, "cur")) for name in names
-    )
+    return any(os.path.isdir(os.path.join(folder, name, "cur")) for name in names if name[0] == ".")
 
 
 def _is_hidden_in_maildir(entry: os.DirEntry[str]) -> bool:

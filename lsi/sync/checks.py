@@ -75,7 +75,9 @@ def refuse_skips(catalog: Catalog) -> None:
         )
 
 
-def on_what_stays(plan: Plan, results: Sequence[Result], holders: Collection[int]) -> Iterator[str]:
+def notes_on_unread(
+    plan: Plan, results: Sequence[Result], holders: Collection[int]
+) -> Iterator[str]:
     away = {item.source.path: item.presence for item, file in plan.unseen if file.id in holders}
     for name, presence in sorted(away.items()):
         if presence is Presence.THERE:
@@ -92,12 +94,12 @@ def on_what_stays(plan: Plan, results: Sequence[Result], holders: Collection[int
             )
 
 
-def on_clashes(clashes: Clashes, example: str) -> Iterator[str]:
+def notes_on_clashes(clashes: Clashes, example: str) -> Iterator[str]:
     if clashes:
         yield f"{clashes.total():,} repeated ids were given a suffix, as in {example}~2."
 
 
-def on_idle_excludes(request: Request, catalog: Catalog, root: Root) -> Iterator[str]:
+def notes_on_excludes(request: Request, catalog: Catalog, root: Root) -> Iterator[str]:
     """A mistyped path would let in just what it was meant to keep out."""
     starts = [os.curdir, root.folder, *map(root.path, catalog.sources)]
     for pattern in map(os.fspath, request.reading.get("exclude", ())):

@@ -59,13 +59,13 @@ class Events(ExitStack):
         self.callback(self._observer.stop)
         # If the watches run out on a new folder, watchdog only logs it.
         log = logging.getLogger("watchdog.observers.inotify")
-        log.addFilter(self._hear)
-        self.callback(log.removeFilter, self._hear)
+        log.addFilter(self._catch_limit)
+        self.callback(log.removeFilter, self._catch_limit)
 
     def follow(self, sources: Collection[str]) -> None:
         """Watch these absolute paths. Call it now and then, to notice a drive that came or went."""
         if self._sources != frozenset(sources):
-            self._aim(frozenset(sources))
+            self._set_targets(frozenset(sources))
         alive = {emitter.watch for emitter in self._observer.emitters if emitter.is_alive()}
         for target, served in self._targets.items():
             is_dead = target in self._watches and self._watches[target] not in alive
@@ -82,13 +82,13 @@ class Events(ExitStack):
             if self._paths or self._changed.wait(timeout):
                 start = time.monotonic()
                 while self._changed.wait(_QUIET_SECONDS):
-                    patience = _FLOOD_SECONDS if len(self._paths) > _FLOOD else _BATCH_SECONDS
-                    if time.monotonic() - start > patience:
+                    longest = _FLOOD_SECONDS if len(self._paths) > _FLOOD else _BATCH_SECONDS
+                    if time.monotonic() - start > longest:
                         break
             paths, self._paths = self._paths, set()
         return paths
 
-    def _aim(self, sources: frozenset[str]) -> None:
+    def _set_targets(self, sources: frozenset[str]) -> None:
         """A file is watched through its folder, since saving may put another in its place."""
         self._sources, self._targets, self._rule_files = sources, {}, {}
         for source in sources:
@@ -111,17 +111,15 @@ class Events(ExitStack):
         if target in self._watches:
             self._observer.unschedule(self._watches.pop(target))
         if os.path.isdir(real := os.path.realpath(target.folder)):
+            handler = _Handler(self, target, real)
             try:
                 self._watches[target] = self._observer.schedule(
-                    _Handler(self, target, real),
-                    real,
-                    recursive=target.is_recursive,
-                    event_filter=_KINDS,
+                    handler, real, recursive=target.is_recursive, event_filter=_KINDS
                 )
             except OSError as error:
                 self.limit = error.strerror or str(error)
 
-    def _hear(self, record: logging.LogRecord) -> bool:
+    def _catch_limit(self, record: logging.LogRecord) -> bool:
         for argument in record.args or ():
             if isinstance(argument, OSError):
                 self.limit = argument.strerror or str(argument)

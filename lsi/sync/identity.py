@@ -24,9 +24,10 @@ def _content(document: Document) -> int:
 
 
 class Identities:
-    """Files that are `pending` are yet to be read, and keep their ids until then. Those that
-    were read, or are `lost` from the catalog, are `released`: their documents go unless they arrive
-    again.
+    """Gives each arriving document its id, and compares it with the one that is stored.
+
+    A `pending` file is yet to be read, and keeps its ids until then. One that was read, or is
+    `lost` from the catalog, is `released`: its stored documents go unless they arrive again.
     """
 
     def __init__(

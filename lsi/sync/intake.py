@@ -14,6 +14,7 @@ from lsi.document import Cause, Document, Skipped
 from lsi.parallel.threads import Processors
 from lsi.progress import Progress
 from lsi.readers import File, Note, ReadOptions, Recogniser
+from lsi.readers.source import Item
 from lsi.store.catalog import NO_FILE, NO_SOURCE, Catalog, KnownFile
 from lsi.store.extracts import Extracts
 from lsi.store.roots import file_id
@@ -22,7 +23,6 @@ from lsi.sync.plan import Result, Task
 from lsi.sync.removals import Removed, fingerprint
 from lsi.sync.requests import STANDARD_INPUT
 
-Item = Document | Skipped | Note
 Reading = tuple[Task, Iterable[Item]]
 
 _MOST_ROUTINE_NOTES = 5
@@ -33,8 +33,8 @@ def read_tasks(
 ) -> Iterator[Reading]:
     """Read files, but not those that an interrupted run has already extracted."""
     for (options, named), alike in groupby(tasks, lambda task: (task.options, task.is_source)):
-        group, manner = list(alike), [astuple(options), named, readers.VERSION]
-        keys = {t.file: json.dumps([t.file, *manner]) for t in group if readers.is_slow(t.file)}
+        group, context = list(alike), [astuple(options), named, readers.VERSION]
+        keys = {t.file: json.dumps([t.file, *context]) for t in group if readers.is_slow(t.file)}
         ready = {file for file, key in keys.items() if extracts.has(key)}
         unread = [task.file for task in group if task.file not in ready]
         results = readers.read_files(
@@ -49,7 +49,7 @@ def read_tasks(
                 yield task, next(results)[1]
 
 
-def read_loose(
+def read_without_file(
     options: ReadOptions, has_input: bool, objects: Any, may_spill: bool
 ) -> Iterator[Reading]:
     """Read standard input and a program's objects, which have no file."""
@@ -69,7 +69,7 @@ class _Arrival(NamedTuple):
 
 
 class Intake:
-    """Sifts what is read. `results` grows by one for each file."""
+    """Passes on the new and changed documents. `results` grows by one for each file."""
 
     def __init__(
         self, before: Catalog, ids: Identities, removed: Removed, progress: Progress
@@ -85,7 +85,7 @@ class Intake:
         for task, items in readings:
             if self._removed.need_upgrade(task):
                 self._upgrade(task, items := list(items))
-            yield from self._sift(task, items)
+            yield from self._filter(task, items)
             self._progress.advance()
         for arrival in self._waiting:
             if self._admit(arrival):
@@ -102,9 +102,9 @@ class Intake:
                 "removed under earlier ids. To index them, name the file."
             )
 
-    def _sift(self, task: Task, items: Iterable[Item]) -> Iterator[tuple[Document, int]]:
+    def _filter(self, task: Task, items: Iterable[Item]) -> Iterator[tuple[Document, int]]:
         ids, file, path = self._ids, task.entry.id, file_id(task.entry.path)
-        is_plain = not (ids.has_stored or self._removed.concern(task))
+        is_plain = not (ids.has_stored or self._removed.may_match(task))
         found, skips, seen = 0, [], set()
         for item in items:
             if isinstance(item, Document):
@@ -139,11 +139,8 @@ class Intake:
         document, file = arrival.document, arrival.task.entry.id
         wanted = document.id
         document.id = self._ids.claim(wanted, file)
-        if (
-            file != NO_FILE
-            and self._removed.concern(arrival.task)
-            and self._is_removed(arrival, wanted)
-        ):
+        may_be_removed = file != NO_FILE and self._removed.may_match(arrival.task)
+        if may_be_removed and self._is_removed(arrival, wanted):
             return False
         return self._ids.is_new(document, file)
 
@@ -157,9 +154,7 @@ class Intake:
         if not any(match):
             return False
         # A record that only shares its id or its text with a removed one stays if it was stored.
-        copy = next(
-            (key for key in ((task.entry.id, text), (None, text)) if self._stored_copies[key]), None
-        )
+        copy = next(filter(self._stored_copies.get, [(task.entry.id, text), (None, text)]), None)
         if match.is_certain or not copy:
             self._removed.renew(task, match, own_id, text)
             return True

@@ -1,4 +1,4 @@
-"""How what the user removed is known when it comes again."""
+"""Tombstones: recognising what the user removed when a source offers it again."""
 
 import re
 from collections.abc import Callable, Collection, Sequence
@@ -49,7 +49,7 @@ class Removed:
         self._renamed: set[Task] = set()
         self._met: set[tuple[int, str]] = set()
 
-    def concern(self, task: Task) -> bool:
+    def may_match(self, task: Task) -> bool:
         """Whether any document of a file can match."""
         has_orphans = bool(self._orphan_ids or (self._orphan_texts and not task.former))
         if has_orphans and task.entry.path not in self._named:

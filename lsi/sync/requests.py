@@ -5,16 +5,14 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from itertools import chain, islice
-from typing import TYPE_CHECKING, Any, TypedDict
+from typing import Any, TypedDict
 
 from lsi.errors import UsageError
 from lsi.options import EncoderChoice
+from lsi.progress import Progress
 from lsi.readers import ReadOptions
 from lsi.settings import Settings
 from lsi.text.words import is_token_list
-
-if TYPE_CHECKING:
-    from lsi.progress import Progress
 
 STANDARD_INPUT = "-"
 _LIKE_A_PATH = re.compile(r"[^\s:]*[/\\]\S*|\S+\.[A-Za-z]\w{0,7}|-")
@@ -51,7 +49,7 @@ class BuildOptions(TypedDict, total=False):
     memory: int | str | None
     cluster: Any
     encoder: EncoderChoice | None
-    progress: "Progress | None"
+    progress: Progress | None
 
 
 @dataclass(frozen=True)

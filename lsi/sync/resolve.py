@@ -31,9 +31,8 @@ def resolve(old: Snapshot | None, before: Catalog, root: Root, request: Request)
     # Naming a file or a folder takes back what was removed of it.
     places = {digest(name): name for name in named} if catalog.removed or kept_out else {}
     lifted = {removal for removal in catalog.removed | kept_out if removal.place in places}
-    removed = (catalog.removed | kept_out) - lifted | set(
-        _carried_over(before, root, dropped, named)
-    )
+    carried = frozenset(_carried_over(before, root, dropped, named))
+    removed = (catalog.removed | kept_out) - lifted | carried
     forced = named if request.remove_sources else [places[removal.place] for removal in lifted]
 
     first_id = max((source.id for source in before.sources.values()), default=0) + 1
@@ -60,9 +59,8 @@ def _carried_over(
         for source in set(old).intersection(root.lineage(name))
     }
     for removal in before.removed:
-        yield from (
-            removal._replace(place=successor) for successor in successors.get(removal.place, ())
-        )
+        for successor in successors.get(removal.place, ()):
+            yield removal._replace(place=successor)
 
 
 def _remove(

@@ -49,9 +49,8 @@ def _listing(
         # SQLite's journal and our own side files all start with the index's name and a dash.
         if path in stops or found.startswith(f"{index}-"):
             return True
-        return not (is_whole or scope.reaches(root.name(path))) or decide(
-            inherited, path, is_folder
-        )
+        is_in_scope = is_whole or scope.reaches(root.name(path))
+        return not is_in_scope or decide(inherited, path, is_folder)
 
     walked: Iterable[File | Skipped] = ()
     if os.path.exists(top) and real != index:

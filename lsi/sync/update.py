@@ -27,7 +27,7 @@ from lsi.store.roots import Root
 from lsi.store.snapshot import Snapshot
 from lsi.sync import checks
 from lsi.sync.identity import Identities
-from lsi.sync.intake import Intake, read_loose, read_tasks
+from lsi.sync.intake import Intake, read_tasks, read_without_file
 from lsi.sync.plan import plan, settle
 from lsi.sync.removals import Removed
 from lsi.sync.requests import STANDARD_INPUT, Request
@@ -130,10 +130,10 @@ def _sync(
         progress.phase("Reading", len(planned.tasks) if len(planned.tasks) > 1 else None)
         has_input = STANDARD_INPUT in request.paths
         options, may_spill = ReadOptions(**request.reading), not isinstance(index, Memory)
-        loose = read_loose(options, has_input, request.objects, may_spill)
+        others = read_without_file(options, has_input, request.objects, may_spill)
         recogniser = Recogniser(recognised, progress, processors.count)
         files = read_tasks(planned.tasks, extracts, processors, recogniser)
-        yield from intake.documents(chain(files, loose))
+        yield from intake.documents(chain(files, others))
 
     @cache
     def outcome() -> Outcome:
@@ -147,9 +147,9 @@ def _sync(
         if request.strict:
             checks.refuse_skips(catalog)
         for note in chain(
-            checks.on_what_stays(planned, intake.results, holders),
-            checks.on_clashes(ids.clashes, ids.first_clash),
-            checks.on_idle_excludes(request, catalog, root),
+            checks.notes_on_unread(planned, intake.results, holders),
+            checks.notes_on_clashes(ids.clashes, ids.first_clash),
+            checks.notes_on_excludes(request, catalog, root),
         ):
             progress.note(note)
         place = root.stored(index) if root.sure or not old else old.meta["root"]

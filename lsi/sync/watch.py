@@ -36,7 +36,7 @@ def watch(
     stop: Event,
 ) -> None:
     """The writer's lock is held only during a refresh. A failure is noted, and tried again."""
-    progress = _Unrepeated(progress)
+    progress = _WithoutRepeats(progress)
     with closing(Reader(locate(index))) as reader, Events(index) as events:
         state, sources = _file_state(index), _sources(reader)
         if not sources:
@@ -102,10 +102,10 @@ def _file_state(path: str) -> tuple[int, ...]:
     return ()
 
 
-class _Unrepeated(Progress):
+class _WithoutRepeats(Progress):
     def __init__(self, inner: Progress) -> None:
         self._inner = inner
-        self._said = TTLCache[str, None](1000, _NOTE_SECONDS)
+        self._noted = TTLCache[str, None](1000, _NOTE_SECONDS)
 
     def phase(self, name: str, total: int | None = None) -> None:
         self._inner.phase(name, total)
@@ -117,6 +117,6 @@ class _Unrepeated(Progress):
         self._inner.detail(name, done, total)
 
     def note(self, text: str) -> None:
-        if text not in self._said:
+        if text not in self._noted:
             self._inner.note(text)
-        self._said[text] = None
+        self._noted[text] = None

@@ -19,7 +19,7 @@ from pptx.enum.shapes import PROG_ID
 
 from lsi.readers import File, is_slow
 from lsi.readers.formats.office import rtf
-from lsi.readers.formats.office.draft import Draft
+from lsi.readers.formats.office.outline import OfficeOutline
 
 FIXTURES = Path(__file__).parents[1] / "fixtures" / "office"
 RELATIONS = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
@@ -45,8 +45,8 @@ def word_file(markup, *parts):
 
 
 def rtf_text(markup):
-    rtf.add_content(markup.encode("latin-1"), draft := Draft())
-    return draft.text
+    rtf.add_content(markup.encode("latin-1"), outline := OfficeOutline())
+    return outline.text
 
 
 @pytest.mark.parametrize("name", REPORTS)

@@ -32,4 +32,5 @@ def read(source: Source) -> Iterator[Item]:
             add_content(parse(source.decode(data, declared_charset(data) or "utf-8")), outline)
         else:
             yield source.bad_part(chapter, "missing from the book")
-    yield outline.document(*properties(book))
+    title, author = properties(book)
+    yield outline.document(title, {"author": author})

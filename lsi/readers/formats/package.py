@@ -62,6 +62,11 @@ class Package:
         """The parts of one kind that an Office part refers to, by the id of the reference."""
         return {id: found.part for id, found in self.relations(name).items() if found.kind == kind}
 
+    @property
+    def is_encrypted(self) -> bool:
+        """Whether an OpenDocument file has a password. An Office file with one is no package."""
+        return self.optional_xml("META-INF/manifest.xml").find(".//encryption-data") is not None
+
     def main_part(self) -> str:
         for name in self.related("", "officeDocument").values():
             return name
@@ -101,6 +106,6 @@ def outermost(element: Element, *tags: str) -> Iterator[Element]:
             yield from outermost(child, *tags)
 
 
-def properties(metadata: Element) -> tuple[str, dict[str, str]]:
-    """The title and the fields in Dublin Core metadata."""
-    return metadata.findtext(".//title", ""), {"author": metadata.findtext(".//creator", "")}
+def properties(metadata: Element) -> tuple[str, str]:
+    """The title and the author in Dublin Core metadata."""
+    return metadata.findtext(".//title", ""), metadata.findtext(".//creator", "")

@@ -8,6 +8,7 @@ from xxhash import xxh3_128_hexdigest
 
 from lsi.readers import limits, registry
 from lsi.readers.formats.outline import Outline
+from lsi.readers.ocr import OCR_FAILED
 from lsi.readers.source import Empty, Item, LeftOut, Scans, Source, Unreadable
 
 # A picture that is smaller than this on a side is an icon or a rule.
@@ -16,7 +17,7 @@ LEAST_PIXELS = 24
 MOST_ZOOM = 2
 # Pillow would also hand other formats to outside programs.
 _FORMATS = ("PNG", "JPEG", "TIFF", "GIF", "BMP", "WEBP", "AVIF")
-_NO_TEXT, _FAILED = "a picture with no text", "damaged, or too much for OCR"
+_NO_TEXT = "a picture with no text"
 
 
 def read(source: Source) -> Iterator[Item | Scans]:
@@ -38,10 +39,10 @@ def read(source: Source) -> Iterator[Item | Scans]:
         outline.paragraph(source.recognised[key] or "")
     failed = [str(page + 1) for key, page in pages.items() if source.recognised[key] is None]
     if not outline.text:
-        raise Unreadable(_FAILED) if failed else Empty(_NO_TEXT)
+        raise Unreadable(OCR_FAILED) if failed else Empty(_NO_TEXT)
     yield outline.document()
     if failed:
-        yield source.bad_part(f"page {', '.join(failed)}", _FAILED)
+        yield source.bad_part(f"page {', '.join(failed)}", OCR_FAILED)
 
 
 def render(source: Source, page: int) -> tuple[str, Image.Image]:

@@ -34,7 +34,8 @@ class Workbook:
         try:
             self._book = CalamineWorkbook.from_filelike(io.BytesIO(data))
         except Exception as error:
-            if isinstance(error, PasswordError) or _ENCRYPTED in data or self._is_locked_ods():
+            is_locked = isinstance(error, PasswordError) or _ENCRYPTED in data
+            if is_locked or (self._package and self._package.is_encrypted):
                 raise Unreadable("locked with a password") from None
             raise
         sheets = self._book.sheets_metadata
@@ -75,12 +76,6 @@ class Workbook:
                 for paragraph in package.optional_xml(file).iter("p"):
                     found[name][0].append("".join(paragraph.itertext()))
         return found
-
-    def _is_locked_ods(self) -> bool:
-        if self._package is None:
-            return False
-        manifest = self._package.optional_xml("META-INF/manifest.xml")
-        return manifest.find(".//encryption-data") is not None
 
 
 def read(source: Source) -> Iterator[Item]:

@@ -16,7 +16,7 @@ from lsi.readers import limits
 from lsi.readers.decode import to_text
 from lsi.readers.formats.mail import message
 from lsi.readers.formats.office import rtf
-from lsi.readers.formats.office.draft import Draft, code_page
+from lsi.readers.formats.office.outline import OfficeOutline, code_page
 from lsi.readers.formats.outline import one_line
 from lsi.readers.source import Item, Member, Source, too_deep
 
@@ -101,8 +101,8 @@ def _body(stored: _Properties) -> Message:
     if data := stored.data(HTML_BODY):
         markup = to_text(data, code_page(stored.numbers.get(HTML_CODE_PAGE, 0)))
     if not (text.strip() or markup) and (packed := stored.data(RTF_BODY)):
-        rtf.add_content(decompress(packed), draft := Draft())
-        text = draft.text
+        rtf.add_content(decompress(packed), outline := OfficeOutline())
+        text = outline.text
     body = _part("multipart/alternative")
     body.attach(_part("text/plain; charset=utf-8", text.encode()))
     body.attach(_part("text/html; charset=utf-8", markup.encode()))

@@ -17,7 +17,7 @@ from olefile import MAGIC, OleFileIO
 from lsi.readers import limits
 from lsi.readers.decode import to_text
 from lsi.readers.formats.office import doc, docx, embedded, opendocument, ppt, pptx, rtf
-from lsi.readers.formats.office.draft import Draft
+from lsi.readers.formats.office.outline import OfficeOutline
 from lsi.readers.formats.package import Package, outermost, parse_xml, properties
 from lsi.readers.registry import suffix_of
 from lsi.readers.source import Item, Member, Source, Unreadable, too_deep
@@ -30,91 +30,91 @@ _WEB_ARCHIVE = re.compile(rb"^MIME-Version:", re.IGNORECASE | re.MULTILINE)
 
 
 def read(source: Source) -> Iterator[Item | Member]:
-    draft = Draft()
-    add_content(source.data(), draft, may_be_text=suffix_of(source.path) in ("doc", "rtf"))
-    members = list(_embedded(draft))
-    if draft.unread and not (draft.text or members):
-        raise Unreadable("; ".join(map(": ".join, draft.unread.items())))
-    if draft.text or not members:
-        yield draft.document(draft.title, {"author": draft.author})
+    outline = OfficeOutline()
+    add_content(source.data(), outline, may_be_text=suffix_of(source.path) in ("doc", "rtf"))
+    members = list(_embedded(outline))
+    if outline.unread and not (outline.text or members):
+        raise Unreadable("; ".join(map(": ".join, outline.unread.items())))
+    if outline.text or not members:
+        yield outline.document(outline.title, {"author": outline.author})
     yield from members
-    yield from starmap(source.bad_part, draft.unread.items())
+    yield from starmap(source.bad_part, outline.unread.items())
 
 
-def add_content(data: bytes, draft: Draft, may_be_text: bool = True, depth: int = 0) -> None:
+def add_content(
+    data: bytes, outline: OfficeOutline, may_be_text: bool = True, depth: int = 0
+) -> None:
     if depth > limits.NESTING:
         raise too_deep()
     if data.startswith(_ZIP):
-        _add_package(Package(data), draft, depth)
+        _add_package(Package(data), outline, depth)
     elif data.startswith(MAGIC):
-        _add_compound_file(data, draft)
+        _add_compound_file(data, outline)
     elif _RTF.match(data):
-        rtf.add_content(data, draft)
+        rtf.add_content(data, outline)
     elif _FLAT_OPENDOCUMENT.match(data):
-        opendocument.add_content(parse_xml(data), draft)
+        opendocument.add_content(parse_xml(data), outline)
     elif not may_be_text:
         raise Unreadable("damaged, or not what its name says")
     elif _WORD_XML.match(data):
         for paragraph in outermost(parse_xml(data), "p"):
             runs = (e for run in paragraph.iter("r") for e in run if e.tag in ("t", "tab", "br"))
-            draft.block("".join(e.text or " " for e in runs))
+            outline.block("".join(e.text or " " for e in runs))
     elif _WEB_ARCHIVE.search(data[:1024]):
         for part in email.message_from_bytes(data, policy=default).walk():
             if part.get_content_type() in ("text/html", "text/plain"):
-                _add_text(part.get_content(), draft)
+                _add_text(part.get_content(), outline)
     else:
-        _add_text(to_text(data), draft)
+        _add_text(to_text(data), outline)
 
 
-def _embedded(draft: Draft) -> Iterator[Member]:
-    for name, data in draft.embedded.items():
-        with draft.part(name):
+def _embedded(outline: OfficeOutline) -> Iterator[Member]:
+    for name, data in outline.embedded.items():
+        with outline.part(name):
             yield from starmap(Member.of, embedded.files_in(name, data))
 
 
-def _add_package(package: Package, draft: Draft, depth: int) -> None:
+def _add_package(package: Package, outline: OfficeOutline, depth: int) -> None:
     if "content.xml" in package:
-        opendocument.add_package(package, draft)
+        opendocument.add_package(package, outline)
         return
     if package.related(package.main_part(), "slide"):
-        pptx.add_content(package, draft)
+        pptx.add_content(package, outline)
     else:
-        docx.add_content(package, draft, partial(add_content, draft=draft, depth=depth + 1))
-    with draft.part("the properties"):
-        draft.title, fields = properties(package.optional_xml("docProps/core.xml"))
-        draft.author = fields["author"]
+        docx.add_content(package, outline, partial(add_content, outline=outline, depth=depth + 1))
+    with outline.part("the properties"):
+        outline.title, outline.author = properties(package.optional_xml("docProps/core.xml"))
 
 
-def _add_compound_file(data: bytes, draft: Draft) -> None:
+def _add_compound_file(data: bytes, outline: OfficeOutline) -> None:
     with OleFileIO(io.BytesIO(data)) as file:
         if file.exists("WordDocument"):
-            doc.add_content(data, draft)
-            _add_object_pool(file, draft)
+            doc.add_content(data, outline)
+            _add_object_pool(file, outline)
         elif file.exists(ppt.STREAM):
-            ppt.add_content(file, draft)
+            ppt.add_content(file, outline)
         elif file.exists("EncryptedPackage"):
             raise Unreadable("locked with a password")
         else:
             raise Unreadable("neither a Word document nor a PowerPoint presentation")
 
 
-def _add_object_pool(file: OleFileIO, draft: Draft) -> None:
+def _add_object_pool(file: OleFileIO, outline: OfficeOutline) -> None:
     """Word keeps each object in a folder of its own file, where it is no file in itself."""
-    folders = [
-        path for path in file.listdir(streams=False, storages=True) if path[:-1] == ["ObjectPool"]
-    ]
+    storages = file.listdir(streams=False, storages=True)
+    folders = [path for path in storages if path[:-1] == ["ObjectPool"]]
     for number, path in enumerate(folders, 1):
         folder = "/".join([*path, ""])
         for name, data in embedded.wrapped(file, folder, f"object{number}"):
-            draft.embed(data, name)
+            outline.embed(data, name)
         if any(file.exists(folder + stream) for stream in embedded.KINDS):
-            draft.unread[f"object {number}"] = "an embedded document: save the file as DOCX"
+            outline.unread[f"object {number}"] = "an embedded document: save the file as DOCX"
 
 
-def _add_text(text: str, draft: Draft) -> None:
+def _add_text(text: str, outline: OfficeOutline) -> None:
     from lsi.readers.formats import html
 
     if text.lstrip().startswith("<"):
-        html.add_content(html.parse(text), draft)
+        html.add_content(html.parse(text), outline)
     else:
-        draft.paragraph("\n".join(text.splitlines()))
+        outline.paragraph("\n".join(text.splitlines()))

@@ -5,31 +5,31 @@ from typing import Any
 
 import office_oxide
 
-from lsi.readers.formats.office.draft import Draft, superscript
+from lsi.readers.formats.office.outline import OfficeOutline, superscript
 from lsi.readers.source import Unreadable
 
 _NOTES = ("footnote", "endnote")
 
 
-def add_content(data: bytes, draft: Draft) -> None:
+def add_content(data: bytes, outline: OfficeOutline) -> None:
     try:
         tree = office_oxide.Document.from_bytes(data, "doc").to_ir()
     except office_oxide.OfficeOxideError as error:
         if "encrypted" in str(error).lower():
             raise Unreadable("locked with a password") from None
         raise
-    draft.title, draft.author = (tree["metadata"].get(key) or "" for key in ("title", "author"))
+    outline.title, outline.author = (tree["metadata"].get(key) or "" for key in ("title", "author"))
     for section in tree["sections"]:
         for element in section.get("elements", ()):
             if element["type"] in _NOTES:
-                draft.page(0)  # Notes and comments come last, and are under no heading.
+                outline.page(0)  # Notes and comments come last, and are under no heading.
             for text, level in _blocks(element):
-                draft.block(text, level)
-    draft.page(0)
+                outline.block(text, level=level)
+    outline.page(0)
     for section in tree["sections"]:
         margins = [value for key, value in section.items() if key.endswith(("header", "footer"))]
         for text, _ in _blocks(margins):
-            draft.margin(text)
+            outline.margin(text)
 
 
 def _blocks(node: Any) -> Iterator[tuple[str, int]]:

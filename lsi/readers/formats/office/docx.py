@@ -4,8 +4,8 @@ import re
 from collections.abc import Callable
 from xml.etree.ElementTree import Element
 
-from lsi.readers.formats.office.draft import Draft
 from lsi.readers.formats.office.ooxml import Notes, Part, is_superscript
+from lsi.readers.formats.office.outline import OfficeOutline
 from lsi.readers.formats.package import Package, attribute, outermost
 
 # Word stores these names in English, whatever language it shows them in.
@@ -14,43 +14,42 @@ _HEADING_STYLE = re.compile(r"title|heading ?([1-9])", re.IGNORECASE)
 _BODY_LEVEL = 9
 
 
-def add_content(package: Package, draft: Draft, add_chunk: Callable[[bytes], None]) -> None:
+def add_content(
+    package: Package, outline: OfficeOutline, add_chunk: Callable[[bytes], None]
+) -> None:
     """`add_chunk` reads a file of another format that Word shows as part of the document."""
     main = package.main_part()
     styles: dict[str, Element] = {}
     for name in package.related(main, "styles").values():
-        with draft.part(name):
+        with outline.part(name):
             styles = {attribute(s, "styleId"): s for s in package.xml(name).iterfind("style")}
     raised = {id for id, style in styles.items() if any(map(is_superscript, style.findall("rPr")))}
 
     notes: Notes = {}
     for kind in ("comment", "footnote", "endnote"):
         for name in package.related(main, f"{kind}s").values():
-            with draft.part(name):
-                part = Part(package, name, draft, notes, raised)
+            with outline.part(name):
+                part = Part(package, name, outline, notes, raised)
                 for note in part.root:
                     notes[f"{kind}Reference", attribute(note, "id")] = part.lines(note)
 
-    body = Part(package, main, draft, notes, raised)
+    body = Part(package, main, outline, notes, raised)
     for block in outermost(body.root, "p", "altChunk"):
         if block.tag == "p":
-            text, *asides = body.texts(block)
-            draft.block(text, _level(block, styles))
-            for aside in asides:
-                draft.block(aside)
+            outline.block(*body.texts(block), level=_level(block, styles))
         else:
-            with draft.part("an imported file"):
+            with outline.part("an imported file"):
                 add_chunk(package.read(body.target(block)))
 
-    draft.page(0)  # What follows is under no heading.
+    outline.page(0)  # What follows is under no heading.
     for lines in notes.values():
-        draft.block("\n".join(lines))
+        outline.block("\n".join(lines))
     for kind in ("header", "footer"):
         for name in package.related(main, kind).values():
-            with draft.part(name):
-                part = Part(package, name, draft, notes, raised)
+            with outline.part(name):
+                part = Part(package, name, outline, notes, raised)
                 for line in part.lines(part.root):
-                    draft.margin(line)
+                    outline.margin(line)
 
 
 def _level(paragraph: Element, styles: dict[str, Element]) -> int:

@@ -4,26 +4,16 @@ The format is Office Open XML, ECMA-376.
 """
 
 import posixpath
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator
 from xml.etree.ElementTree import Element
 
-from lsi.readers.formats.office.draft import Draft, ruby_field, superscript
+from lsi.readers.formats.office.outline import OfficeOutline, ruby_field, superscript
 from lsi.readers.formats.package import Package, attribute, outermost
 
 _MARKS = {"tab": " ", "ptab": " ", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
-# Formatting, tracked deletions and a text box's copy for old programs.
-_UNSEEN = {
-    "pPr",
-    "rPr",
-    "sdtPr",
-    "spPr",
-    "nvSpPr",
-    "bodyPr",
-    "lstStyle",
-    "del",
-    "moveFrom",
-    "Fallback",
-}
+_FORMATTING = {"pPr", "rPr", "sdtPr", "spPr", "nvSpPr", "bodyPr", "lstStyle"}
+# Besides those: tracked deletions, and a text box's copy for old programs.
+_UNSEEN = _FORMATTING | {"del", "moveFrom", "Fallback"}
 _NOTE_REFERENCES = {"footnoteReference", "endnoteReference", "commentReference"}
 _FORMULA_PARTS = {"oMath", "num", "den", "sub", "sup", "deg", "fName", "lim", "e"}
 # Symbol fonts keep their pictures in Unicode's private use area, which starts here.
@@ -40,12 +30,12 @@ class Part:
         self,
         package: Package,
         name: str,
-        draft: Draft,
+        outline: OfficeOutline,
         notes: Notes | None = None,
         raised_styles: Collection[str] = (),
     ) -> None:
         self.root = package.xml(name)
-        self._package, self._name, self._draft = package, name, draft
+        self._package, self._name, self._outline = package, name, outline
         self._notes = {} if notes is None else notes
         self._raised_styles = raised_styles
         self._asides: list[str] = []
@@ -108,7 +98,7 @@ class Part:
             case "textpath":  # WordArt and watermarks.
                 self._asides.append(element.get("string", ""))
             case "chart" | "relIds" | "OLEObject" | "oleObj":
-                with self._draft.part(f"an object in {self._name}"):
+                with self._outline.part(f"an object in {self._name}"):
                     self._add_object(element)
             case _:
                 return self._inline(element)
@@ -119,13 +109,13 @@ class Part:
         if element.tag in ("chart", "relIds"):
             lines = []
             for source in (name, *self._package.related(name, "chartUserShapes").values()):
-                part = Part(self._package, source, self._draft)
+                part = Part(self._package, source, self._outline)
                 for paragraph in outermost(part.root, "p"):
                     lines += part.lines(paragraph)
                 lines += dict.fromkeys(_chart_labels(part.root))
             self._asides.append("\n".join(lines))
         elif name in self._package:  # Otherwise the object is a link to another file.
-            self._draft.embed(self._package.read(name), posixpath.basename(name))
+            self._outline.embed(self._package.read(name), posixpath.basename(name))
 
     def _is_raised(self, properties: Element | None) -> bool:
         return properties is not None and (
@@ -144,14 +134,9 @@ def is_superscript(properties: Element) -> bool:
 
 def _chart_labels(chart: Element) -> Iterator[str]:
     """The names of series and categories, and the values if they are printed."""
-    shows_values = any(_is_on(flag.attrib) for flag in chart.iter("showVal"))
+    shows_values = any(flag.get("val", "1") in ("1", "true") for flag in chart.iter("showVal"))
     for data in outermost(chart, "tx", "cat", "xVal", "strDim", *["val"] * shows_values):
         # Dates are stored as counts of days, which nobody sees.
         if "yy" not in data.findtext(".//formatCode", ""):
-            yield from (
-                e.text for e in data.iter() if e.tag in ("v", "pt") and not len(e) and e.text
-            )
-
-
-def _is_on(attributes: Mapping[str, str]) -> bool:
-    return attributes.get("val", "1") in ("1", "true")
+            values = (e for e in data.iter() if e.tag in ("v", "pt") and not len(e))
+            yield from (value.text for value in values if value.text)

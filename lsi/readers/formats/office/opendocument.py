@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from xml.etree.ElementTree import Element
 
-from lsi.readers.formats.office.draft import Draft, superscript
+from lsi.readers.formats.office.outline import OfficeOutline, superscript
 from lsi.readers.formats.package import (
     Package,
     attribute,
@@ -24,50 +24,50 @@ _MARGINS = {"header", "footer", "date-time", "page-number"}
 _WHITE_SPACE = re.compile(r"[ \t\r\n]+")
 
 
-def add_package(package: Package, draft: Draft) -> None:
-    if package.optional_xml("META-INF/manifest.xml").find(".//encryption-data") is not None:
+def add_package(package: Package, outline: OfficeOutline) -> None:
+    if package.is_encrypted:
         raise Unreadable("locked with a password")
     document = package.xml("content.xml")
     for embedded in document.iter("object-ole"):
-        with draft.part(name := resolve("", attribute(embedded, "href"))):
-            draft.embed(package.read(name), name)
-    with draft.part("meta.xml"):
+        with outline.part(name := resolve("", attribute(embedded, "href"))):
+            outline.embed(package.read(name), name)
+    with outline.part("meta.xml"):
         document.extend(package.optional_xml("meta.xml"))
-    with draft.part("styles.xml"):
+    with outline.part("styles.xml"):
         styles = package.read("styles.xml") if "styles.xml" in package else b""
         # They take longer to parse than most texts, and matter only for margins and superscripts.
         if b"<text:p" in styles or b"text-position" in styles:
             document.extend(parse_xml(styles))
-    add_content(document, draft, package)
+    add_content(document, outline, package)
 
 
-def add_content(document: Element, draft: Draft, package: Package | None = None) -> None:
+def add_content(document: Element, outline: OfficeOutline, package: Package | None = None) -> None:
     for metadata in document.iterfind("meta"):
-        draft.title, fields = properties(metadata)
-        draft.author = fields["author"] or metadata.findtext("initial-creator", "")
-    reader = _Reader(document, draft, package)
+        outline.title, author = properties(metadata)
+        outline.author = author or metadata.findtext("initial-creator", "")
+    reader = _Reader(document, outline, package)
     masters = {attribute(m, "name"): m for m in document.iterfind("master-styles/master-page")}
     if slides := document.findall("body/*/page"):
         declared = {attribute(e, "name"): e.text or "" for e in document.iterfind("body/*/*")}
         for number, slide in enumerate(slides, 1):
-            draft.page(number)
+            outline.page(number)
             reader.add_slide(slide)
             for page in (slide, *slide.iterfind("notes")):
                 for margin in ("header", "footer", "date-time"):
                     if name := attribute(page, f"use-{margin}-name"):
-                        draft.margin(declared.get(name, ""))
+                        outline.margin(declared.get(name, ""))
             master = masters.pop(attribute(slide, "master-page-name"), ())
             reader.add_margins(s for s in master if s.tag != "notes" and _role(s) in ("", "footer"))
     else:
         for body in document.iterfind("body"):
             reader.add_blocks(body)
-        draft.page(0)  # What follows is under no heading.
+        outline.page(0)  # What follows is under no heading.
         reader.add_margins(masters.values())
 
 
 class _Reader:
-    def __init__(self, document: Element, draft: Draft, package: Package | None) -> None:
-        self._draft, self._package = draft, package
+    def __init__(self, document: Element, outline: OfficeOutline, package: Package | None) -> None:
+        self._outline, self._package = outline, package
         self._titles, self._raised = {"Title"}, set()
         for style in document.iterfind("*/style"):
             if "Title" in style.attrib.values():  # As the name of its parent.
@@ -77,13 +77,11 @@ class _Reader:
 
     def add_blocks(self, element: Element) -> None:
         for block in outermost(element, "h", "p", "object", "form", *_UNSEEN):
-            text, *asides = self._texts(block)
             if block.tag == "h":
-                self._draft.block(text, int(attribute(block, "outline-level") or 1))
+                level = int(attribute(block, "outline-level") or 1)
             else:
-                self._draft.block(text, int(attribute(block, "style-name") in self._titles))
-            for aside in asides:
-                self._draft.block(aside)
+                level = int(attribute(block, "style-name") in self._titles)
+            self._outline.block(*self._texts(block), level=level)
 
     def add_slide(self, slide: Element) -> None:
         for shape in sorted(slide, key=lambda shape: _role(shape) != "title"):
@@ -92,12 +90,13 @@ class _Reader:
             elif _role(shape) in _MARGINS:
                 self.add_margins([shape])
             else:
-                self._draft.block("\n".join(self._lines(shape)), int(_role(shape) == "title"))
+                text = "\n".join(self._lines(shape))
+                self._outline.block(text, level=int(_role(shape) == "title"))
 
     def add_margins(self, elements: Iterable[Element]) -> None:
         for element in elements:
             for line in self._lines(element):
-                self._draft.margin(line)
+                self._outline.margin(line)
 
     def _lines(self, element: Element) -> list[str]:
         """All the text in an element that holds paragraphs."""
@@ -134,8 +133,8 @@ class _Reader:
         name = resolve("", f"{attribute(element, 'href')}/content.xml")
         if self._package is None or name not in self._package:
             return [line for body in element.iterfind("*/body") for line in self._lines(body)]
-        with self._draft.part(name):
-            return _Reader(root := self._package.xml(name), self._draft, None)._lines(root)
+        with self._outline.part(name):
+            return _Reader(root := self._package.xml(name), self._outline, None)._lines(root)
         return []
 
 

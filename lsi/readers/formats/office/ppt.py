@@ -13,7 +13,7 @@ from typing import NamedTuple
 from olefile import OleFileIO
 
 from lsi.readers import limits
-from lsi.readers.formats.office.draft import Draft, code_page
+from lsi.readers.formats.office.outline import OfficeOutline, code_page
 from lsi.readers.source import Unreadable
 
 STREAM = "PowerPoint Document"
@@ -75,43 +75,40 @@ class _Page(NamedTuple):
 _TEXT = (_Type.TEXT_HEADER, _Type.TEXT_CHARS, _Type.TEXT_BYTES, _Type.SHAPE_PROPERTIES)
 
 
-def add_content(file: OleFileIO, draft: Draft) -> None:
+def add_content(file: OleFileIO, outline: OfficeOutline) -> None:
     user = next(_records(memoryview(file.openstream("Current User").read())))
     if user.number(4) == _ENCRYPTED:
         raise Unreadable("locked with a password")
     document, objects = _latest(memoryview(file.openstream(STREAM).read()), user.number(8))
-    draft.title, draft.author = _properties(file)
+    outline.title, outline.author = _properties(file)
     for stored in objects.values():
         if stored.type == _Type.OBJECT_STORAGE:
-            with draft.part("an object"):
-                unpacker = zlib.decompressobj()  # If packed, it starts with its size.
-                data = (
-                    unpacker.decompress(stored.body[4:], limits.INNER_BYTES)
-                    if stored.instance
-                    else stored.body
-                )
-                draft.embed(bytes(data))
+            with outline.part("an object"):
+                data: bytes | memoryview = stored.body
+                if stored.instance:  # It is packed, and starts with its size.
+                    data = zlib.decompressobj().decompress(data[4:], limits.INNER_BYTES)
+                outline.embed(bytes(data))
     lists = {found.instance: _pages(found, objects) for found in document.below(_Type.SLIDE_LIST)}
     masters, notes = dict(lists.get(_MASTERS, ())), dict(lists.get(_NOTES, ()))
     for number, (_, slide) in enumerate(lists.get(_SLIDES, ()), 1):
-        draft.page(number)
+        outline.page(number)
         for kind, text in sorted(slide.texts, key=lambda found: found[0] not in _TITLES):
-            draft.block(text, level=int(kind in _TITLES))
+            outline.block(text, level=int(kind in _TITLES))
         atom = next(slide.record.below(_Type.SLIDE_ATOM))
         if page := notes.get(atom.number(16)):
-            draft.block("\n".join(text for _, text in page.texts))
+            outline.block("\n".join(text for _, text in page.texts))
         for comment in slide.record.below(_Type.COMMENT):
             for string in comment.below(_Type.STRING):
                 if string.instance == _COMMENT_TEXT:
-                    draft.block(string.text())
+                    outline.block(string.text())
         if page := masters.pop(atom.number(12), None):
             for kind, text in page.texts:
                 if kind == _OTHER:
-                    draft.margin(text)
+                    outline.margin(text)
         for owner in (slide.record, document) if number == 1 else (slide.record,):
             for margins in owner.below(_Type.HEADERS_FOOTERS):
                 for string in margins.below(_Type.STRING):
-                    draft.margin(string.text())
+                    outline.margin(string.text())
 
 
 def _properties(file: OleFileIO) -> tuple[str, str]:

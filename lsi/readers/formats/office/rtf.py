@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from olefile import MAGIC
 
-from lsi.readers.formats.office.draft import Draft, code_page, ruby_field, superscript
+from lsi.readers.formats.office.outline import OfficeOutline, code_page, ruby_field, superscript
 
 _TOKEN = re.compile(
     rb"\\([a-zA-Z]+)(-?\d{1,10})? ?"  # A control word and its number.
@@ -84,11 +84,11 @@ class _Group:
     is_deleted: bool = False
 
 
-def add_content(data: bytes, draft: Draft) -> None:
+def add_content(data: bytes, outline: OfficeOutline) -> None:
     if not data.isascii() and b"\\bin" not in data:
         with suppress(UnicodeDecodeError):  # Scripts that fill in templates write plain UTF-8.
             data = _NOT_ASCII.sub(_escaped, data.decode("utf-8-sig")).encode()
-    _Parser(draft).parse(data)
+    _Parser(outline).parse(data)
 
 
 def _escaped(text: re.Match[str]) -> str:
@@ -97,8 +97,8 @@ def _escaped(text: re.Match[str]) -> str:
 
 
 class _Parser:
-    def __init__(self, draft: Draft) -> None:
-        self._draft = draft
+    def __init__(self, outline: OfficeOutline) -> None:
+        self._outline = outline
         body = _Story("body")
         self._groups = [_Group(body, body)]
         self._encoding = "cp1252"
@@ -138,13 +138,13 @@ class _Parser:
                 self._control(word or symbol, int(number) if number else None)
             previous = word or symbol
         else:
-            self._draft.unread["the end"] = "missing or damaged"
+            self._outline.unread["the end"] = "missing or damaged"
         while len(self._groups) > 1:
             self._close()
         self._end_paragraph()
-        self._draft.page(0)  # What follows is under no heading.
+        self._outline.page(0)  # What follows is under no heading.
         for margin in self._margins:
-            self._draft.margin(margin)
+            self._outline.margin(margin)
 
     def _open(self) -> None:
         self._decode()
@@ -171,9 +171,9 @@ class _Parser:
             case "objdata":
                 self._add_object(text)
             case "title":
-                self._draft.title = text
+                self._outline.title = text
             case "author":
-                self._draft.author = text
+                self._outline.author = text
 
     def _control(self, word: bytes, number: int | None) -> None:
         self._decode()
@@ -238,16 +238,14 @@ class _Parser:
         if group.story.kind != "body":
             group.story.pieces.append("\n")
             return
-        text, *asides = group.story.take()
-        self._draft.block(text, group.level or self._style_levels.get(group.style, 0))
-        for aside in asides:
-            self._draft.block(aside)
+        level = group.level or self._style_levels.get(group.style, 0)
+        self._outline.block(*group.story.take(), level=level)
 
     def _add_object(self, digits: str) -> None:
         """A header of OLE 1, and then most often a compound file, in hexadecimal."""
         if (start := digits.lower().find(MAGIC.hex())) >= 0:
             with suppress(ValueError):
-                self._draft.embed(bytes.fromhex(digits[start:]))
+                self._outline.embed(bytes.fromhex(digits[start:]))
 
     def _define_style(self, group: _Group) -> None:
         if named := _HEADING_STYLE.fullmatch(group.story.take()[0].strip("; ")):

@@ -1,7 +1,7 @@
 """PDF, page by page, on PDFium.
 
-`pages` makes lines of a page's `glyphs`, with whole `words` and without what is `garbled`. The
-lines of all pages then show which are `running` and which are `headings`, and become paragraphs.
+`pages` turns each page's glyphs into lines, with words repaired and garbled text left out. From all
+the lines, `margins` drops running headers and `headings` marks titles. The rest become paragraphs.
 """
 
 import os
@@ -16,8 +16,8 @@ import pypdfium2 as pdfium
 from lsi.readers.formats.outline import Outline
 from lsi.readers.formats.pdf import annotations, headings, scans
 from lsi.readers.formats.pdf.headings import Bookmark
+from lsi.readers.formats.pdf.margins import remove_running_lines
 from lsi.readers.formats.pdf.pages import NO_TEXT, Page, PageReader
-from lsi.readers.formats.pdf.running import remove_running_lines
 from lsi.readers.source import Empty, Item, Member, Scans, Source, Unreadable
 
 # A sentence that ends before this share of the page's longest line also ends its paragraph.
@@ -54,9 +54,8 @@ def read(source: Source) -> Iterator[Item | Member | Scans]:
         headings.mark_references(pages)
         yield _outline(pages, bookmarks).document(title, {"author": author})
     elif not attached:
-        raise Empty(
-            "; ".join(map(": ".join, problems)) or ("no text" if source.options.ocr else NO_TEXT)
-        )
+        reasons = "; ".join(map(": ".join, problems))
+        raise Empty(reasons or ("no text" if source.options.ocr else NO_TEXT))
     for part, reason in problems:
         yield source.bad_part(part, reason)
     yield from attached

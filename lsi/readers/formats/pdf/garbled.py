@@ -44,9 +44,7 @@ def _odd_lines(text: str) -> list[int]:
 def _unmapped(glyphs: Glyphs) -> list[int]:
     text = glyphs.text
     # Whole words are judged, since a ligature may be all that is unmapped in one.
-    words = [
-        _word_at(text, index) for index in sample(len(text), SAMPLES) if glyphs.is_unmapped(index)
-    ]
+    words = [_word_at(text, at) for at in filter(glyphs.is_unmapped, sample(len(text), SAMPLES))]
     if len(words) < 2 or _is_ascii_text("".join(words).lower()):
         return []
     unmapped = list(filter(glyphs.is_unmapped, range(len(text))))

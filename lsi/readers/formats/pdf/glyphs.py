@@ -114,10 +114,8 @@ def _widthless(drawn: Any) -> list[Any]:
     """The texts of no width in a page's object, which may be a form that holds others."""
     kind = raw.FPDFPageObj_GetType(drawn)
     if kind == raw.FPDF_PAGEOBJ_FORM:
-        inner = (
-            raw.FPDFFormObj_GetObject(drawn, n) for n in range(raw.FPDFFormObj_CountObjects(drawn))
-        )
-        return [text for each in inner for text in _widthless(each)]
+        inner = range(raw.FPDFFormObj_CountObjects(drawn))
+        return [text for n in inner for text in _widthless(raw.FPDFFormObj_GetObject(drawn, n))]
     if kind != raw.FPDF_PAGEOBJ_TEXT or _has_font(drawn):
         return []
     left, right, other = ctypes.c_float(), ctypes.c_float(), ctypes.c_float()

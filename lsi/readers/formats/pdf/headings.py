@@ -131,9 +131,8 @@ def _printed_title(pages: list[Page]) -> str:
 def _stands_out(line: Line, body: float) -> bool:
     """Whether a line is larger than the text, or as large, bold and numbered."""
     size, is_bold = line.type or (0, False)
-    return size >= LARGER * body or bool(
-        is_bold and size > body / LARGER and _NUMBER.match(line.text)
-    )
+    is_bold_and_full_size = is_bold and size > body / LARGER
+    return size >= LARGER * body or bool(is_bold_and_full_size and _NUMBER.match(line.text))
 
 
 def _body_size(pages: list[Page]) -> float:

@@ -104,11 +104,8 @@ class PageReader:
         short, goes_on = max(0.85 * usual, SHORT_HEADING), False
         for start, printed, line in lines if is_title_page or self._finds_headings else ():
             is_short = len(printed) < short and not line.text[0].islower()
-            if (
-                goes_on
-                or (is_title_page and (is_short or start < 200))
-                or _may_be_heading(line.text, is_short)
-            ):
+            may_be_title = is_title_page and (is_short or start < 200)
+            if goes_on or may_be_title or _may_be_heading(line.text, is_short):
                 line.type = _type_of(glyphs, start, printed, body_size)
             goes_on = line.type is not None and line.type > (body_size, False)
         return body_size

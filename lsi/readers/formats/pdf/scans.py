@@ -10,6 +10,7 @@ from xxhash import xxh3_128
 
 from lsi.readers import limits
 from lsi.readers.formats.pdf.pages import GARBLED, NO_TEXT, Line, Page
+from lsi.readers.ocr import OCR_FAILED
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -32,9 +33,7 @@ def fill_in(
             elif text := recognised[key]:
                 page.lines, page.problem = [Line(line) for line in text.split("\n") if line], ""
             else:
-                page.problem = (
-                    "damaged, or too much for OCR" if text is None else "OCR finds no text"
-                )
+                page.problem = OCR_FAILED if text is None else "OCR finds no text"
     return unread
 
 
@@ -48,9 +47,8 @@ def digest(page: pdfium.PdfPage) -> str:
             content.update(data := bytes(drawn.get_data()))
             picture_bytes += len(data)
     if picture_bytes < FEW_BYTES:  # What it says is in a mask, a font or outlines.
-        content.update(
-            bytes(page.render(grayscale=True, draw_annots=False, scale=_scale(page) / 3).buffer)
-        )
+        small = page.render(grayscale=True, draw_annots=False, scale=_scale(page) / 3)
+        content.update(bytes(small.buffer))
     return content.hexdigest()
 
 

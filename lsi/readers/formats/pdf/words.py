@@ -20,9 +20,9 @@ WORD_GAP = 0.075
 EVEN_GAP = 0.01
 # Letters are spaced out by no more than this share. Beyond it they are cells of a table.
 LETTER_GAP = 0.35
-# A file is on trial for missed gaps in every word of its first characters, and for some more in the
-# words that look glued.
-FULL_TRIAL, TRIAL = 1000, 15_000
+# Missed gaps are looked for in every word of a file's first FULL_PROBE characters, and up to PROBE
+# in the words that look glued. If none turns up, the rest is not checked. More is surer but slower.
+FULL_PROBE, PROBE = 1000, 15_000
 # A page this short is checked even if it has space characters.
 SHORT_PAGE = 500
 # An accent lies no more than this many characters from its letter in PDFium's order.
@@ -51,16 +51,13 @@ class GapFinder:
 
     def edits(self, glyphs: Glyphs) -> Edits:
         text = glyphs.text
-        is_cleared = self._tried > TRIAL and not self._has_missed_gaps
+        is_cleared = self._tried > PROBE and not self._has_missed_gaps
         if is_cleared or (len(text) > SHORT_PAGE and not _has_drawn_gaps(glyphs)):
             return {}
         if not self._has_missed_gaps:
-            suspects = [
-                *_WORD.finditer(text, 0, max(FULL_TRIAL - self._tried, 0)),
-                *self._glued(text),
-            ]
+            opening = _WORD.finditer(text, 0, max(FULL_PROBE - self._tried, 0))
             self._tried += len(text)
-            gaps = _gaps_in(glyphs, suspects)
+            gaps = _gaps_in(glyphs, [*opening, *self._glued(text)])
             # One gap between words, and not in a formula, makes it worth looking at all of them.
             around = (text[max(at - 2, 0) : at + 2] for at in gaps)
             self._has_missed_gaps = any(part.isalpha() and part.islower() for part in around)
@@ -131,16 +128,14 @@ def _gaps_in(glyphs: Glyphs, words: Iterable[re.Match[str]]) -> Edits:
         boxes = glyphs.boxes(*word.span())
         height, gaps = boxes[1] - boxes[3], list(map(sub, boxes[4::4], boxes[2::4]))
         # The letters of a ligature have the box of their ink, which is lower and narrower.
-        if (
-            max(gaps) <= WORD_GAP * height
-            or max(boxes[3::4]) - min(boxes[3::4]) > WORD_GAP * height
-        ):
+        least = WORD_GAP * height
+        if max(gaps) <= least or max(boxes[3::4]) - min(boxes[3::4]) > least:
             continue
         # Letters may be spaced out. If they are uneven, the font's widths are not known.
         usual = sorted(gaps)[(len(gaps) - 1) // 2]
         if median(abs(gap - usual) for gap in gaps) < EVEN_GAP * height or len(gaps) == 2:
             for index, gap in enumerate(gaps, word.start() + 1):
-                if gap - max(usual, 0) > WORD_GAP * height > 0:
+                if gap - max(usual, 0) > least > 0:
                     edits[index] = " " + glyphs.text[index]
     return edits
 

@@ -18,26 +18,27 @@ _ABBREVIATED = re.compile(r"\d+|[IVX]+|\w")
 _RUBY_FIELD = re.compile(r"\s*EQ\b.*?\\s\\(?:up|do) ?\d+\((.*?)\)[,;](.*)\)")
 
 
-class Draft(Outline):
-    """An Office document in the making."""
+class OfficeOutline(Outline):
+    """Collects an Office document. Its texts may hold the marks of `superscript`."""
 
     def __init__(self) -> None:
         super().__init__()
-        self.title = ""
-        self.author = ""
+        self.title = self.author = ""
         self.embedded: dict[str, bytes] = {}
         # The parts that give no text, and why.
         self.unread: dict[str, str] = {}
         self._margins: set[str] = set()
 
-    def block(self, text: str, level: int = 0) -> None:
-        """Add a paragraph that may hold `superscript`s, or with a `level` a heading."""
+    def block(self, text: str, *asides: str, level: int = 0) -> None:
+        """Add a paragraph, or with a `level` a heading, and then its notes, comments and boxes."""
         if _RAISE in text:
             text = _unmarked(_SUPERSCRIPT.sub(_set_apart, text.replace(_LOWER + _RAISE, "")))
         if level:
             self.heading(text, level)
         else:
             self.paragraph(text)
+        for aside in asides:
+            self.block(aside)
 
     def margin(self, text: str) -> None:
         """Add a header, a footer or a master slide's text, unless it has been shown before."""
