@@ -126,7 +126,7 @@ class Container:
                 if isinstance(item, Document):
                     yield _as_part(item, member)
                 elif isinstance(item, Note):
-                    yield item._replace(routine=True)
+                    yield item
                 else:
                     yield self._failure(member, item.reason, item.cause)
         except Exception as error:

@@ -176,3 +176,10 @@ def test_a_parser_that_hangs_costs_only_its_attachment(read_folder, tmp_path, mo
     reading = read_folder(tmp_path)
     assert [document.title for document in reading.documents] == ["Roof", "b.txt"]
     assert reading.reasons == ["Roof › a.html: the parser took more than 0 seconds"]
+
+
+def test_a_note_on_ambiguous_dates_is_shown_however_many_members_come_before(run, write):
+    tables = {f"{n}.csv": f"id,text\n{n},The roof leaks\n" for n in range(8)}
+    tables["due.csv"] = "id,text,due\n9,The gate squeaks,03/04/2024\n"
+    write({"a.zip": zipped(tables)})
+    assert "'due' is kept as typed" in run("index", "a.zip").err
