@@ -33,7 +33,7 @@ def changes(run, *arguments):
 
 def test_an_idle_refresh_reads_and_writes_nothing(run, notes, monkeypatch):
     before = INDEX.read_bytes()
-    monkeypatch.setattr("lsi.readers.files.read_file", None)
+    monkeypatch.setattr("lsi.readers.files.read_source", None)
     assert changes(run) == changes(run, "notes") == {}
     assert INDEX.read_bytes() == before
     assert sorted(os.listdir("index")) == [".gitignore", "lsi.db"]
