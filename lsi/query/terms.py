@@ -125,7 +125,7 @@ class QueryBuilder:
         heads = {
             word: found[0]
             for word in alternatives
-            if len(found := self._searched[word]) == 1
+            if len(found := self._searched.get(word, ())) == 1
             if found[0] != UNKNOWN and not self._is_stop(found[0])
         }
         first = max(heads, key=lambda word: self.collection.frequencies[heads[word]], default="")

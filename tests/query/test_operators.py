@@ -142,3 +142,9 @@ def test_each_sentence_of_the_manual_finds_its_page(build, project):
     for name, text in pages.items():
         for line in filter(re.compile(r'[a-z]{4}.*(?: -|["*:])').search, text.splitlines()):
             assert name in [hit.id for hit in index.search(line, operators=True)], line
+
+
+def test_alternatives_may_have_capitals_in_an_index_of_tokens():
+    with lsi.Index.build([["Rome", "forum"], ["Paris", "metro"], ["Oslo", "fjord"]]) as index:
+        hits = index.search("Rome OR Paris", operators=True)
+    assert {hit.text for hit in hits[:2]} == {"Rome forum", "Paris metro"}
