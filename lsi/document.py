@@ -48,13 +48,19 @@ class Cause(StrEnum):
 
     # One row, page, sheet or attachment gave no text. The rest of the file counts as read.
     PART = auto()
-    # The file holds no text, or is not wanted. Its documents go.
+    # The same, for a part that may be private, and is read only if the user names it.
+    WITHHELD_PART = auto()
+    # The file holds no text, is not wanted, or may be private. Its documents go.
     EMPTY = auto()
     LEFT_OUT = auto()
+    WITHHELD = auto()
     # The file could not be read to its end, because of its content or because of the system. Its
     # documents stay. An unavailable file is tried again even if it has not changed.
     DAMAGED = auto()
     UNAVAILABLE = auto()
+
+
+PART_CAUSES = Cause.PART, Cause.WITHHELD_PART
 
 
 class Skipped(NamedTuple):

@@ -23,6 +23,7 @@ from lsi.readers.source import (
     ReadOptions,
     Source,
     Unreadable,
+    cause_of,
     describe,
 )
 from lsi.readers.values import content_id
@@ -99,7 +100,7 @@ def _failure(path: str, error: Exception, named: bool) -> Skipped:
     """Options that do not fit stop the run only if they were meant for this very file."""
     if named and isinstance(error, SourceError):
         raise error
-    cause = error.cause if isinstance(error, Unreadable) else Cause.DAMAGED
+    cause = cause_of(error)
     # Libraries also raise OSError for damaged data, but with no number from the system.
     if isinstance(error, OSError) and error.errno not in (None, errno.EINVAL):
         cause = Cause.UNAVAILABLE

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from functools import lru_cache, partial
 from importlib import import_module
 
-from lsi.document import Cause, Document, Section, Skipped
+from lsi.document import PART_CAUSES, Cause, Document, Section, Skipped
 from lsi.readers import limits, registry, secrets
 from lsi.readers.compression import unpacked
 from lsi.readers.ignores import Rules
@@ -24,6 +24,8 @@ from lsi.readers.source import (
     Scans,
     Source,
     Unreadable,
+    Withheld,
+    cause_of,
     describe,
 )
 
@@ -41,7 +43,7 @@ def read_source(source: Source, format: registry.Format | None = None) -> Found:
     format = format or registry.format_by_name(source.path) or registry.format_by_content(head)
     own_bytes = b"" if format.is_container else head
     if not source.named and (secret := secrets.recognise(source.path, own_bytes)):
-        raise LeftOut(f"{secret}: name it to index it")
+        raise Withheld(f"{secret}: name it to index it")
     if format == registry.SQLITE and not os.path.isfile(source.path):
         raise LeftOut("a database: save it as a file to index a table")
     if format.is_text and source.options.lines:
@@ -52,9 +54,10 @@ def read_source(source: Source, format: registry.Format | None = None) -> Found:
         if source.named or type(item) is not Document or not (secret := secrets.in_document(item)):
             yield item
         elif item.row:
-            yield source.bad_row(item.row, f"{secret}: name the file to index it")
+            skipped = source.bad_row(item.row, f"{secret}: name the file to index it")
+            yield skipped._replace(cause=Cause.WITHHELD_PART)
         else:
-            raise LeftOut(f"{secret}: name it to index it")
+            raise Withheld(f"{secret}: name it to index it")
     if is_empty:
         raise Empty("empty")
     yield from source.remarks()
@@ -108,7 +111,7 @@ class Container:
             if self.depth >= limits.CONTAINER_NESTING:
                 raise Unreadable(f"inside more than {limits.CONTAINER_NESTING} mails or archives")
             if reason := registry.why_unread(member.name, self.options):
-                raise LeftOut(reason)
+                raise Withheld(reason) if secrets.recognise(path, b"") else LeftOut(reason)
             source = Source(path, member.open(), self.options, False, member.charset, budget)
             if registry.is_isolated(path):
                 whole = replace(source, stream=io.BytesIO(source.data()))
@@ -116,7 +119,7 @@ class Container:
                 return self._labelled(member, inner, result)
             return self._labelled(member, inner, lambda: _read_member(source))
         except Exception as error:
-            return iter([self._failure(member, describe(error))])
+            return iter([self._failure(member, describe(error), cause_of(error))])
 
     def _labelled(
         self, member: Member, inner: "Container", read: Callable[[], Found]
@@ -130,13 +133,14 @@ class Container:
                 else:
                     yield self._failure(member, item.reason, item.cause)
         except Exception as error:
-            yield self._failure(member, describe(error))
+            yield self._failure(member, describe(error), cause_of(error))
 
-    def _failure(self, member: Member, reason: str, cause: Cause = Cause.DAMAGED) -> Skipped:
-        if cause == Cause.PART:  # The reason starts with the name of a part of the member.
-            return Skipped(self.path, f"{member.place}{PART_MARK}{reason}", Cause.PART)
+    def _failure(self, member: Member, reason: str, cause: Cause) -> Skipped:
+        as_part = Cause.WITHHELD_PART if cause == Cause.WITHHELD else Cause.PART
+        if cause in PART_CAUSES:  # The reason starts with the name of a part of the member.
+            return Skipped(self.path, f"{member.place}{PART_MARK}{reason}", cause)
         reason = reason.replace("name it to", "save it as a file and name it to")
-        return Skipped(self.path, f"{member.place}: {reason}", Cause.PART)
+        return Skipped(self.path, f"{member.place}: {reason}", as_part)
 
 
 def full_id(id: str, file_id: str) -> str:
@@ -158,8 +162,7 @@ def _read_whole(read: Callable[[Source], Found], source: Source) -> Found:
     try:
         return list(read(source))
     except Exception as error:  # A parser's own exception may not survive the way back.
-        cause = error.cause if isinstance(error, Unreadable) else Cause.DAMAGED
-        return [Skipped(source.path, describe(error), cause)]
+        return [Skipped(source.path, describe(error), cause_of(error))]
 
 
 def _as_part(document: Document, member: Member) -> Document:

@@ -119,6 +119,12 @@ class LeftOut(Unreadable):
     cause = Cause.LEFT_OUT
 
 
+class Withheld(Unreadable):
+    """A file may be private, and is read only if the user names it."""
+
+    cause = Cause.WITHHELD
+
+
 class Unavailable(Unreadable):
     """A file cannot be read for a reason outside it, such as a package that is not installed."""
 
@@ -131,6 +137,10 @@ def too_deep() -> Unreadable:
 
 def too_large(what: str) -> Unreadable:
     return Unreadable(f"{what} is larger than the limit of {limits.WHOLE_BYTES // limits.MB} MB")
+
+
+def cause_of(error: Exception) -> Cause:
+    return error.cause if isinstance(error, Unreadable) else Cause.DAMAGED
 
 
 def describe(error: Exception) -> str:

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from lsi.document import Cause
+from lsi.document import PART_CAUSES
 from lsi.store.encoded import KEYS, remembered
 from lsi.store.roots import file_id
 from lsi.store.snapshot import Snapshot
@@ -93,7 +93,7 @@ def summarise(snapshot: Snapshot) -> Info:
         root=snapshot.root.folder,
         sources=[file_id(source.path) for source in snapshot.sources],
         skipped=sorted(Omission(file_id(skip.path), skip.reason) for skip in skips),
-        partly_read=sorted({file_id(skip.path) for skip in skips if skip.cause == Cause.PART}),
+        partly_read=sorted({file_id(skip.path) for skip in skips if skip.cause in PART_CAUSES}),
         excludes={
             file_id(source.path): list(map(file_id, patterns))
             for source in snapshot.sources

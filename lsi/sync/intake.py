@@ -10,7 +10,7 @@ from itertools import groupby
 from typing import Any, NamedTuple
 
 from lsi import readers
-from lsi.document import Cause, Document, Skipped
+from lsi.document import PART_CAUSES, Document, Skipped
 from lsi.parallel.threads import Processors
 from lsi.progress import Progress
 from lsi.readers import File, Note, ReadOptions, Recogniser
@@ -128,7 +128,7 @@ class Intake:
                 if not item.routine or self._routine_notes <= _MOST_ROUTINE_NOTES:
                     self._notes.add(item)
                     self._progress.note(item.text)
-        cause = next((skip.cause for skip in skips if skip.cause is not Cause.PART), None)
+        cause = next((skip.cause for skip in skips if skip.cause not in PART_CAUSES), None)
         self.results.append(result := Result(task, found, skips, cause))
         ids.pending.discard(file)
         if file != NO_FILE and not result.is_unreadable:

@@ -5,6 +5,7 @@ import os
 from starlette.responses import FileResponse
 
 from lsi import Index, NotFoundError
+from lsi.document import Cause
 from lsi.hits.describe import Whereabouts
 from lsi.hits.excerpts import number_of
 from lsi.readers.registry import FORMATS, format_by_name
@@ -55,7 +56,5 @@ def _holds_more(catalog: Catalog, file: KnownFile) -> bool:
         return True
     place = digest(file.path)
     return any(removal.place == place for removal in catalog.removed) or any(
-        # What is withheld, rather than unreadable, comes with advice on how to index it.
-        skip.file == file.id and "to index it" in skip.reason
-        for skip in catalog.skipped
+        skip.file == file.id and skip.cause == Cause.WITHHELD_PART for skip in catalog.skipped
     )

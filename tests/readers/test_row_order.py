@@ -168,7 +168,7 @@ def test_an_emptied_table_is_not_taken_for_a_damaged_one(tmp_path, name, content
     (tmp_path / name).write_text(content)
     [item] = files.read_file(str(tmp_path / name), ReadOptions(), named)
     assert isinstance(item, Skipped)
-    assert item.cause in (Cause.EMPTY, Cause.LEFT_OUT)
+    assert item.cause in (Cause.EMPTY, Cause.WITHHELD)
 
 
 @pytest.mark.parametrize(("cell", "has_rows"), [("the printer jams {}", True), ("{}", False)])

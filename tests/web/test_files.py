@@ -77,15 +77,22 @@ def test_a_file_that_holds_a_secret_beside_its_documents_is_not_served(index, fe
     with ZipFile("site.zip", "w") as archive:
         archive.writestr("read.txt", "A chimney.")
         archive.writestr(".env", "PASSWORD=hunter2hunter2")
-    for name, attached in ("plain", "flue.txt"), ("keyed", "server.pem"):
+    mails = {
+        "plain": "flue.txt",
+        "keyed": "server.pem",
+        "yaml": "secrets.yaml",
+        "sound": "to index it.mp3",
+    }
+    for name, attached in mails.items():
         mail = EmailMessage()
         mail["From"], mail["Subject"] = "ann@example.org", name
         mail.set_content("A chimney.")
         mail.add_attachment("A flue.", filename=attached)
         write({f"{name}.eml": mail.as_bytes()})
-    index.add(["site.zip", "plain.eml", "keyed.eml"])
+    index.add(["site.zip", *(f"{name}.eml" for name in mails)])
     statuses = {hit.path: fetch(hit.id).status_code for hit in index.search("chimney")}
-    assert statuses == {"site.zip": 404, "plain.eml": 200, "keyed.eml": 404}
+    served = dict.fromkeys(["plain.eml", "sound.eml"], 200)
+    assert statuses == served | dict.fromkeys(["site.zip", "keyed.eml", "yaml.eml"], 404)
 
 
 def test_scripts_have_their_type_whatever_the_system_says(index, monkeypatch):

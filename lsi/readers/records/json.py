@@ -13,7 +13,7 @@ from lsi.readers import limits
 from lsi.readers.records.roles import ID_NAMES
 from lsi.readers.records.rows import Record, Row, documents
 from lsi.readers.registry import suffix_of
-from lsi.readers.source import Empty, Item, LeftOut, Source, Unreadable, too_large
+from lsi.readers.source import Empty, Item, Source, Unreadable, Withheld, too_large
 from lsi.readers.values import parse_json, to_text
 
 # An object is an envelope if one of its members holds records, and this share of its text.
@@ -45,7 +45,7 @@ def read(source: Source) -> Iterator[Item]:
     if (records := _records_in(value)) is None:
         return _lone_record(_as_record(value), source)
     if records and not source.named and not any(isinstance(record, dict) for record in records):
-        raise LeftOut("a list of values: name the file to index it")
+        raise Withheld("a list of values: name the file to index it")
     return documents(enumerate(map(_as_record, records), 1), source)
 
 

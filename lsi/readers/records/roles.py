@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 from xxhash import xxh3_64_intdigest
 
 from lsi.errors import SourceError
-from lsi.readers.source import Empty, LeftOut, ReadOptions, Source
+from lsi.readers.source import Empty, ReadOptions, Source, Withheld
 from lsi.readers.values import to_text
 
 ID_NAMES = ("_id", "id")
@@ -147,7 +147,7 @@ class RoleSurvey:
             )
         roles = self.roles(self.names)
         if not (self._source.named or roles.text or self._is_prose(roles.title)):
-            raise LeftOut("data with no prose: name the file to index it")
+            raise Withheld("data with no prose: name the file to index it")
         if not (roles.text or roles.title):
             raise Empty(f"no field holds words: choose among {listing} with --text")
         return roles
