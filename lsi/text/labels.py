@@ -41,6 +41,7 @@ _FIELDS = {
 _MOST_CHARACTERS, _MOST_VALUES, _MOST_FOLDERS = 500, 50, 4
 _WITHOUT_CONTROLS = bytes(max(byte, ord(" ")) for byte in range(256))
 _NAME_GAP = re.compile(r"_|\.(?!\d)")
+_NUMBER_GAP = re.compile(r"(?<=[^\W\d_]{3})(?=\d\d)|(?<=\d\d)(?=[^\W\d_]{3})")
 _SUFFIX = re.compile(r"(?<=.)\.[A-Za-z]\w{0,7}(?:\.(?:gz|bz2|xz))?$")
 # Numbers, hashes and Message-IDs would swell the vocabulary. A search looks them up whole.
 is_opaque = re.compile(r"[\W\d_]*|[\da-fA-F~-]{12,}|[^/ ]*@[^/ ]*").fullmatch
@@ -94,7 +95,10 @@ def _names(document: Document, fields: list[tuple[str, Kind]]) -> Iterator[tuple
         *folders, file = document.id.replace(" › ", "/").split("/")
         for folder in folders[-_MOST_FOLDERS:]:
             yield Kind.FOLDER, folder
-        for name in dict.fromkeys([_NAME_GAP.sub(" ", name_of(file)), file]):
+        spaced = _NAME_GAP.sub(" ", name_of(file))
+        # `Taxes2023` is two words in a file's name. In a record's id it is a code.
+        parted = spaced if document.row else _NUMBER_GAP.sub(" ", spaced)
+        for name in dict.fromkeys([spaced, parted, file]):
             yield Kind.NAME, name
     for field, kind in fields:
         values = document.fields[field]

@@ -10,6 +10,7 @@ from lsi.rank.evidence import Scorer
 
 FILES = {
     "piano-tuning.md": "Ring the man in April.",
+    "TaxReturn2023.txt": "Sent by post.",
     "cocktails/sour.md": "Shake the lemon with the rye.",
     "boiler.md": "---\naliases: [Heating Unit]\ntags: [maintenance]\n"
     "description: Yearly descaling notes\n---\nIt rattles when cold.",
@@ -39,6 +40,8 @@ def folder(articles, tmp_path_factory):
     [
         ("piano tuning", "piano-tuning.md"),
         ("piano-tuning.md", "piano-tuning.md"),
+        ("2023", "TaxReturn2023.txt"),
+        ("return2023", "TaxReturn2023.txt"),
         ("cocktails", "sour.md"),
         ("T-1005", "T-1005"),
         ("t-1005", "T-1005"),
