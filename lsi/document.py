@@ -188,18 +188,8 @@ class Hit:
 
     def to_dict(self, whole_text: bool = False) -> dict[str, Any]:
         """Return the hit as `--json` shows it."""
-        names = (
-            "id",
-            "score",
-            "cosine",
-            "title",
-            *Details._fields,
-            "path",
-            "row",
-            "passage",
-            "stale",
-        )
-        shown = {name: getattr(self, name) for name in names}
+        first, last = ("id", "score", "cosine", "title"), ("path", "row", "passage", "stale")
+        shown = {name: getattr(self, name) for name in (*first, *Details._fields, *last)}
         if whole_text:
             shown["text"] = self.text
         if self.explanation:

@@ -109,7 +109,7 @@ class Index:
 
     def save(self, path: FilePath, *, force: bool = False) -> None:
         """Write a copy of the index to a file, which replaces another only with `force`."""
-        from lsi.store.copying import save
+        from lsi.store.transactions import save
 
         save(self._reader, Path(path), force)
 
@@ -179,7 +179,7 @@ class Index:
 
         texts = several(text)
         if file is not None:
-            from lsi.readers import read_text
+            from lsi.readers.files import read_text
 
             texts += (read_text(file),)
         asked = Options.of(n, options)

@@ -130,7 +130,8 @@ class Options:
         return sort, False
 
     def __post_init__(self) -> None:
-        check_count_and_scaling(self.n, self.scaling)
+        check_count(self.n)
+        check_scaling(self.scaling)
         if self.min_score is not None and not -1 <= self.min_score <= 1:
             raise UsageError(f"--min-score {self.min_score} is out of range. Give -1 to 1.")
 
@@ -138,11 +139,6 @@ class Options:
 def check_count(n: int) -> None:
     if n < 1:
         raise UsageError(f"-n {n} is out of range. Give 1 or more.")
-
-
-def check_count_and_scaling(n: int, scaling: float) -> None:
-    check_count(n)
-    check_scaling(scaling)
 
 
 def check_scaling(scaling: float) -> None:

@@ -32,6 +32,10 @@ class _Transformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstima
     def _n_features_out(self) -> int:
         return len(self.singular_values_)
 
+    def fit(self, X: Any, y: Any = None) -> Self:
+        self.fit_transform(X)
+        return self
+
 
 class TruncatedSVD(_Transformer):
     """scikit-learn's TruncatedSVD, on block Lanczos.
@@ -63,10 +67,6 @@ class TruncatedSVD(_Transformer):
         self.random_state = random_state
         self.tol = tol
 
-    def fit(self, X: Any, y: Any = None) -> Self:
-        self.fit_transform(X)
-        return self
-
     def fit_transform(self, X: Any, y: Any = None) -> Any:
         if not isinstance(self.n_components, Integral) or self.n_components < 1:
             raise UsageError(f"n_components={self.n_components!r} is out of range. Give 1 or more.")
@@ -83,9 +83,7 @@ class TruncatedSVD(_Transformer):
             missing = 0, max(rank - len(factors.values), 0)
             vectors = np.pad(factors.vectors[:, :rank], ((0, 0), missing))
             scores = np.concatenate(list(shards.map(lambda shard: shard @ vectors)))
-        self.components_ = (
-            vectors.T
-        )  # so that its transpose, which `transform` needs, is contiguous
+        self.components_ = vectors.T  # `transform` needs its transpose, which is then contiguous
         self.singular_values_ = np.pad(factors.values[:rank], missing).astype(X.dtype)
         self.explained_variance_ = scores.var(axis=0)
         total = (mean_variance_axis(X, 0)[1] if sparse.issparse(X) else X.var(axis=0)).sum()
@@ -133,10 +131,6 @@ class LsiVectorizer(_Transformer):
         self.normalize = normalize
         self.stop_words = stop_words
         self.scaling = scaling
-
-    def fit(self, X: Iterable[str], y: Any = None) -> Self:
-        self.fit_transform(X)
-        return self
 
     def fit_transform(self, X: Iterable[str], y: Any = None) -> Any:
         options = self.get_params() | {"stop_words": _stop_words(self.stop_words)}

@@ -15,10 +15,8 @@ def erase(writer: Writer, documents: Array) -> None:
     passages = ranges(firsts, old.documents.first_passages[documents + 1] - firsts)
     word_terms, used = old.vocabulary.word_terms.all(), []
     fitted, inverted = old.meta["fitted_passages"], old.inverted_passages
-    by_level = (
-        np.flatnonzero(passages < fitted),
-        np.flatnonzero((passages >= fitted) & (passages < inverted)),
-    )
+    is_added = (passages >= fitted) & (passages < inverted)
+    by_level = np.flatnonzero(passages < fitted), np.flatnonzero(is_added)
     for name in (name for name, spec in COLUMNS.items() if spec.kind is WORDS):
         tokens = old.columns.ragged(name).take(passages)
         used.append(tokens.values)

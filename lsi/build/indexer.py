@@ -74,9 +74,7 @@ class Indexer:
         self, batches: Iterable[Batch], vocabulary: Vocabulary, will_fit: bool
     ) -> Iterator[_Tokens]:
         """Store each batch's text as it is read, and yield its tokens as they come back."""
-        makers = {
-            name: resolve_name(spec.made_by) for name, spec in COLUMNS.items() if spec.made_by
-        }
+        makers = {name: resolve_name(s.made_by) for name, s in COLUMNS.items() if s.made_by}
         largest = 0  # the bytes of the longest text so far
 
         def texts() -> Iterator[dict[str, list[bytes]]]:

@@ -36,9 +36,8 @@ def available() -> int:
     """Count the bytes that a new array can have without swapping."""
     import psutil
 
-    return int(
-        min(psutil.virtual_memory().available, _installed() - psutil.Process().memory_info().rss)
-    )
+    within_limit = _installed() - psutil.Process().memory_info().rss
+    return int(min(psutil.virtual_memory().available, within_limit))
 
 
 def _installed() -> int:
@@ -69,7 +68,7 @@ class Budget:
         return self.quarter // _WORKER
 
     def check_reading(self, documents: int, words: int, largest_text: int) -> None:
-        """What has grown also leaves less for shards, which can go to disk."""
+        """The ids and the vocabulary grow, and shrink the allowance of shards, which can spill."""
         needed = documents * _DOCUMENT + words * _WORD + largest_text
         self.shards.bytes -= needed // 2 - self._reserved
         self._reserved = needed // 2

@@ -1,6 +1,7 @@
 """Options that mean the same in every command."""
 
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -32,22 +33,26 @@ Encoder = Annotated[
 ]
 
 
-def _model(metavar: str, purpose: str) -> Any:
-    return Option(metavar=metavar, help=purpose, rich_help_panel="Model")
+def in_panel(title: str | None, purpose: str, metavar: str | None = None, name: str = "") -> Any:
+    """Make an option that `--help` lists under a title."""
+    names = [name] if name else []
+    return Option(*names, help=purpose, metavar=metavar, rich_help_panel=title)
 
 
+_model = partial(in_panel, "Model")
 Weighting = Annotated[
     str | None,
-    _model("NAME", "tfidf (default), binary, frequency, inverse-frequency or log-entropy."),
+    _model("tfidf (default), binary, frequency, inverse-frequency or log-entropy.", "NAME"),
 ]
 Dims = Annotated[
-    str | None, _model("auto|N|SHARE", "The most dimensions, or a share of the energy, as in 0.5.")
+    str | None,
+    _model("The most dimensions, or a share of the energy, as in 0.5.", "auto|N|SHARE"),
 ]
 Gap = Annotated[
-    float | None, _model("C", "Cut where a singular value is 10^C times the next. Default: 3.")
+    float | None, _model("Cut where a singular value is 10^C times the next. Default: 3.", "C")
 ]
 Language = Annotated[
-    str | None, _model("auto|none|NAME", "The language of the stems and stop words.")
+    str | None, _model("The language of the stems and stop words.", "auto|none|NAME")
 ]
 
 

@@ -44,9 +44,8 @@ def _packed(centres: Array, radii: Array) -> Array:
         offsets = centres[:, None] - centres
         distances = np.linalg.norm(offsets, axis=2).clip(1e-9)
         overlaps = (radii[:, None] + radii - distances).clip(0)
-        centres = (1 - pull) * centres + (offsets * (overlaps / distances / 2)[..., None]).sum(
-            axis=1
-        )
+        pushes = (offsets * (overlaps / distances / 2)[..., None]).sum(axis=1)
+        centres = (1 - pull) * centres + pushes
     return np.asarray(centres)
 
 

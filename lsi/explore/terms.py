@@ -4,7 +4,7 @@ import numpy as np
 
 from lsi.document import Term
 from lsi.linalg.arrays import Array, unit
-from lsi.options import check_count_and_scaling
+from lsi.options import check_count, check_scaling
 from lsi.query.terms import parse, term_vectors
 from lsi.store.collection import Collection, cached
 
@@ -24,7 +24,8 @@ def similar_terms(
     The words of `unlike` are subtracted, as in the analogy "king woman" unlike "man".
     """
     power = SCALING if scaling is None else scaling
-    check_count_and_scaling(count, power)
+    check_count(count)
+    check_scaling(power)
     liked, disliked = parse(collection, text), parse(collection, unlike)
     toward, away = (vectors_of(collection, q.terms, power).sum(axis=0) for q in (liked, disliked))
     vector, ignored = unit(toward - away), liked.ignored + disliked.ignored
@@ -78,10 +79,8 @@ def _cooccurrence(collection: Collection, term: int) -> Array:
     """Return each term's cosine with this one, by the passages that hold them."""
     _, passages, _ = collection.snapshot.postings.of(np.array([term]))
     sample = passages[:: len(passages) // _PASSAGES_READ + 1]
-    frequencies = collection.frequencies
-    shared = np.bincount(
-        collection.snapshot.passages.counts(sample).columns, minlength=len(frequencies)
-    )
+    frequencies, held = collection.frequencies, collection.snapshot.passages.counts(sample).columns
+    shared = np.bincount(held, minlength=len(frequencies))
     cosines: Array = shared / max(len(sample), 1) * np.sqrt(len(passages) / frequencies.clip(1))
     return cosines
 

@@ -79,7 +79,7 @@ def hits(collection: Collection, answers: Sequence[Answer]) -> list[list[Hit]]:
     passages = np.concatenate([answer.ranked.passages for answer in answers])
     documents = stored.of_passages(passages)
     files = stored.files[documents].tolist()
-    origins = {file: Whereabouts.of(snapshot, file) for file in set(files)}
+    origins = {file: Provenance.of(snapshot, file) for file in set(files)}
     rows = zip(
         stored.ids.at(documents),
         stored.shown_titles(documents),
@@ -127,7 +127,7 @@ def _details(
     stored: Stored,
     title: str,
     spellings: Spellings,
-    origin: "Whereabouts",
+    origin: "Provenance",
     row: int,
     fields: str,
     choose: Chooser | None,
@@ -201,7 +201,7 @@ def matched_spellings(
     return found
 
 
-class Whereabouts(NamedTuple):
+class Provenance(NamedTuple):
     """A file's name, its absolute path, whether it has changed, its catalog entry and its time."""
 
     path: str = ""
@@ -211,7 +211,7 @@ class Whereabouts(NamedTuple):
     modified: str = ""
 
     @classmethod
-    def of(cls, snapshot: Snapshot, number: int) -> "Whereabouts":
+    def of(cls, snapshot: Snapshot, number: int) -> "Provenance":
         if number == NO_FILE:
             return cls()
         file = snapshot.file(number)

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from lsi.errors import NotFoundError, UsageError
-from lsi.hits.describe import Stored, Whereabouts, location
+from lsi.hits.describe import Provenance, Stored, location
 from lsi.outputs import escaped_line
 from lsi.store.snapshot import Snapshot
 from lsi.text.languages import fold
@@ -81,7 +81,7 @@ def _likely_ids(ids: list[str], typed: str) -> list[str]:
 def excerpt(snapshot: Snapshot, id: str, pages: Span = None, passages: Span = None) -> Excerpt:
     number = number_of(snapshot, id)
     document, file = snapshot.document(number), int(snapshot.documents.files[number])
-    origin = Whereabouts.of(snapshot, file)
+    origin = Provenance.of(snapshot, file)
     every = []
     numbers = np.array(snapshot.documents.passages_of(number))
     for ordinal, stored in enumerate(Stored.read(snapshot, numbers), 1):

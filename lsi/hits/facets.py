@@ -8,7 +8,7 @@ from lsi.linalg.arrays import Array, distinct, largest
 from lsi.options import Filters
 from lsi.query.conditions import Condition
 from lsi.query.fields import Field, comparable, fields_of
-from lsi.query.filters import allowed_passages, documents_of
+from lsi.query.filters import passing
 from lsi.store.collection import Collection, cached
 
 PERIODS = "1d", "7d", "30d", "365d"
@@ -85,14 +85,6 @@ def counts(collection: Collection, found: Array, filters: Filters) -> list[dict[
                 {"field": facet.name, "kind": facet.kind, **_summary(collection, facet, tally)}
             )
     return counted
-
-
-def passing(collection: Collection, filters: Filters) -> Array:
-    """Mark the live documents that pass the filters."""
-    allowed = allowed_passages(collection, filters)
-    if allowed is None:
-        return np.ones(len(collection.snapshot.documents), bool)
-    return documents_of(collection, allowed)
 
 
 def _summary(collection: Collection, facet: Facet, tally: Array) -> dict[str, Any]:

@@ -76,9 +76,8 @@ class _Solver:
     def by_columns(self, shards: Shards[Matrix], dtype: Any) -> Array:
         """Return AV for an A with few columns, by working on AᵀA."""
         blocks = list(shards.map(lambda shard: shard))
-        matrix = (
-            sparse.vstack(blocks).T.tocsr() if sparse.issparse(blocks[0]) else np.vstack(blocks).T
-        )
+        is_sparse = sparse.issparse(blocks[0])
+        matrix = sparse.vstack(blocks).T.tocsr() if is_sparse else np.vstack(blocks).T
         rows = split(matrix, self.threads)
         right = np.ascontiguousarray(self.eigenpairs(rows, matrix.shape[1], dtype).vectors)
         return np.concatenate(list(rows.map(lambda shard: shard @ right)))

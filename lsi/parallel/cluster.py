@@ -65,11 +65,8 @@ class ClusterWorkers:
         ours = eval(ask)
         for address, theirs in client.run(eval, ask, {}, on_error="return").items():
             if isinstance(theirs, Exception) or tuple(theirs) != ours:
-                has = (
-                    "no lsi"
-                    if isinstance(theirs, Exception)
-                    else "lsi {} on NumPy {}".format(*theirs)
-                )
+                is_missing = isinstance(theirs, Exception)
+                has = "no lsi" if is_missing else "lsi {} on NumPy {}".format(*theirs)
                 raise LsiError(
                     f"The worker at {address} has {has}, and this is lsi {ours[0]} on NumPy "
                     f"{ours[1]}. Nothing was changed. Install the same on every worker."
@@ -111,10 +108,9 @@ class ClusterWorkers:
         try:
             self._client.wait_for_workers(1, seconds)
         except TimeoutError:
-            message = (
+            raise LsiError(
                 "The cluster has no workers. Nothing was changed. Start some with dask worker."
-            )
-            raise LsiError(message) from None
+            ) from None
 
 
 class _ClusterShards(Shards[T]):

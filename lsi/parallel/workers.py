@@ -23,7 +23,7 @@ _TASKS_EACH = 3
 
 
 class Workers(Protocol):
-    """Lends processors to a build."""
+    """Where a build tokenizes and keeps its shards."""
 
     def start(self) -> None:
         """Begin to share the work, which has turned out large enough for that."""

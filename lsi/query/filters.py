@@ -36,10 +36,15 @@ def allowed_passages(
 
 def allowed_documents(collection: Collection, filters: Filters) -> Array:
     """Return the numbers of the live documents that pass."""
+    return np.flatnonzero(passing(collection, filters))
+
+
+def passing(collection: Collection, filters: Filters) -> Array:
+    """Mark the live documents that pass the filters."""
     allowed = allowed_passages(collection, filters)
     if allowed is None:
-        return np.arange(len(collection.snapshot.documents))
-    return distinct(collection.snapshot.documents.of_passages(np.flatnonzero(allowed)))
+        return np.ones(len(collection.snapshot.documents), bool)
+    return documents_of(collection, allowed)
 
 
 def holding_a_word(collection: Collection, query: Query) -> Array:
@@ -65,7 +70,7 @@ def _allowed(
     collection: Collection, filters: Filters, clauses: tuple[Clause, ...], minute: int
 ) -> Array:
     """The `minute` expires what is cached, since an age such as 7d moves with the clock."""
-    parts = [_passing(collection, filters), *(_any_of(collection, clause) for clause in clauses)]
+    parts = [_masks(collection, filters), *(_any_of(collection, clause) for clause in clauses)]
     documents, passages = _all_of(parts)
     allowed = collection.spread(documents & collection.snapshot.documents.alive.all())
     return allowed if passages is None else allowed & passages
@@ -81,7 +86,7 @@ def _all_of(parts: list[_Masks]) -> _Masks:
 def _any_of(collection: Collection, clause: Clause) -> _Masks:
     parts = []
     for filters, is_negated in clause:
-        part = _passing(collection, filters)
+        part = _masks(collection, filters)
         parts.append(_Masks(~part.documents) if is_negated else part)
     documents = np.any([part.documents for part in parts], axis=0)
     if all(part.passages is None for part in parts):
@@ -90,7 +95,7 @@ def _any_of(collection: Collection, clause: Clause) -> _Masks:
     return _Masks(documents, np.any(shown, axis=0))
 
 
-def _passing(collection: Collection, filters: Filters) -> _Masks:
+def _masks(collection: Collection, filters: Filters) -> _Masks:
     of_passages = collection.snapshot.documents.of_passages
     documents = np.full(len(collection.snapshot.documents), not filters.allows_nothing)
     if filters.where:

@@ -13,7 +13,7 @@ from lsi.document import Document, Section
 from lsi.linalg.arrays import Sparse
 from lsi.settings import Settings
 from lsi.store import FORMAT
-from lsi.store.catalog import Catalog, KnownFile, Skip, Source, read_meta, read_rows
+from lsi.store.catalog import Catalog, KnownFile, Source, read_meta, read_rows
 from lsi.store.columns import Columns, read_shapes
 from lsi.store.postings import Level, Postings
 from lsi.store.roots import Root, file_id
@@ -51,15 +51,14 @@ class Snapshot:
         self.documents = Documents(columns)
         self.vocabulary = Vocabulary(columns)
         self.passages = Passages(columns, self.vocabulary)
-        self.vectors = Vectors.of(columns)
+        names = "vectors.coarse", "vectors.fine", "vector_lengths", "norms"
+        self.vectors = Vectors(*(columns[name] for name in names))
 
     @cached_property
     def space(self) -> Space:
         term_rows, row_weights = self.columns["term_rows"].all(), self.columns["row_weights"].all()
-        values = np.array(self.meta["singular_values"])
-        return Space(
-            Weigher(self.settings, term_rows, row_weights), self.columns["term_vectors"], values
-        )
+        weigher = Weigher(self.settings, term_rows, row_weights)
+        return Space(weigher, self.columns["term_vectors"], np.array(self.meta["singular_values"]))
 
     @cached_property
     def postings(self) -> Postings:
@@ -86,9 +85,8 @@ class Snapshot:
         for start in range(first, len(column), _PASSAGES_AT_ONCE):
             stop = min(start + _PASSAGES_AT_ONCE, len(column))
             counts = count_terms(column.between(start, stop), self.vocabulary.word_terms.all())
-            owners = (
-                documents.first_passages.all().searchsorted(np.arange(start, stop), "right") - 1
-            )
+            firsts = documents.first_passages.all()
+            owners = firsts.searchsorted(np.arange(start, stop), "right") - 1
             yield counts.where(documents.alive.all()[owners].repeat(counts.rows.sizes))
 
     @cached_property
@@ -114,9 +112,6 @@ class Snapshot:
         if self._catalog is None:
             self._catalog = Catalog.read(self.connection)
         return self._catalog
-
-    def skipped(self) -> list[Skip]:
-        return read_rows(self.connection, "skipped")
 
     def file(self, number: int) -> KnownFile:
         if number not in self._files:

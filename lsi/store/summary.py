@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from lsi.document import PART_CAUSES
+from lsi.store.catalog import read_rows
 from lsi.store.encoded import KEYS, remembered
 from lsi.store.roots import file_id
 from lsi.store.snapshot import Snapshot
@@ -65,9 +66,9 @@ class Info(NamedTuple):
 
 def summarise(snapshot: Snapshot) -> Info:
     meta, settings = snapshot.meta, snapshot.settings
-    values, spoken = meta["singular_values"], Counter(meta["languages"])
-    shares = {name: uses / spoken.total() for name, uses in spoken.most_common()}
-    skips = snapshot.skipped()
+    values, votes = meta["singular_values"], Counter(meta["languages"])
+    shares = {name: uses / votes.total() for name, uses in votes.most_common()}
+    skips, commonest = read_rows(snapshot.connection, "skipped"), next(iter(shares), "english")
     query = "SELECT * FROM pragma_page_count, pragma_page_size"
     pages, page_bytes = snapshot.connection.execute(query).fetchone()
     return Info(
@@ -83,9 +84,7 @@ def summarise(snapshot: Snapshot) -> Info:
         singular_values=values,
         weighting=settings.weighting,
         normalize=settings.normalize,
-        language=next(iter(shares), "english")
-        if settings.language == "auto"
-        else settings.language,
+        language=commonest if settings.language == "auto" else settings.language,
         languages={name: round(share, 3) for name, share in shares.items() if share >= 0.005},
         encoder=identity.name if (identity := remembered(snapshot)) else None,
         encoded_passages=int(np.count_nonzero(snapshot.columns[KEYS].all())),

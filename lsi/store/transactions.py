@@ -1,5 +1,6 @@
 """The two ways to change an index, both all or nothing, and the folder and lock that they need."""
 
+import json
 import os
 import shutil
 import sqlite3
@@ -10,16 +11,17 @@ from typing import TYPE_CHECKING
 
 from filelock import FileLock, Timeout
 
-from lsi.errors import IndexFileError
+from lsi.errors import IndexFileError, UsageError
 from lsi.store.chunks import PAGE_BYTES
-from lsi.store.memory import Memory
-from lsi.store.reader import DEFAULT_PATH, connect
+from lsi.store.memory import MEMORY, Memory
+from lsi.store.reader import DEFAULT_PATH, Reader, connect
 
 if TYPE_CHECKING:
     from lsi.store.writer import Writer
 
 _PRIVATE = 0o600
-_PATIENCE_SECONDS = 3600
+# How long a writer waits for another.
+_LOCK_SECONDS = 3600
 _ERASING = "PRAGMA secure_delete = ON"
 
 
@@ -70,7 +72,7 @@ def writer_lock(index: str, note: Callable[[str], object]) -> Iterator[None]:
                 holder = f"process {int(Path(side_path(index, 'owner')).read_text())}"
             note(f"Waiting for {holder}, which is writing {index}.")
             try:
-                lock.acquire(timeout=_PATIENCE_SECONDS)
+                lock.acquire(timeout=_LOCK_SECONDS)
             except Timeout:
                 raise IndexFileError(f"{holder} still holds {index}. Stop it, or wait.") from None
     try:
@@ -197,6 +199,25 @@ def changed_index(index: str) -> Iterator["Writer"]:
         writer.finish()
         connection.commit()
     _empty_log(index)
+
+
+def save(reader: Reader, path: Path, force: bool) -> None:
+    """Copy an index to another name. The copy is written aside and swapped in, like any index."""
+    if str(path) == MEMORY or path.is_dir():
+        raise UsageError(f"Cannot save to {path}. Name a file.")
+    index = os.path.realpath(path)
+    with folder_for(path), writer_lock(index, lambda _: None):
+        if os.path.exists(index) and not force:
+            raise IndexFileError(f"{path} exists. Choose another name, or give force=True.")
+        with new_database(index) as copy:
+            with reader.snapshot() as snapshot:
+                snapshot.connection.backup(copy)
+                root = snapshot.root
+            reader.disconnect()  # Windows cannot replace an open file
+            if root.sure:  # the way to the indexed files is another from the new place
+                place = json.dumps(root.stored(index))
+                copy.execute("UPDATE meta SET value = ? WHERE key = 'root'", [place])
+        clear_journal(index)
 
 
 @contextmanager

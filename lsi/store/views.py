@@ -1,7 +1,7 @@
 """Narrow views of a snapshot: its documents, vocabulary, passages and vectors."""
 
 from functools import cached_property
-from typing import NamedTuple, Self
+from typing import NamedTuple
 
 import numpy as np
 
@@ -92,11 +92,6 @@ class Vectors(NamedTuple):
     fine: Column
     lengths: Column
     norms: Column
-
-    @classmethod
-    def of(cls, columns: Columns) -> Self:
-        names = "vectors.coarse", "vectors.fine", "vector_lengths", "norms"
-        return cls(*(columns[name] for name in names))
 
     def units(self, passages: Array | slice) -> Array:
         """Return rows of VΣ, scaled to length 1."""

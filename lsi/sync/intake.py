@@ -13,10 +13,14 @@ from lsi import readers
 from lsi.document import PART_CAUSES, Document, Skipped
 from lsi.parallel.threads import Processors
 from lsi.progress import Progress
-from lsi.readers import File, Note, ReadOptions, Recogniser
-from lsi.readers.source import Item
+from lsi.readers.files import read_files, read_stream
+from lsi.readers.members import full_id
+from lsi.readers.ocr.recogniser import Recogniser
+from lsi.readers.records.objects import read_objects
+from lsi.readers.registry import is_slow
+from lsi.readers.source import File, Item, Note, ReadOptions
+from lsi.store.caches.extracts import Extracts
 from lsi.store.catalog import NO_FILE, NO_SOURCE, Catalog, KnownFile
-from lsi.store.extracts import Extracts
 from lsi.store.roots import file_id
 from lsi.sync.identity import Identities
 from lsi.sync.plan import Result, Task
@@ -34,12 +38,10 @@ def read_tasks(
     """Read files, but not those that an interrupted run has already extracted."""
     for (options, named), alike in groupby(tasks, lambda task: (task.options, task.is_source)):
         group, context = list(alike), [astuple(options), named, readers.VERSION]
-        keys = {t.file: json.dumps([t.file, *context]) for t in group if readers.is_slow(t.file)}
+        keys = {t.file: json.dumps([t.file, *context]) for t in group if is_slow(t.file)}
         ready = {file for file, key in keys.items() if extracts.has(key)}
         unread = [task.file for task in group if task.file not in ready]
-        results = readers.read_files(
-            unread, options, processors, named=named, recogniser=recogniser
-        )
+        results = read_files(unread, options, processors, named=named, recogniser=recogniser)
         for task in group:
             if task.file in ready:
                 yield task, extracts.get(keys[task.file])
@@ -56,9 +58,9 @@ def read_without_file(
     entry = KnownFile(NO_FILE, NO_SOURCE, STANDARD_INPUT, 0, 0, 0)
     task = Task(File(STANDARD_INPUT, 0, 0), entry, None, options, is_source=False)
     if has_input:
-        yield task, readers.read_stream(sys.stdin.buffer, options)
+        yield task, read_stream(sys.stdin.buffer, options)
     if objects is not None:
-        yield task, readers.read_objects(objects, options, may_spill)
+        yield task, read_objects(objects, options, may_spill)
 
 
 class _Arrival(NamedTuple):
@@ -109,7 +111,7 @@ class Intake:
         for item in items:
             if isinstance(item, Document):
                 found += 1
-                item.id = readers.full_id(item.id, path)
+                item.id = full_id(item.id, path)
                 if is_plain:  # the first build's hot loop
                     item.id = ids.claim(item.id, file)
                     ids.added += 1

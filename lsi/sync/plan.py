@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 from lsi import readers
 from lsi.document import Cause, Skipped
-from lsi.readers import File, ReadOptions
+from lsi.readers.registry import may_hold_files
+from lsi.readers.source import File, ReadOptions
 from lsi.store.catalog import NO_FILE, NO_SOURCE, Catalog, KnownFile, Removal, Skip, Source, digest
 from lsi.store.roots import Root
 from lsi.sync.sources import innermost_source, options_of
@@ -178,7 +179,7 @@ def _reads_alike(was: Mapping[int, Source], file: KnownFile, new: Source) -> boo
         return True
     # Patterns choose files, and so change no file's documents but for an archive's members.
     unused: dict[str, tuple[()]] = {"include": ()}
-    if not readers.may_hold_files(file.path):
+    if not may_hold_files(file.path):
         unused["exclude"] = ()
     a, b = (vars(options_of(source)) | unused for source in (old, new))
     return a == b and (old.path == file.path) == (new.path == file.path)

@@ -10,7 +10,7 @@ from typing import Any, TypedDict
 from lsi.errors import UsageError
 from lsi.options import EncoderChoice
 from lsi.progress import Progress
-from lsi.readers import ReadOptions
+from lsi.readers.source import ReadOptions
 from lsi.settings import Settings
 from lsi.text.words import is_token_list
 

@@ -5,11 +5,11 @@ import time
 from collections.abc import Iterable
 from contextlib import suppress
 
-from lsi import readers
 from lsi.document import Cause, Skipped
 from lsi.errors import SourceError
-from lsi.readers import File
 from lsi.readers.ignores import Rules, decide
+from lsi.readers.source import File
+from lsi.readers.walk import walk
 from lsi.store.catalog import Catalog, Source, stamp
 from lsi.store.roots import Root
 from lsi.sync.plan import Listing, Presence, Scope
@@ -55,7 +55,7 @@ def _listing(
     walked: Iterable[File | Skipped] = ()
     if os.path.exists(top) and real != index:
         try:
-            walked = list(readers.walk(top, options_of(source), passes_over))
+            walked = list(walk(top, options_of(source), passes_over))
         except SourceError as error:
             walked = [Skipped(real, str(error).partition(". ")[0], Cause.UNAVAILABLE)]
     files, skips = {}, []

@@ -12,8 +12,8 @@ from pathlib import Path
 from typing import Any
 
 from lsi.errors import SourceError
-from lsi.readers import ReadOptions
 from lsi.readers.ignores import Rules, decide
+from lsi.readers.source import ReadOptions
 from lsi.store.catalog import Catalog, Source
 from lsi.store.roots import Root, as_on_disk
 from lsi.sync.requests import STANDARD_INPUT, Request

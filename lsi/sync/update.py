@@ -15,14 +15,15 @@ from lsi.document import Document
 from lsi.errors import SourceError, UsageError
 from lsi.parallel.threads import Processors, usable_cpus
 from lsi.progress import Changes, Progress
-from lsi.readers import ReadOptions, Recogniser, require_engine
+from lsi.readers.ocr.recogniser import Recogniser, require_engine
+from lsi.readers.source import ReadOptions
 from lsi.settings import TOKENS, Settings
 from lsi.store import transactions
+from lsi.store.caches.extracts import Extracts
+from lsi.store.caches.recognised import Recognised
 from lsi.store.catalog import NO_FILE, Catalog
-from lsi.store.extracts import Extracts
 from lsi.store.memory import Memory
 from lsi.store.reader import Reader, real_path
-from lsi.store.recognised import Recognised
 from lsi.store.roots import Root
 from lsi.store.snapshot import Snapshot
 from lsi.sync import checks

@@ -7,7 +7,7 @@ import numpy as np
 
 from lsi.document import Document
 from lsi.errors import UsageError
-from lsi.hits.describe import Stored, Whereabouts, location
+from lsi.hits.describe import Provenance, Stored, location
 from lsi.hits.excerpts import number_of
 from lsi.linalg.arrays import Array, Sparse, lengths_of, unit
 from lsi.linalg.svd import split, truncated_svd
@@ -66,7 +66,7 @@ def summary(collection: Collection, id: str, n: int) -> Summary:
     candidates = _candidates(document.text, spans, weighted.rows.sizes, n)
     chosen = candidates[most_telling(weighted.take_rows(candidates), n)]
 
-    origin = Whereabouts.of(snapshot, int(snapshot.documents.files[number]))
+    origin = Provenance.of(snapshot, int(snapshot.documents.files[number]))
     passages = np.array(snapshot.documents.passages_of(number))
     starts = snapshot.passages.starts[passages]
     [title] = snapshot.documents.shown_titles(np.array([number]))

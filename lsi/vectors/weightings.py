@@ -34,6 +34,7 @@ def _equal(usage: Usage) -> Array:
 
 
 def _idf(usage: Usage) -> Array:
+    """log((N + 1) / (n + 0.5)) for a term in n of N passages: BM25's, never negative."""
     return np.log((usage.passages + 1) / (usage.frequencies + 0.5))
 
 
@@ -43,7 +44,7 @@ def _f_log_f(counts: Array) -> Array:
 
 
 def _one_less_entropy(usage: Usage) -> Array:
-    """With t = Σf, the entropy −Σ (f/t) log (f/t) is log t − Σ f log f / t."""
+    """1 − H / log(N + 1). With t = Σf, H = −Σ (f/t) log (f/t) = log t − Σ f log f / t."""
     totals = np.maximum(usage.sum_of(np.positive), 1)
     entropy = np.log(totals) - usage.sum_of(_f_log_f) / totals
     weights: Array = 1 - entropy / np.log(usage.passages + 1)

@@ -1,4 +1,4 @@
-"""The page's answer to a keystroke: hits with their copies folded in, their number, and facets."""
+"""The page's answer to a keystroke: hits with their copies collapsed, their number, and facets."""
 
 from dataclasses import replace
 from typing import Any, Unpack
@@ -11,6 +11,7 @@ from lsi.hits.results import Hits
 from lsi.hits.search import matching_documents, rank, read
 from lsi.linalg.arrays import Array
 from lsi.options import Filters, Options, QueryOptions
+from lsi.query.filters import passing
 from lsi.query.lexicon import look_up
 from lsi.query.terms import Query
 from lsi.store.collection import Collection
@@ -19,7 +20,7 @@ from lsi.vectors.encoder import NONE
 from lsi.web.blocks import marked, matcher_of
 
 # Only ranking finds the hits that share no word with the query. To count them, an index of up to
-# so many passages is ranked so deep. In a larger one that would cost several searches.
+# _SMALL_INDEX passages is ranked to _DEPTH. In a larger one that would cost several searches.
 _SMALL_INDEX, _DEPTH = 10_000, 250
 # No more hits than this are read in search of those that are not copies.
 _MOST_READ = 4000
@@ -32,12 +33,12 @@ def browse(index: Index, q: str = "", n: int = 20, **given: Unpack[QueryOptions]
         query = read(collection, q, options)
         if query.is_blank:
             given["sort"] = options.sort or "id"
-        hits, groups = _folded(index, q, n, given, query.is_blank)
+        hits, groups = _collapsed(index, q, n, given, query.is_blank)
         has_more = len(groups) > n
         found, is_exact = _found(collection, query, options, hits, has_more)
-        total = (
-            (found & facets.passing(collection, options.filters)).sum() if has_more else len(hits)
-        )
+        total = len(hits)
+        if has_more:
+            total = int((found & passing(collection, options.filters)).sum())
         spellings = _spellings(collection, query, " ".join(first.title for first, *_ in groups))
         listed = [_shown(group, spellings) for group in groups[:n]]
         orders = [(f.name, f.kind) for f in facets.facets_of(collection) if f.kind != "values"]
@@ -45,7 +46,7 @@ def browse(index: Index, q: str = "", n: int = 20, **given: Unpack[QueryOptions]
         return hits.to_dict() | {
             "hits": listed,
             "has_more": has_more,
-            "total": int(total),
+            "total": total,
             "is_exact": is_exact or not has_more,
             "facets": facets.counts(collection, found, options.filters),
             "sortable": orders,
@@ -67,7 +68,7 @@ def _shown(group: list[Hit], spellings: list[str]) -> dict[str, Any]:
     return hit.to_dict() | {"marked_title": title, "copies": [copy.id for copy in copies]}
 
 
-def _folded(
+def _collapsed(
     index: Index, q: str, n: int, given: QueryOptions, is_listing: bool
 ) -> tuple[Hits, list[list[Hit]]]:
     """Group the hits with their copies, until there are more than `n` groups or no more hits."""
@@ -86,8 +87,8 @@ def _found(
 ) -> tuple[Array, bool]:
     """Mark the documents that the query finds without filters, and say if none can be missing."""
     lifted = replace(options, filters=Filters(), n=_DEPTH, encoder=NONE)
-    found, is_exact = matching_documents(collection, query, lifted), query.is_blank
-    if is_exact:
+    found, is_exact = matching_documents(collection, query, lifted), False
+    if query.is_blank:
         return found, True
     documents = collection.snapshot.documents
     if collection.size <= _SMALL_INDEX or options.mode == "latent":
@@ -96,6 +97,6 @@ def _found(
         found &= not is_exact
         found[ranked] = True
     if not has_more:  # then the hits are all that pass the filters
-        found &= ~facets.passing(collection, options.filters)
+        found &= ~passing(collection, options.filters)
     found[np.array([documents.ids.find(hit.id) for hit in hits], int)] = True
     return found, is_exact or options.mode == "lexical"

@@ -43,9 +43,8 @@ class Guard:
 
         request = HTTPConnection(scope)
         host = request.headers.get("host", "").lower()
-        name, _, port = (
-            host.rpartition(":") if host[-1:].isdigit() and ":" in host else (host, "", "")
-        )
+        has_port = host[-1:].isdigit() and ":" in host
+        name, _, port = host.rpartition(":") if has_port else (host, "", "")
         # Cookies are shared between the ports of a host.
         cookie = f"lsi-token-{quote(port)}"
         if self._token is None:

@@ -6,7 +6,7 @@ from starlette.responses import FileResponse
 
 from lsi import Index, NotFoundError
 from lsi.document import Cause
-from lsi.hits.describe import Whereabouts
+from lsi.hits.describe import Provenance
 from lsi.hits.excerpts import number_of
 from lsi.readers.registry import FORMATS, format_by_name
 from lsi.store.catalog import Catalog, KnownFile, digest
@@ -28,7 +28,7 @@ _SHOWN = {
 def original(index: Index, id: str) -> FileResponse:
     with index.collection() as collection:
         snapshot = collection.snapshot
-        origin = Whereabouts.of(snapshot, int(snapshot.documents.files[number_of(snapshot, id)]))
+        origin = Provenance.of(snapshot, int(snapshot.documents.files[number_of(snapshot, id)]))
         if not origin.file:
             raise NotFoundError("This document was not read from a file.")
         if _holds_more(snapshot.catalog(), origin.file):
@@ -39,11 +39,11 @@ def original(index: Index, id: str) -> FileResponse:
         raise NotFoundError("This file is no longer where it was indexed, or cannot be read.")
     name = os.path.basename(path).encode(errors="replace").decode()
     shown = _SHOWN.get(os.path.splitext(name)[1].lower())
+    # A web page declares its own encoding, which a charset here would overrule.
+    kind = f"{shown}; charset=utf-8" if shown == "text/plain" else shown
     headers = {
         "content-security-policy": _PDF_POLICY if shown == "application/pdf" else _SANDBOX,
-        # A web page declares its own encoding, which a charset here would overrule.
-        "content-type": {"text/plain": "text/plain; charset=utf-8"}.get(shown or "", shown)
-        or "application/octet-stream",
+        "content-type": kind or "application/octet-stream",
     }
     disposition = "inline" if shown else "attachment"
     return FileResponse(path, headers=headers, filename=name, content_disposition_type=disposition)

@@ -13,7 +13,7 @@ import numpy as np
 from lsi import Document, Index
 from lsi.document import Section
 from lsi.hits import snippets
-from lsi.hits.describe import Whereabouts, matched_spellings
+from lsi.hits.describe import Provenance, matched_spellings
 from lsi.hits.excerpts import number_of
 from lsi.hits.search import read as read_query
 from lsi.options import Options
@@ -41,7 +41,7 @@ def read(
         snapshot = collection.snapshot
         number = number_of(snapshot, id)
         document = snapshot.document(number)
-        origin = Whereabouts.of(snapshot, int(snapshot.documents.files[number]))
+        origin = Provenance.of(snapshot, int(snapshot.documents.files[number]))
         passages = np.array(snapshot.documents.passages_of(number))
         bounds = [*snapshot.passages.starts[passages].tolist(), len(document.text)]
         query = read_query(collection, q, Options(**options))
@@ -55,9 +55,9 @@ def read(
         start, stop = _part_around(bounds, at)
         earlier = [place + 1 for place in matching if bounds[place] < start]
         later = [place + 1 for place in matching if bounds[place] >= stop]
-        blocks = _blocks(
-            collection, document, origin.path, range(start, stop), matcher_of(spellings)
-        )
+        matcher = matcher_of(spellings)
+        blocks = _blocks(collection, document, origin.path, range(start, stop), matcher)
+        page_starts = _firsts(document.sections, "part", "page")
         return {
             "id": document.id,
             "title": snapshot.documents.shown_titles(np.array([number]))[0],
@@ -75,9 +75,7 @@ def read(
             "later_match": min(later, default=None),
             "blocks": _without_title(blocks, document) if start == 0 else blocks,
             "outline": _outline(document)[:_LONGEST_OUTLINE],
-            "pages": [
-                (s.page, s.start) for s in _firsts(document.sections, "part", "page") if s.page
-            ],
+            "pages": [(section.page, section.start) for section in page_starts if section.page],
         }
 
 
@@ -111,9 +109,8 @@ def _blocks(
         elif first.line and not document.row and suffix not in _WRAPPED:
             blocks.append(node("pre", marked(text, start, matcher), at=start))
         else:
-            blocks += _prose(
-                document.text, shown, start, matcher, bool(path) and suffix in _WRAPPED
-            )
+            is_wrapped = bool(path) and suffix in _WRAPPED
+            blocks += _prose(document.text, shown, start, matcher, is_wrapped)
     return blocks
 
 

@@ -4,7 +4,9 @@ import pytest
 
 from lsi.document import Document, Skipped
 from lsi.parallel.threads import Processors
-from lsi.readers import File, ReadOptions, files, walk
+from lsi.readers import files
+from lsi.readers.source import File, ReadOptions
+from lsi.readers.walk import walk
 
 
 @dataclass

@@ -14,7 +14,9 @@ import pytest
 
 from lsi.errors import SourceError
 from lsi.parallel.threads import Processors
-from lsi.readers import File, ReadOptions, limits, read_files
+from lsi.readers import limits
+from lsi.readers.files import read_files
+from lsi.readers.source import File, ReadOptions
 from lsi.readers.workers import Parsers
 
 MB = 1 << 20
@@ -141,7 +143,7 @@ def test_what_is_beyond_a_limit_is_refused_under_a_cap_on_memory(tmp_path):
     }
     code = f"""
 import json, resource
-from lsi.readers import ReadOptions
+from lsi.readers.source import ReadOptions
 from lsi.readers.files import read_file
 resource.setrlimit(resource.RLIMIT_DATA, (1 << 30, 1 << 30))
 print(json.dumps([str(list(read_file(name, ReadOptions(), True))) for name in {list(expected)}]))

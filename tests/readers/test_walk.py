@@ -6,7 +6,8 @@ import pytest
 
 from lsi.document import Skipped
 from lsi.errors import SourceError
-from lsi.readers import File, ReadOptions, walk
+from lsi.readers.source import File, ReadOptions
+from lsi.readers.walk import walk
 
 
 def plant(root, *names):

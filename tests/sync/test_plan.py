@@ -6,7 +6,7 @@ import pytest
 
 from lsi import readers
 from lsi.document import Cause, Skipped
-from lsi.readers import File
+from lsi.readers.source import File
 from lsi.store.catalog import Catalog, KnownFile, Source
 from lsi.store.roots import Root
 from lsi.sync.plan import Listing, Presence, Resolved, Scope, plan

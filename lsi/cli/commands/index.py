@@ -5,15 +5,15 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import asdict
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 from typer import Argument, Option
 
 import lsi
-from lsi.cli.options import Dims, Gap, IndexFile, Json, Language, Weighting, parse_dims
+from lsi.cli.options import Dims, Gap, IndexFile, Json, Language, Weighting, in_panel, parse_dims
 from lsi.cli.output import counted, note, print_json
 from lsi.cli.progress import Notes, progress_on_stderr
 from lsi.errors import UsageError
@@ -23,15 +23,9 @@ from lsi.progress import Changes, Progress
 app = typer.Typer()
 
 
-def _options(panel: str) -> Callable[..., Any]:
-    def option(purpose: str, *names: str, metavar: str | None = None) -> Any:
-        return Option(*names, help=purpose, metavar=metavar, rich_help_panel=panel)
-
-    return option
-
-
-_model, _reading = _options("Model"), _options("Reading (remembered for each source)")
-_running = _options("Running")
+_model = partial(in_panel, "Model")
+_reading = partial(in_panel, "Reading (remembered for each source)")
+_running = partial(in_panel, "Running")
 
 
 @app.command()
@@ -47,44 +41,40 @@ def index(
     normalize: Annotated[
         bool | None, _model("Scale each passage to length 1. Default: yes.")
     ] = None,
-    stop_words: Annotated[Path | None, _model("More words to ignore.", metavar="FILE")] = None,
+    stop_words: Annotated[Path | None, _model("More words to ignore.", "FILE")] = None,
     encoder: Annotated[
         str | None,
-        _model("Store a sentence encoder's vectors too.", metavar="minilm|NAME|FOLDER|none"),
+        _model("Store a sentence encoder's vectors too.", "minilm|NAME|FOLDER|none"),
     ] = None,
-    id: Annotated[str | None, _reading("The field that names a record.", metavar="FIELD")] = None,
-    title: Annotated[str | None, _reading("A record's title.", metavar="FIELD")] = None,
-    text: Annotated[list[str] | None, _reading("A field to search.", metavar="FIELD")] = None,
+    id: Annotated[str | None, _reading("The field that names a record.", "FIELD")] = None,
+    title: Annotated[str | None, _reading("A record's title.", "FIELD")] = None,
+    text: Annotated[list[str] | None, _reading("A field to search.", "FIELD")] = None,
     lines: Annotated[bool | None, _reading("Each line of a text file is a document.")] = None,
-    include: Annotated[list[str] | None, _reading("Only such files.", metavar="GLOB")] = None,
+    include: Annotated[list[str] | None, _reading("Only such files.", "GLOB")] = None,
     exclude: Annotated[
         list[str] | None,
-        _reading('No such files or folders. Adds to earlier ones; "" clears them.', metavar="GLOB"),
+        _reading('No such files or folders. Adds to earlier ones; "" clears them.', "GLOB"),
     ] = None,
-    table: Annotated[str | None, _reading("A database's table.", metavar="NAME")] = None,
-    query: Annotated[str | None, _reading("A query of a database.", metavar="SQL")] = None,
-    encoding: Annotated[
-        str | None, _reading("How text is encoded. Default: auto.", metavar="NAME")
-    ] = None,
-    ocr: Annotated[
-        bool | None, _reading("Read scans and pictures. Needs the extra `ocr`.", "--ocr/--no-ocr")
-    ] = None,
+    table: Annotated[str | None, _reading("A database's table.", "NAME")] = None,
+    query: Annotated[str | None, _reading("A query of a database.", "SQL")] = None,
+    encoding: Annotated[str | None, _reading("How text is encoded. Default: auto.", "NAME")] = None,
+    ocr: Annotated[bool | None, _reading("Read scans and pictures. Needs the extra `ocr`.")] = None,
     replace: Annotated[
-        list[str] | None, _running("Drop an older export as this one comes.", metavar="SOURCE")
+        list[str] | None, _running("Drop an older export as this one comes.", "SOURCE")
     ] = None,
     root: Annotated[
-        Path | None, _running("Where the files are, if the index has moved.", metavar="FOLDER")
+        Path | None, _running("Where the files are, if the index has moved.", "FOLDER")
     ] = None,
-    watch: Annotated[bool, _running("Go on, and follow every change.", "--watch")] = False,
-    keep_both: Annotated[bool, _running("Index a second export too.", "--keep-both")] = False,
-    rebuild: Annotated[bool, _running("Fit the space anew.", "--rebuild")] = False,
-    strict: Annotated[bool, _running("Fail if anything is skipped.", "--strict")] = False,
-    jobs: Annotated[int | None, _running("Processors to use. Default: all.", metavar="N")] = None,
+    watch: Annotated[bool, _running("Go on, and follow every change.", name="--watch")] = False,
+    keep_both: Annotated[bool, _running("Index a second export too.", name="--keep-both")] = False,
+    rebuild: Annotated[bool, _running("Fit the space anew.", name="--rebuild")] = False,
+    strict: Annotated[bool, _running("Fail if anything is skipped.", name="--strict")] = False,
+    jobs: Annotated[int | None, _running("Processors to use. Default: all.", "N")] = None,
     memory: Annotated[
-        str | None, _running("The most to use, as in 2GB. Default: half of all.", metavar="SIZE")
+        str | None, _running("The most to use, as in 2GB. Default: half of all.", "SIZE")
     ] = None,
     cluster: Annotated[
-        str | None, _running("Build on a Dask scheduler, or on `local`.", metavar="ADDRESS")
+        str | None, _running("Build on a Dask scheduler, or on `local`.", "ADDRESS")
     ] = None,
     index: IndexFile = None,
     json: Json = False,
@@ -98,7 +88,7 @@ def index(
       lsi index
       lsi index --watch
     """
-    from lsi.readers import read_text
+    from lsi.readers.files import read_text
     from lsi.store.reader import locate
 
     def add(opened: "lsi.Index", progress: Progress) -> Changes:

@@ -1,12 +1,13 @@
 """`lsi pca`: the principal components of a table."""
 
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 from typer import Argument, Option
 
-from lsi.cli.options import Force, Json
+from lsi.cli.options import Force, Json, in_panel
 from lsi.cli.output import counted, note, print_json, print_table
 from lsi.errors import UsageError
 
@@ -17,13 +18,8 @@ PANEL = "Tables, faces and images"
 
 app = typer.Typer()
 
-
-def _output(purpose: str) -> Any:
-    return Option(metavar="FILE", help=purpose, rich_help_panel="Files to write")
-
-
-def _column(purpose: str) -> Any:
-    return Option(metavar="COLUMN", help=purpose)
+_output = partial(in_panel, "Files to write", metavar="FILE")
+_column = partial(in_panel, None, metavar="COLUMN")
 
 
 @app.command(rich_help_panel=PANEL)

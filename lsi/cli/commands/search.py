@@ -1,5 +1,6 @@
 """`lsi search`, `lsi similar` and `lsi terms`."""
 
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -8,7 +9,7 @@ from typer import Argument, Option
 
 import lsi
 from lsi.cli.hits import marked, note_ignored, print_hits
-from lsi.cli.options import Count, Encoder, IndexFile, Json, PathGlob, Where
+from lsi.cli.options import Count, Encoder, IndexFile, Json, PathGlob, Where, in_panel
 from lsi.cli.output import choose_format, counted, note, one_line, print_json, print_table
 from lsi.cli.parser import WordsCommand
 from lsi.errors import UsageError
@@ -23,11 +24,7 @@ app = typer.Typer()
 # With fewer hits than this, and unknown words, a search suggests the encoder.
 _FEW_HITS = 5
 
-
-def _format(name: str, purpose: str) -> Any:
-    return Option(name, help=purpose, rich_help_panel="Output for pipes")
-
-
+_format = partial(in_panel, "Output for pipes")
 Mode = Annotated[str, Option(metavar="hybrid|latent|lexical", help="The ranker.")]
 Scaling = Annotated[float, Option(metavar="P", help="Compare vectors scaled by Σ to the power P.")]
 MinScore = Annotated[float | None, Option(metavar="X", help="Leave out hits that score less.")]
@@ -37,10 +34,10 @@ Exclude = Annotated[list[str] | None, Option(metavar="GLOB", help="Leave out suc
 Passages = Annotated[bool, Option("--passages", help="List passages, not documents.")]
 Distinct = Annotated[bool, Option("--distinct", help="List only the first of several copies.")]
 Explain = Annotated[bool, Option("--explain", help="Show the words behind each score.")]
-Ids = Annotated[bool, _format("--ids", "Print only ids.")]
-Paths = Annotated[bool, _format("--paths", "Print only the paths of files.")]
-Grep = Annotated[bool, _format("--grep", "Print FILE:LINE:SNIPPET, for editors and fzf.")]
-Csv = Annotated[bool, _format("--csv", "Print CSV.")]
+Ids = Annotated[bool, _format("Print only ids.", name="--ids")]
+Paths = Annotated[bool, _format("Print only the paths of files.", name="--paths")]
+Grep = Annotated[bool, _format("Print FILE:LINE:SNIPPET, for editors and fzf.", name="--grep")]
+Csv = Annotated[bool, _format("Print CSV.", name="--csv")]
 
 
 # `-h` may be a word of a pasted command.

@@ -60,7 +60,7 @@ def compare(
     if format != "text" and not output:
         names = list(texts)
     if files:
-        from lsi.readers import read_text
+        from lsi.readers.files import read_text
 
         texts, names = [*texts, *map(read_text, files)], [*names, *map(str, files)]
     with lsi.Index.open(index) as opened, opened.collection():

@@ -13,9 +13,11 @@ import pytest
 
 from lsi.document import Cause, Document, Skipped
 from lsi.pca import Table
-from lsi.readers import ReadOptions, files, read_objects, read_stream
+from lsi.readers import files
+from lsi.readers.files import read_stream
 from lsi.readers.records import rows
-from lsi.readers.source import Source
+from lsi.readers.records.objects import read_objects
+from lsi.readers.source import ReadOptions, Source
 
 FORMATS = "csv", "xlsx", "json", "jsonl", "parquet", "db", "frame", "iterable", "stdin"
 

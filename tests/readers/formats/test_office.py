@@ -17,11 +17,12 @@ from pptx.chart.data import CategoryChartData
 from pptx.enum.chart import XL_CHART_TYPE
 from pptx.enum.shapes import PROG_ID
 
-from lsi.readers import File, is_slow
 from lsi.readers.formats.office import rtf
 from lsi.readers.formats.office.outline import OfficeOutline
+from lsi.readers.registry import is_slow
+from lsi.readers.source import File
 
-FIXTURES = Path(__file__).parents[1] / "fixtures" / "office"
+FIXTURES = Path(__file__).parents[2] / "fixtures" / "office"
 RELATIONS = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
 REPORTS = [f"report.{suffix}" for suffix in ("doc.gz", "docx", "fodt", "odt", "rtf")]
 TALKS = [f"talk.{suffix}" for suffix in ("fodp", "odp", "ppt.gz", "pptx")]

@@ -16,7 +16,9 @@ from hypothesis import strategies as st
 
 from lsi.document import Document
 from lsi.errors import SourceError, UsageError
-from lsi.readers import ReadOptions, read_objects, read_stream
+from lsi.readers.files import read_stream
+from lsi.readers.records.objects import read_objects
+from lsi.readers.source import ReadOptions
 
 RECORDS = [
     {"id": "007", "title": "Fire", "text": "The printer smokes", "cost": 3},

@@ -10,7 +10,7 @@ from markdown_it import MarkdownIt
 from PIL import Image
 
 from lsi.errors import SourceError
-from lsi.readers import read_text
+from lsi.readers.files import read_text
 
 PROSE = "Müller’s café is open.\n\nThe naïve waiter brings crème brûlée.\n"
 

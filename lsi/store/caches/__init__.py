@@ -1,4 +1,4 @@
-"""What the writer's caches share: where they are kept, and how they are opened and removed."""
+"""The writer's caches, which spare it slow parsers and OCR. Each is a database beside the index."""
 
 import os
 import sqlite3

@@ -23,22 +23,19 @@ class Extracts(SideDatabase):
         super().__init__(index, "extracts", _SCHEMA)
 
     def has(self, key: str) -> bool:
+        query = "SELECT 1 FROM extracts WHERE key = ?"
         with suppress(OSError, sqlite3.Error):
-            return self.exists() and bool(
-                self._open().execute("SELECT 1 FROM extracts WHERE key = ?", [key]).fetchone()
-            )
+            return self.exists() and bool(self._open().execute(query, [key]).fetchone())
         return False
 
     def get(self, key: str) -> list[Document | Skipped]:
         [(stored,)] = self._open().execute("SELECT documents FROM extracts WHERE key = ?", [key])
-        documents, parts = json.loads(stored)
-        return [
-            *(
-                Document(id, text, title, fields, tuple(starmap(Section, sections)), row)
-                for id, text, title, fields, sections, row in documents
-            ),
-            *(Skipped(path, reason, Cause.PART) for path, reason, _ in parts),
+        rows, parts = json.loads(stored)
+        documents = [
+            Document(id, text, title, fields, tuple(starmap(Section, sections)), row)
+            for id, text, title, fields, sections, row in rows
         ]
+        return [*documents, *(Skipped(path, reason, Cause.PART) for path, reason, _ in parts)]
 
     def put(self, key: str, items: list[T]) -> list[T]:
         """Keep what a file gave if it was read to its end with no remark, and hand it back."""

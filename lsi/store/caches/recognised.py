@@ -57,10 +57,8 @@ class Recognised(SideDatabase):
             self.discard()
 
     def _prune(self, pages: sqlite3.Connection, snapshot: Snapshot) -> bool:
-        files, alive = (
-            snapshot.documents.files.all(),
-            np.flatnonzero(snapshot.documents.alive.all()),
-        )
+        files = snapshot.documents.files.all()
+        alive = np.flatnonzero(snapshot.documents.alive.all())
         alive = alive[np.argsort(files[alive], kind="stable")]
         owners, catalog, erased = files[alive], snapshot.catalog(), 0
         options = {source.id: source.options for source in catalog.sources.values()}
