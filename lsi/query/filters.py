@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from lsi.errors import UsageError
-from lsi.linalg.arrays import Array, distinct
+from lsi.linalg.arrays import Array
 from lsi.options import Filters
 from lsi.query.lexicon import UNKNOWN, look_up, words_of
 from lsi.query.phrases import with_phrase
