@@ -12,8 +12,6 @@ NO_CHARSET = "", "auto", "ascii", "us-ascii"
 
 # A crash leaves runs of NUL in a log, and a terminal colour codes. Neither makes it binary.
 _PADDING = re.compile(rb"\0{8,}|\x1b\[")
-# Other encodings form sequences of UTF-8 by chance, but break more than they form.
-_GOOD_PER_BAD = 3
 _UNICODE = "utf-8", "utf-16", "utf-32"
 
 
@@ -33,11 +31,9 @@ def detect(data: bytes, declared: str = "", forced: str = "") -> tuple[str, floa
     if _is_plain_utf8(data):
         is_named = (forced or data.isascii()) and not data.startswith(codecs.BOM_UTF8)
         return named if is_named else "utf-8", None
-    sample = _PADDING.sub(b"", data)
-    if not forced and _is_damaged_utf8(sample):
-        return "utf-8", None
     import chardet
 
+    sample = _PADDING.sub(b"", data)
     found = chardet.detect(sample, max_bytes=len(sample) or 1, prefer_superset=True)
     guess, has_mark = (found["encoding"] or "").lower(), found["confidence"] == 1
     if guess.startswith(_UNICODE) and (has_mark or not forced):
@@ -76,14 +72,6 @@ def _is_plain_utf8(block: bytes) -> bool:
         is_cut_only = text.isascii() and len(text) < len(block)
         return not (is_cut_only or b"\0" in block or b"\x1b" in block)
     return False
-
-
-def _is_damaged_utf8(block: bytes) -> bool:
-    """One stray byte makes chardet rule UTF-8 out, which would garble every other letter."""
-    text = block.decode(errors="replace")
-    bad = text.count("\ufffd")
-    good = len(text) - len(text.encode("ascii", "ignore")) - bad
-    return b"\0" not in block and 0 < _GOOD_PER_BAD * bad <= good
 
 
 def to_text(data: bytes, declared: str = "") -> str:

@@ -35,8 +35,6 @@ def test_a_packed_file_is_read_by_the_format_inside(read, suffix, packer):
     ("name", "data", "text"),
     [
         ("a.txt", "Grüße aus Köln ü".encode()[:-1], "Grüße aus Köln \ufffd"),
-        ("a.txt", "Köln\n".encode() * 60 + b"caf\xe9 au", "Köln\n" * 60 + "caf\ufffd au"),
-        ("a.txt", b"\x93" + "Привет, мир".encode(), "\ufffdПривет, мир"),
         ("a.html", "<meta charset=utf-8>Grüße ".encode() + b"\xe9!", "Grüße \ufffd!"),
     ],
 )
@@ -52,11 +50,11 @@ def test_a_log_with_a_hole_from_a_crash_is_text(read):
 
 
 def test_a_doubtful_encoding_is_reported_and_the_option_settles_it(run, write):
-    write({"a.txt": "Größe\n".encode() * 25 + "Größe\n".encode("cp1252") * 25})
+    write({"a.txt": ("Grüße aus Köln, die Größe ändert sich.\n" * 50).encode() + b"caf\xe9\n"})
     run("index", "a.txt")
     assert "doubtful" in run("info", "--json").json["skipped"][0]["reason"]
     run("index", "a.txt", "--encoding", "utf-8")
-    assert run("get", "a.txt").out.startswith("Größe\n" * 25)
+    assert run("get", "a.txt").out.startswith("Grüße aus Köln")
     write({"a.txt": "Süße Grüße ".encode() + b"\xe9 Ende"})
     run("index")
     assert run("get", "a.txt").out == "Süße Grüße \ufffd Ende\n"
