@@ -62,10 +62,7 @@ class Encoding:
                 self._progress.phase("Encoding", len(passages))
                 tasks = self._tasks(passages, encoder)
                 with self._results(encoder, tasks, jobs or usable_cpus(), cluster) as results:
-                    saved = self._save_all(results, encoder)
-                if not saved:
-                    break
-                count += saved
+                    count += self._save_all(results, encoder)
         return replace(changes, encoded=count, written=changes.written or adopted or count > 0)
 
     def _adopt(self) -> bool:
@@ -83,12 +80,13 @@ class Encoding:
             return np.flatnonzero(encoded.unencoded(snapshot) if has_model else [])
 
     def _encoder(self) -> Encoder | None:
+        """Return the index's model, unless it is not at hand or another writer has changed it."""
         with self._reader.snapshot() as snapshot:
             identity = encoded.remembered(snapshot)
         encoder, problem = self._encoders.choose(self._choice, identity)
         if problem:
             self._progress.note(f"New passages were not encoded. {problem}")
-        return encoder
+        return encoder if encoder and encoder.made(identity) else None
 
     def _tasks(self, passages: Array, encoder: Encoder) -> Iterator[Task]:
         size = _OBJECT_TASK if encoder.identity.is_object else _TASK

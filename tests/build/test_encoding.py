@@ -125,6 +125,17 @@ def test_others_may_search_remove_and_refit_during_the_encoding(build, prose):
     assert_all_encoded(index)
 
 
+def test_a_run_stops_and_saves_nothing_once_another_has_changed_the_model(build, prose):
+    index = build(prose(200))
+
+    def switch(done):
+        with lsi.Index.open(index.path) as other:
+            other.refresh(encoder=Hashing(1))
+
+    assert index.refresh(encoder=Hashing(on_call=switch)).encoded == 0
+    assert_all_encoded(index, seed=1)
+
+
 def test_a_model_that_does_not_load_leaves_no_index(tmp_path):
     with pytest.raises(lsi.EncoderError):
         lsi.Index.build(["some words", "more words"], tmp_path / "lsi.db", encoder="./nowhere")

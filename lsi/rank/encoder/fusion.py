@@ -28,7 +28,7 @@ from lsi.vectors.encoder.sentences import closest_sentence
 _RESCORED, _NEAREST = 50, 50
 # The similarity's weight, as a multiple of the best hit's evidence, which runs lower for some
 # queries than for others. Higher suits reworded questions, and lower technical terms.
-_WEIGHT = 1.5
+_WEIGHT = 1.3
 # That evidence counts within these bounds, so a chance word weighs little and an exact name much.
 _BEST_EVIDENCE = 0.15, 0.45
 # It counts for this much more in a query whose words the index all lacks.
@@ -39,7 +39,7 @@ _MARGIN, _MOST_BOOST = 1.25, 5
 # Brings a typical hit's score back to about what the default gives it.
 _SCALE = 1 / 1.5
 # A passage that the default passed over has this share of its document's evidence.
-_INHERITED = 0.9
+_INHERITED = 0.95
 # Without any, a passage needs this similarity, and this share of the best one's.
 _LEAST_SIMILARITY, _LEAST_SHARE = 0.3, 0.6
 # The best similarity by chance grows by this much with every tenfold of passages past a thousand.

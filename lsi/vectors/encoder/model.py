@@ -164,7 +164,7 @@ def _of_folder(name: str, folder: Path, written: tuple[int, ...]) -> tuple[Netwo
     except Exception as error:  # neither ONNX Runtime's errors nor the tokenizer's have a base
         raise EncoderError(
             f"The model in {folder} does not run ({first_line(error)}). "
-            "Delete that folder, and download or export the model again."
+            "Download or export it again, or choose another."
         ) from error
 
 
