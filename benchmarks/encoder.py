@@ -78,18 +78,22 @@ def ours(folder):
     """For each kind of query, the measure of the default, on demand and with stored vectors."""
     source = folder / "corpus.jsonl"
     if not source.exists():
-        shutil.unpack_archive(folder / "files.tar.xz", source := f"{folder.name}-files")
+        source = Path("unpacked", folder.name)
+        shutil.unpack_archive(folder / "files.tar.xz", source, filter="data")
     with lsi.Index.build(source, folder.name) as index:
+        judged = read_folder(folder).matched_to(index.ids())
 
-        def judge(encoder):
-            return lsi.evaluate(folder, index=index.path, mode="hybrid", encoder=encoder)
+        def answer(encoder):
+            found = index.search_many(judged.queries.values(), encoder=encoder)
+            scores = ({hit.id: hit.score for hit in hits} for hits in found)
+            return dict(zip(judged.queries, scores, strict=True))
 
-        results = [judge("none"), judge("minilm")]
+        runs = [answer("none"), answer("minilm")]
         index.refresh(encoder="minilm")
-        results.append(judge("minilm"))
-    if not results[0].kinds:
-        return {"": [each.modes["hybrid"]["ndcg@10"] for each in results]}
-    return {k: [each.kinds[k]["hybrid"]["mrr@10"] for each in results] for k in results[0].kinds}
+        runs.append(answer("minilm"))
+    kinds = {kind: judged.only(queries) for kind, queries in judged.kinds.items()} or {"": judged}
+    name = "mrr@10" if judged.kinds else "ndcg@10"
+    return {kind: [mean_measures(run, part)[name] for run in runs] for kind, part in kinds.items()}
 
 
 def quality(data, python, *names):
