@@ -34,8 +34,8 @@ _BEST_EVIDENCE = 0.15, 0.45
 # It counts for this much more in a query whose words the index all lacks.
 _UNKNOWN_EVIDENCE = 0.5
 # If a passage is this many times as similar as any of the default's first hits, a short query has
-# matched those by chance, as `flat tire` does "tired". The weight then grows, up to so many times.
-_MARGIN, _MOST_BOOST = 1.25, 5
+# matched those by chance, as `flat tire` does "tired". The similarity then has this weight.
+_MARGIN, _CHANCE_MATCH_WEIGHT = 1.5, 1.2
 # Brings a typical hit's score back to about what the default gives it.
 _SCALE = 1 / 1.5
 # A passage that the default passed over has this share of its document's evidence.
@@ -156,8 +156,9 @@ def _weight(query: Query, best: float, leading: Array, closest: float) -> float:
     least, most = _BEST_EVIDENCE
     unknown = len(query.ignored) / (len(query.ignored) + len(query.terms))
     weight = _WEIGHT * max(min(best, most), least + _UNKNOWN_EVIDENCE * unknown)
-    if len(query.terms) <= _FEW_TERMS and best < _POOR_EVIDENCE and leading.any():
-        weight *= min(max(closest / leading.max() / _MARGIN, 1) ** 3, _MOST_BOOST)
+    is_weak = len(query.terms) <= _FEW_TERMS and 0 < best < _POOR_EVIDENCE
+    if is_weak and closest > _MARGIN * leading.max():
+        weight = max(weight, _CHANCE_MATCH_WEIGHT)
     return float(weight)
 
 
