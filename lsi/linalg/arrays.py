@@ -8,6 +8,8 @@ Array = np.ndarray[tuple[Any, ...], np.dtype[Any]]
 
 # Below this many entries, importing SciPy would take longer than its product saves.
 _SCIPY_ENTRIES = 20_000
+# Odd, so that multiplying by it keeps different keys different.
+_MIXER = np.uint64(0x9E3779B97F4A7C15)
 
 
 def lengths_of(rows: Array) -> Array:
@@ -56,6 +58,30 @@ def distinct(values: Array) -> Array:
     ordered = np.sort(values)
     found: Array = ordered[run_starts(ordered)]
     return found
+
+
+def first_equal(keys: Array) -> Array:
+    """For each of some 64-bit keys, return the first place that holds the same one.
+
+    This is a hash table, filled all at once. Keys that lose their slot to another try again.
+    """
+    bits, mixed = len(keys).bit_length(), keys * _MIXER
+    slots = (mixed >> np.uint64(64 - bits)).view(np.int64)
+    table = np.empty(2**bits, np.int32)
+    table[slots[::-1]] = np.arange(len(keys) - 1, -1, -1, dtype=np.int32)  # the last write stays
+    firsts = table.take(slots).astype(np.intp)
+    lost = (mixed.take(firsts) != mixed).nonzero()[0]
+    if len(lost):
+        firsts[lost] = lost.take(first_equal(mixed.take(lost)))
+    return firsts
+
+
+def numbered(firsts: Array) -> tuple[Array, Array]:
+    """Number the keys from their `first_equal` places. Also return where each number first is."""
+    examples = (firsts == np.arange(len(firsts))).nonzero()[0]
+    numbers = np.empty(len(firsts), np.int32)
+    numbers[examples] = np.arange(len(examples))
+    return numbers.take(firsts), examples
 
 
 def totals_by(keys: Array, values: Array) -> tuple[Array, Array]:

@@ -67,11 +67,12 @@ class Decoder:
 
 def _is_plain_utf8(block: bytes) -> bool:
     """UTF-16 and ISO-2022 are valid UTF-8 too, but hold NUL or the escape character."""
-    with suppress(UnicodeDecodeError):
+    try:
         text, _ = codecs.utf_8_decode(block)  # This lets a block end within a character.
-        is_cut_only = text.isascii() and len(text) < len(block)
-        return not (is_cut_only or b"\0" in block or b"\x1b" in block)
-    return False
+    except UnicodeDecodeError:
+        return False
+    is_cut_only = text.isascii() and len(text) < len(block)
+    return not (is_cut_only or b"\0" in block or b"\x1b" in block)
 
 
 def to_text(data: bytes, declared: str = "") -> str:

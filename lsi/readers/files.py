@@ -44,13 +44,14 @@ def read_files(
     isolated = [registry.is_isolated(file.path) for file in files]
     with Parsers(processors) as parsers:
         results = parsers.map(_read_whole, [(f, options, named) for f in compress(files, isolated)])
+        start = partial(_start, parsers)
         for file, apart in zip(files, isolated, strict=True):
             budget = Budget.of_file(file.size)
             if apart:
                 found = _or_loss(file.path, next(results))
             else:
                 found = _read_path(file.path, options, named, budget)
-            start, recognise = partial(_start, parsers), partial(recogniser.texts, file.path)
+            recognise = partial(recogniser.texts, file.path)
             yield file, Container(file.path, options, budget, start, recognise).expand(found)
 
 

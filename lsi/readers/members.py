@@ -5,7 +5,7 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
-from functools import lru_cache, partial
+from functools import cache, lru_cache, partial
 from importlib import import_module
 
 from lsi.document import PART_CAUSES, Cause, Document, Section, Skipped
@@ -49,7 +49,7 @@ def read_source(source: Source, format: registry.Format | None = None) -> Found:
     if format.is_text and source.options.lines:
         format = registry.LINES
     is_empty = True
-    for item in import_module(f"lsi.readers.{format.module}").read(source):
+    for item in _reader(format.module)(source):
         is_empty = False
         if source.named or type(item) is not Document or not (secret := secrets.in_document(item)):
             yield item
@@ -63,7 +63,13 @@ def read_source(source: Source, format: registry.Format | None = None) -> Found:
     yield from source.remarks()
 
 
-@dataclass(frozen=True)
+@cache
+def _reader(module: str) -> Callable[[Source], Found]:
+    read: Callable[[Source], Found] = import_module(f"lsi.readers.{module}").read
+    return read
+
+
+@dataclass(slots=True)
 class Container:
     """A file or a member, as the place where further members may turn up."""
 

@@ -181,7 +181,8 @@ class Budget:
         self.left -= size
 
 
-@dataclass(frozen=True, slots=True)
+# Not frozen, which would make one four times as slow to make.
+@dataclass(slots=True)
 class Source:
     """An open, unpacked file. It is `named` if the user asked for it, and not for its folder."""
 

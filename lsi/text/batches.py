@@ -6,11 +6,11 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from lsi.document import Document
-from lsi.linalg.arrays import Array, Ragged
+from lsi.linalg.arrays import Array, Ragged, distinct
 from lsi.settings import TOKENS
 from lsi.text.detection import UNSURE, detect
 from lsi.text.languages import NAMES
-from lsi.text.numbering import Numbering, keys_of
+from lsi.text.numbering import distinct_words
 from lsi.text.passages import SHORT, first_lines, passage_starts
 from lsi.text.tokens import split_tokens, tokenize
 
@@ -47,7 +47,7 @@ class Analysis:
     Each word has the language that uses it most, with that number of uses as its `votes`.
     """
 
-    words: list[str]
+    words: Ragged
     keys: Array
     tokens: Ragged
     breaks: Ragged
@@ -87,30 +87,25 @@ def batches(documents: Iterable[tuple[Document, int]], whole: bool = False) -> I
 
 def _passages(document: Document) -> list[tuple[int, int, int]]:
     """Return each passage's start, end and first line."""
-    if len(document.text) <= SHORT and not document.sections:
-        return [(0, len(document.text), 0)]
+    text, sections = document.text, document.sections
+    if len(text) <= SHORT and len(sections) < 2:
+        return [(0, len(text), sections[0].line if sections and not sections[0].start else 0)]
     starts = passage_starts(document)
-    ends = [*starts[1:], len(document.text)]
+    ends = [*starts[1:], len(text)]
     return list(zip(starts, ends, first_lines(document, starts), strict=True))
 
 
 def analyse(pieces: list[bytes], language: str) -> Analysis:
     """Find the words of a batch's pieces, and their languages unless `language` names one."""
-    split = split_tokens if language == TOKENS else tokenize
-    (words, rows, breaks), distinct = split(pieces), Numbering()
-    tokens = Ragged(distinct(words, keys_of(words)).take(rows.values), rows.offsets[::2].copy())
-    words, keys = distinct.new, distinct.keys()
+    spellings, rows, breaks = (split_tokens if language == TOKENS else tokenize)(pieces)
+    numbers, words, keys = distinct_words(spellings)
+    tokens = Ragged(numbers.take(rows.values), rows.offsets[::2].copy())
     if language == "auto":
         detected = detect(words, keys, tokens)
     else:
         detected = np.full(len(pieces) // 2, NAMES.index(language))
-    uses = np.bincount(tokens.values, minlength=len(words))
-    languages, votes = np.full(len(words), UNSURE, np.uint8), np.zeros_like(uses)
-    for candidate in np.unique(detected[detected != UNSURE]):
-        in_language = (detected == candidate).repeat(tokens.sizes)
-        tally = np.bincount(tokens.values[in_language], minlength=len(words))
-        languages[tally > votes] = candidate
-        votes = np.maximum(votes, tally)
+    uses = np.bincount(tokens.values, minlength=len(keys))
+    languages, votes = _votes(tokens, detected, uses)
     breaks = _within_rows(Ragged(breaks.values & ~15, breaks.offsets[::2]), tokens)
     titles = np.minimum(rows.sizes[::2], 255)
     return Analysis(words, keys, tokens, breaks, titles, uses, languages, votes)
@@ -118,12 +113,27 @@ def analyse(pieces: list[bytes], language: str) -> Analysis:
 
 def analyse_names(names: list[bytes]) -> Analysis:
     """Find the words of texts that are too short to show a language, and so have no vote."""
-    (words, rows, breaks), distinct = tokenize(names), Numbering()
-    tokens = rows._replace(values=distinct(words, keys_of(words)).take(rows.values))
-    uses = np.bincount(tokens.values, minlength=len(distinct))
+    spellings, rows, breaks = tokenize(names)
+    numbers, words, keys = distinct_words(spellings)
+    tokens = rows._replace(values=numbers.take(rows.values))
+    uses = np.bincount(tokens.values, minlength=len(keys))
     languages, votes = np.full(len(uses), UNSURE, np.uint8), np.zeros_like(uses)
-    keys, breaks = distinct.keys(), _within_rows(breaks, tokens)
-    return Analysis(distinct.new, keys, tokens, breaks, np.zeros(0), uses, languages, votes)
+    breaks = _within_rows(breaks, tokens)
+    return Analysis(words, keys, tokens, breaks, np.zeros(0), uses, languages, votes)
+
+
+def _votes(tokens: Ragged, detected: Array, uses: Array) -> tuple[Array, Array]:
+    """Return the language that uses each word most, and how often it does."""
+    languages, votes = np.full(len(uses), UNSURE, np.uint8), np.zeros_like(uses)
+    for candidate in distinct(detected[detected != UNSURE]):
+        is_in = detected == candidate
+        # Most passages share a language, and it is quicker to count the words of the rest.
+        is_main = is_in.mean() > 0.5
+        tally = np.bincount(tokens.take((is_in != is_main).nonzero()[0]).values, None, len(uses))
+        tally = uses - tally if is_main else tally
+        languages[tally > votes] = candidate
+        votes = np.maximum(votes, tally)
+    return languages, votes
 
 
 def _within_rows(breaks: Ragged, tokens: Ragged) -> Ragged:

@@ -10,6 +10,7 @@ from lsi.linalg.arrays import Array, Ragged, offsets_of
 from lsi.text.counts import count
 from lsi.text.languages import BY_CODE, ENGLISH, NAMES, stop_words
 from lsi.text.numbering import keys_of
+from lsi.text.strings import unpack
 
 UNSURE = 255
 # A clue is a stop word, or a word with a telling letter. A passage's language is certain if its
@@ -36,8 +37,8 @@ _ALPHABETS = {
 }  # fmt: skip
 
 
-def detect(words: list[str], keys: Array, rows: Ragged) -> Array:
-    """Return each passage's place in NAMES, or UNSURE. `rows` are places among the `words`."""
+def detect(words: Ragged, keys: Array, rows: Ragged) -> Array:
+    """Return each passage's place in NAMES, or UNSURE. `rows` are places among packed `words`."""
     is_listed = np.isin(keys, keys_of(list(stop_words(ENGLISH))), assume_unique=True)
     listed = rows.sums(is_listed.take(rows.values), np.int32)
     is_open = listed < np.maximum(_PLAINLY_ENGLISH * rows.sizes, _AMPLE)
@@ -65,15 +66,17 @@ def _choose(scores: Array, sizes: Array, others: Array) -> Array:
     return np.where(is_clear | is_likely, best, UNSURE)
 
 
-def _scores(words: list[str], rows: Ragged) -> Array:
+def _scores(words: Ragged, rows: Ragged) -> Array:
     """Count the distinct words of each row that point to each language: (rows, languages)."""
     listed, clues = _function_words(), {}
-    for place in np.flatnonzero(np.bincount(rows.values)).tolist():
-        if (word := words[place]) in listed:
+    used = np.flatnonzero(np.bincount(rows.values))
+    spellings = dict(zip(used.tolist(), unpack(words.take(used)), strict=True))
+    for place, word in spellings.items():
+        if word in listed:
             clues[place] = listed[word]
         elif not word.isascii() and (writers := min(map(_writers, word))[1]):
             clues[place] = writers
-    numbers = np.full(len(words), -1, np.int32)
+    numbers = np.full(len(words.sizes), -1, np.int32)
     numbers[list(clues)] = np.arange(len(clues))
     tokens = numbers.take(rows.values)
     kept = np.flatnonzero(tokens >= 0)
@@ -83,7 +86,7 @@ def _scores(words: list[str], rows: Ragged) -> Array:
         np.array([language for clue in clues.values() for language in clue], np.int32),
         offsets_of(np.array(list(map(len, clues.values())), np.int64)),
     ).take(held.columns)
-    weights = np.array([_WEAK_WEIGHT if _WEAK_CLUE.fullmatch(words[n]) else 1 for n in clues])
+    weights = np.array([_WEAK_WEIGHT if _WEAK_CLUE.fullmatch(spellings[n]) else 1 for n in clues])
     size = len(rows.sizes) * len(NAMES)
     starts = np.arange(0, size, len(NAMES)).repeat(np.diff(pointed.offsets[held.offsets]))
     scores = np.bincount(starts + pointed.values, weights[held.columns].repeat(pointed.sizes), size)

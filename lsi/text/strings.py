@@ -1,6 +1,6 @@
 """Many strings in one buffer: UTF-8, each ended by a NUL. A `str` would take 60 bytes more."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from functools import cached_property
 from typing import Any
 
@@ -35,8 +35,8 @@ class StringList:
     def __init__(self) -> None:
         self._data = bytearray()
 
-    def extend(self, strings: Iterable[str]) -> None:
-        self._data += "\0".join([*strings, ""]).encode()
+    def extend(self, strings: Ragged) -> None:
+        self._data += strings.values.data
 
     @cached_property
     def rows(self) -> Ragged:

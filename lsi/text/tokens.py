@@ -2,11 +2,12 @@
 
 from functools import lru_cache
 from itertools import chain
+from string import ascii_lowercase, ascii_uppercase
 from typing import NamedTuple
 
 import numpy as np
 
-from lsi.linalg.arrays import Array, Ragged, offsets_of, ranges
+from lsi.linalg.arrays import Array, Ragged, first_equal, numbered, offsets_of, ranges
 from lsi.text.words import chunk_words, spaced
 
 _SPACE, _TAB, _NEWLINE = b" \t\n"
@@ -14,10 +15,12 @@ _SPACE, _TAB, _NEWLINE = b" \t\n"
 _WRAPPED_BYTES = 55
 _ENDS_A_LINE = np.array([byte in b".:;?!)}{" for byte in range(256)])
 _FIRST_BYTES = np.array([2 ** (8 * count) - 1 for count in range(9)], np.uint64)
-_MIXERS = np.uint64(0x9E3779B97F4A7C15), np.uint64(0xC2B2AE3D27D4EB4F)
-_IS_PLAIN = np.array([byte in b"abcdefghijklmnopqrstuvwxyz0123456789 " for byte in range(256)])
+_LOWER, _UPPER, _OTHER = 1, 2, 4
+_CASES = np.full(256, _OTHER, np.uint8)
+_CASES[[*b"0123456789 "]] = 0
+_CASES[[*ascii_lowercase.encode()]], _CASES[[*ascii_uppercase.encode()]] = _LOWER, _UPPER
 # Longer chunks are not compared with each other. They are rare, and each is analysed by itself.
-_COMPARED_BYTES = 16
+_COMPARED_BYTES = 32
 
 # Identifiers, paths and addresses are slow to analyse, and come back batch after batch.
 _chunk_words = lru_cache(2**15)(chunk_words)
@@ -45,7 +48,7 @@ def tokenize(texts: list[bytes]) -> Tokens:
     sizes = edges[1::2] - edges[::2]
     sizes -= data[edges[1::2]] == ord(".")  # so that a sentence's last word is a plain one
 
-    numbers, examples = _number_chunks(data, starts, sizes)
+    numbers, examples = numbered(_first_chunks(data, starts, sizes))
     words, by_chunk = _analyse(data, starts[examples], sizes[examples])
     tokens = by_chunk.take(numbers)
     text_starts = offsets_of(np.fromiter(map(len, texts), np.int64, len(texts)) + 1)
@@ -74,41 +77,30 @@ def _breaks(text: Array) -> Array:
     return found
 
 
-def _number_chunks(data: Array, starts: Array, sizes: Array) -> tuple[Array, Array]:
-    """Number the chunks so that only equal ones share a number. Also return one of each."""
+def _first_chunks(data: Array, starts: Array, sizes: Array, most: int = _COMPARED_BYTES) -> Array:
+    """For each chunk, find the first that is equal to it. Those over `most` bytes stand alone."""
+    if not (most and len(starts)):
+        return np.arange(len(starts))
     eights: Array = np.ndarray((len(data) - 7,), "<u8", data, strides=(1,))
-    heads = eights[starts] & _FIRST_BYTES[np.minimum(sizes, 8)]
-    tails = np.zeros_like(heads)
+    keys = eights[starts]
+    keys &= _FIRST_BYTES.take(sizes, mode="clip")
+    # Eight bytes are their own key. A longer chunk's key has a number for those, one for the rest,
+    # and a space, with which no chunk starts.
     long = (sizes > 8).nonzero()[0]
-    tails[long] = eights[starts[long] + 8] & _FIRST_BYTES[np.minimum(sizes[long] - 8, 8)]
-    too_long = long[sizes[long] > _COMPARED_BYTES]
-    tails[too_long] = too_long << 8 | _SPACE
-
-    # Sorting values is far quicker than argsort, so each place rides in its hash's low bits.
-    # The hash only brings equal chunks together: the bytes decide, and a collision is harmless.
-    place_bits = np.uint64(2 ** len(starts).bit_length() - 1)
-    keys = (heads + tails * _MIXERS[0]) * _MIXERS[1]
-    keys &= ~place_bits
-    keys |= np.arange(len(keys), dtype=np.uint64)
-    keys.sort()
-    order = (keys & place_bits).view(np.int64)
-    heads, tails = heads.take(order), tails.take(order)
-    is_new = np.ones(len(order), bool)
-    is_new[1:] = (heads[1:] != heads[:-1]) | (tails[1:] != tails[:-1])
-    numbers = np.empty(len(order), np.int32)
-    numbers[order] = is_new.cumsum(dtype=np.int32) - 1
-    return numbers, order[is_new]
+    rests = _first_chunks(data, starts.take(long) + 8, sizes.take(long) - 8, most - 8)
+    keys[long] = first_equal(keys.take(long)) << 36 | rests << 8 | _SPACE
+    return first_equal(keys)
 
 
 def _analyse(data: Array, starts: Array, sizes: Array) -> tuple[list[str], Ragged]:
     """Return the words of some chunks, and each chunk's row of places among them."""
     letters = Ragged(data.take(ranges(starts, sizes + 1)), offsets_of(sizes + 1))
     letters.values[letters.offsets[1:] - 1] = _SPACE
-    # Most chunks are ASCII letters and digits with at most a first capital: one word, as it stands.
-    is_odd = ~_IS_PLAIN.take(letters.values)
-    initials = letters.values[letters.offsets[:-1]]
-    is_odd[letters.offsets[:-1]] &= (initials < ord("A")) | (initials > ord("Z"))
-    is_plain = ~letters.sums(is_odd, bool) & (sizes > 0) & (sizes <= 2 * _COMPARED_BYTES)
+    # Most chunks are ASCII letters and digits in one case, but for a first capital: one word.
+    cases, initials = _CASES.take(letters.values), letters.offsets[:-1]
+    cases[initials] &= _LOWER | _OTHER
+    is_plain = np.bitwise_or.reduceat(cases, initials) < _LOWER | _UPPER
+    is_plain &= (sizes > 0) & (sizes <= _COMPARED_BYTES)
     in_plain = is_plain.repeat(sizes + 1)
 
     words = letters.values[in_plain].tobytes().decode().lower().split()

@@ -13,9 +13,9 @@ from lsi.text.batches import Analysis
 from lsi.text.detection import UNSURE
 from lsi.text.languages import ENGLISH, NAMES, STOP_MARK, TURKISH, is_latin, stems
 from lsi.text.numbering import Numbering, keys_of
-from lsi.text.strings import StringList, unpack
+from lsi.text.strings import StringList, pack, unpack
 
-_Stems = tuple[list[str], Array]
+_Stems = tuple[Ragged, Array]
 
 
 @dataclass(frozen=True)
@@ -40,7 +40,7 @@ class Vocabulary:
     """
 
     def __init__(self, words: Iterable[str] = (), languages: dict[str, int] | None = None) -> None:
-        self._words = Numbering(words, StringList())
+        self._words = Numbering(words)
         self._language_uses = Counter(languages)
         self._uses = np.zeros(0, np.uint32)
         self._votes = np.zeros(0, np.int32)
@@ -70,7 +70,7 @@ class Vocabulary:
         run: Callable[..., Iterable[_Stems]] = map,
     ) -> NewWords:
         """Find the terms of the new words. `run` may share the stemming among workers."""
-        words, terms = self._words.new, Numbering(known_stems, StringList())
+        words, terms = self._words.new, Numbering(known_stems)
         by_language = dict(self._language_uses.most_common())
         fallback = ENGLISH if settings.language == "auto" else settings.language
         languages = self._languages[self._words.known :]
@@ -108,4 +108,4 @@ def _join_turkish_capitals(words: StringList, languages: Array) -> None:
 
 def _stems(spellings: Ragged, language: str, own: tuple[str, ...]) -> _Stems:
     found = stems(unpack(spellings), language, own)
-    return found, keys_of(found)
+    return pack(found), keys_of(found)

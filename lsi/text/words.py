@@ -135,7 +135,7 @@ def _is_base64(chunk: str) -> bool:
 
 
 def _parts(compound: str) -> list[str]:
-    if compound.isalnum() and (compound.islower() or compound.isdigit()):
+    if compound.isalnum() and (compound.islower() or compound.isupper() or compound.isdigit()):
         return [compound]
     parts = _JOINT.split(compound)
     if len(parts) == 1:

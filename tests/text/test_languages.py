@@ -6,7 +6,7 @@ import pytest
 
 from lsi.text.detection import UNSURE, detect
 from lsi.text.languages import BY_CODE, NAMES, stems, stop_words
-from lsi.text.numbering import Numbering, keys_of
+from lsi.text.numbering import distinct_words
 from lsi.text.tokens import tokenize
 from lsi.text.words import words
 
@@ -108,9 +108,8 @@ SENTENCES = {
 
 def detected(*texts):
     words, rows, _ = tokenize([text.encode() for text in texts])
-    distinct = Numbering()
-    rows = rows._replace(values=distinct(words, keys_of(words)).take(rows.values))
-    places = detect(distinct.new, distinct.keys(), rows)
+    numbers, distinct, keys = distinct_words(words)
+    places = detect(distinct, keys, rows._replace(values=numbers.take(rows.values)))
     return [None if place == UNSURE else NAMES[place] for place in places]
 
 

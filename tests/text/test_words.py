@@ -14,6 +14,7 @@ from lsi.text import words as module
 from lsi.text.counts import count
 from lsi.text.numbering import Numbering, keys_of
 from lsi.text.passages import passage_starts
+from lsi.text.strings import pack
 from lsi.text.tokens import tokenize
 from lsi.text.words import words
 
@@ -58,8 +59,8 @@ def test_strings_are_numbered_as_a_dictionary_would(batches):
     numbering, expected = Numbering(["a", "b"]), {"a": 0, "b": 1}
     for batch in batches:
         numbers = [expected.setdefault(string, len(expected)) for string in batch]
-        assert numbering(batch, keys_of(batch)).tolist() == numbers
-    assert numbering.new == list(expected)[2:]
+        assert numbering(pack(batch), keys_of(batch)).tolist() == numbers
+    assert list(numbering.new) == list(expected)[2:]
 
 
 @given(st.lists(st.lists(st.integers(0, 9))))
