@@ -30,6 +30,13 @@ def side_path(index: str, purpose: str) -> str:
     return f"{index}-lsi-{purpose}"
 
 
+def files_of(index: str) -> set[str]:
+    """Name the index, each file that a writer may keep beside it, and SQLite's logs of them."""
+    purposes = "lock", "owner", "draft", "extracts", "ocr"
+    paths = index, *(side_path(index, purpose) for purpose in purposes)
+    return {path + log for path in paths for log in ("", "-journal", "-wal", "-shm")}
+
+
 @contextmanager
 def folder_for(path: Path | Memory) -> Iterator[None]:
     """Make the index's folder, and leave none behind if no index comes of it."""

@@ -15,6 +15,7 @@ from watchdog.observers import Observer
 from watchdog.observers.api import ObservedWatch
 
 from lsi.readers.ignores import GITIGNORE, LSIIGNORE
+from lsi.store.transactions import files_of
 
 # A batch ends after this much quiet, which lets an editor finish saving by a rename.
 _QUIET_SECONDS = 0.1
@@ -44,7 +45,7 @@ class Events(ExitStack):
 
     def __init__(self, index: str) -> None:
         super().__init__()
-        self._index = index
+        self._own_files = files_of(index)
         self._sources: frozenset[str] = frozenset()
         self._targets: dict[_Target, list[str]] = {}
         self._rule_files: dict[str, list[str]] = {}
@@ -128,7 +129,7 @@ class Events(ExitStack):
     def notice(self, target: _Target, inside: str) -> None:
         """Report a path, given from the target's folder on, if it can matter to the index."""
         path, slashed = target.folder.rstrip(os.sep) + inside, inside.replace(os.sep, "/")
-        if path == self._index or path.startswith(f"{self._index}-"):
+        if path in self._own_files:
             return
         if not inside:
             self._report(self._targets.get(target, ()))

@@ -12,6 +12,7 @@ from lsi.readers.source import File
 from lsi.readers.walk import walk
 from lsi.store.catalog import Catalog, Source, stamp
 from lsi.store.roots import Root
+from lsi.store.transactions import files_of
 from lsi.sync.plan import Listing, Presence, Scope
 from lsi.sync.sources import enclosing_sources, options_of
 
@@ -21,7 +22,7 @@ _COMMIT_SECONDS = 1.0
 
 def scan(catalog: Catalog, scope: Scope, index: str) -> list[Listing]:
     """Walk as much of the sources as is in the scope, oldest first."""
-    stops = {scope.root.path(name) for name in catalog.sources} | {index}
+    stops = {scope.root.path(name) for name in catalog.sources}
     return [
         _listing(source, catalog, scope, stops, index)
         for source in sorted(catalog.sources.values())
@@ -42,12 +43,11 @@ def _listing(
         for other in outer
         if (patterns := options_of(other).exclude)
     ]
-    is_whole = scope.covers(source.path)
+    is_whole, own_files = scope.covers(source.path), files_of(index)
 
     def passes_over(found: str, is_folder: bool) -> bool:
         path = top + found[len(real) :]
-        # SQLite's journal and our own side files all start with the index's name and a dash.
-        if path in stops or found.startswith(f"{index}-"):
+        if path in stops or found in own_files:
             return True
         is_in_scope = is_whole or scope.reaches(root.name(path))
         return not is_in_scope or decide(inherited, path, is_folder)

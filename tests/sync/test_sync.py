@@ -201,3 +201,11 @@ def test_no_history_leaves_a_trace_of_removed_text(build, prose):
         index.add([lsi.Document(f"other{step}", "c1 " * chance.randint(1, 900))])
         index.remove(secret)
         assert secret.encode() not in Path(index.path).read_bytes()
+
+
+def test_files_that_are_only_named_like_the_index_are_read(run, write):
+    write({"vault-files/a.txt": "quokka", "vault-2026.txt": "quokka burrow"})
+    run("index", ".", "--index", "vault")
+    found = run("search", "quokka", "--ids", "--index", "vault").out.split()
+    assert sorted(found) == ["vault-2026.txt", "vault-files/a.txt"]
+    assert run("info", "--json", "--index", "vault").json["skipped"] == []
