@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 from mcp.server.mcpserver import MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
@@ -11,6 +11,7 @@ from pydantic import Field
 
 import lsi
 from lsi import Hit, Hits, Index, LsiError
+from lsi.rank import RANKERS
 
 # An answer's texts share this many characters, so that none floods a model's context.
 ANSWER_CHARACTERS = 24_000
@@ -40,7 +41,7 @@ def server(index: Index) -> MCPServer:
     def search(
         query: Text = "",
         n: Count = 5,
-        mode: Literal["hybrid", "latent", "lexical"] = "hybrid",
+        mode: Annotated[str, Field(json_schema_extra={"enum": [*RANKERS]})] = "hybrid",
         where: Where = None,
         path: Annotated[str | None, Field(description="Only files that match this glob.")] = None,
         exclude: Annotated[str | None, Field(description="No files that match this glob.")] = None,

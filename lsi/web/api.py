@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import lsi
 from lsi import Index, UsageError
 from lsi.options import check_count
+from lsi.rank import RANKERS
 from lsi.web.browsing import browse
 from lsi.web.reader import read
 
@@ -53,7 +54,7 @@ PARAMETERS = {
     "text": Parameter("string", "A text to compare with."),
     "unlike": Parameter("string", "The id of a document to steer away from.", True),
     "n": Parameter("integer", f"How many to list, at most {MOST_HITS}."),
-    "mode": Parameter("string", "hybrid, latent or lexical."),
+    "mode": Parameter("string", f"The ranker: {', '.join(RANKERS)}."),
     "scaling": Parameter("number", "Compare vectors scaled by Σ to this power."),
     "min_score": Parameter("number", "Leave out hits that score less."),
     "where": Parameter("string", "FIELD=VALUE, also with !=, <, <=, > or >=.", True),
