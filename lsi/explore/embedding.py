@@ -21,6 +21,7 @@ from lsi.linalg.arrays import Array
 from lsi.options import Filters
 from lsi.store.collection import Collection, cached
 
+# The documents that t-SNE embeds. More keep more neighbours, and delay the first map.
 LANDMARKS = 5000
 # Each vector gains a coordinate of this length for its cluster. More parts the clusters further,
 # and loses more of the neighbours that lie across a border.

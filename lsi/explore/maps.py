@@ -14,6 +14,7 @@ from lsi.query.fields import fields_of
 from lsi.query.terms import parse
 
 _MOST_GROUPS, _MOST_TERMS = 24, 200
+# The sample of points that the axes are fitted to. A larger one is steadier, and slower.
 _FITTED = 5000
 _LABEL_WORDS = 3
 

@@ -13,7 +13,7 @@ from lsi.hits.describe import Answer, hits
 from lsi.linalg.arrays import Array, Ragged, unit
 from lsi.options import Filters, check_count
 from lsi.query.filters import allowed_passages
-from lsi.query.terms import fold_in, parse
+from lsi.query.terms import parse
 from lsi.rank.collector import Scored
 from lsi.store.collection import Collection
 from lsi.text.counts import count
@@ -50,7 +50,7 @@ def senses(collection: Collection, word: str, most: int, filters: Filters) -> li
     total, passages = len(passages), passages[sample(len(passages), _PASSAGES_READ)]
     text = collection.without_stop_words(snapshot.passages.terms(passages))
     contexts = _contexts(text, query.terms)
-    vectors = fold_in(collection, count(contexts))
+    vectors = unit(snapshot.space.fold_in(count(contexts)).vectors)
     found = []
     for group in partition(vectors, None, _COUNTS):
         strengths = distinctiveness(collection, contexts.take(group))

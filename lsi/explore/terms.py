@@ -8,11 +8,14 @@ from lsi.options import check_count, check_scaling
 from lsi.query.terms import parse, term_vectors
 from lsi.store.collection import Collection, cached
 
+# The default P. A higher one favours the broad subjects of the first dimensions.
 SCALING = 0.5
-# A few hundred dimensions cannot keep apart all the subjects of a larger collection than this.
-# By default its cosines then give this much weight to how often two terms share a passage.
+# Beyond _LARGE passages, a few hundred dimensions blur subjects together. The default score is then
+# (1 − c) · latent cosine + c · cosine of the terms' sets of passages, with c = _COOCCURRENCE.
 _LARGE, _COOCCURRENCE = 10_000, 0.75
+# A term in this many passages is listed in a collection of any size.
 _ALWAYS_LISTED = 5
+# Co-occurrence is estimated from at most these words, and passages of each. More take longer.
 _WORDS_READ, _PASSAGES_READ = 20, 5000
 
 

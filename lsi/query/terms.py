@@ -206,11 +206,6 @@ def check_length(text: str, longest: float = LONGEST_QUERY) -> None:
         )
 
 
-def fold_in(collection: Collection, counts: Sparse) -> Array:
-    """Return q̂Σ for each row of counts, at length 1."""
-    return unit(collection.snapshot.space.fold_in(counts).vectors)
-
-
 def term_vectors(collection: Collection, terms: Array) -> Array:
     """Return rows of UΣ. Rare and new terms have no row of U: theirs follow from UΣ = AV."""
     snapshot, space = collection.snapshot, collection.snapshot.space

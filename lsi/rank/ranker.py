@@ -45,7 +45,10 @@ class Ranker(ABC):
 
     @abstractmethod
     def search(self, collector: Collector, query: Query, options: Options) -> Scored:
-        """Score at least the passages of the best `options.n` hits, in any order."""
+        """Score at least the passages of the best `options.n` hits, in any order.
+
+        Return only those that the filters allow, as `collector.candidates` does.
+        """
 
     def search_many(
         self, collector: Collector, queries: Sequence[Query], options: Options

@@ -13,7 +13,7 @@ from lsi.document import Document
 def in_gaps(
     read: Sequence[Document], stored: Sequence[Document], removals: int, is_edited: bool
 ) -> Iterator[Document]:
-    """Yield the records of a file whose rows the index lacked. It had so many `removals`."""
+    """Yield the records of a file whose rows the index lacked, given the number of `removals`."""
     rows = {document.row for document in stored}
     if not is_edited:
         yield from (document for document in read if document.row not in rows)

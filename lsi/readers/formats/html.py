@@ -64,7 +64,7 @@ def read(source: Source) -> Iterator[Item]:
 def parse(markup: str) -> LexborHTMLParser:
     """Parse a page, and drop what a browser does not show."""
     page = LexborHTMLParser(_SELF_CLOSED.sub(r"<\1\2></\1>", markup))
-    remove(page, _UNSEEN)
+    menus.drop(page, _UNSEEN)
     for link in page.css(":is(h1, h2, h3, h4, h5, h6, dt) a[href^='#']"):
         if link.text(strip=True) in ("#", "¶", "§"):
             link.inner_html = ""
@@ -74,13 +74,6 @@ def parse(markup: str) -> LexborHTMLParser:
 def declared_charset(data: bytes) -> str:
     match = _DECLARATION.search(data, 0, DECLARATION_BYTES)
     return match[1].decode() if match else ""
-
-
-def remove(page: LexborHTMLParser, selector: str) -> None:
-    """Drop what matches, unless it is the whole page, which a script would have shown."""
-    for node in reversed(page.css(selector)):
-        if node.tag not in ("html", "body", "main"):
-            node.decompose(recursive=False)
 
 
 def add_content(page: LexborHTMLParser, outline: Outline) -> None:

@@ -1,6 +1,7 @@
 """Tell a site's navigation from a page's content. Whatever is in doubt is content."""
 
 import re
+from collections.abc import Callable
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
@@ -29,18 +30,22 @@ def remove(page: LexborHTMLParser) -> None:
     """Drop a page's menus, small print and controls."""
     if page.body is None:
         return
-    for selector, is_boilerplate in (
-        (_NAVIGATION, _is_brief),
-        (_FOOTERS, lambda node: _is_brief(node) and _SMALL_PRINT.search(node.text())),
-        (_TABLES_OF_CONTENTS, _is_mostly_links),
-        (_POSSIBLE_MENUS, lambda node: _is_mostly_links(node) and _are_labels(node.css("a[href]"))),
-        ("noscript", lambda node: _is_brief(node) and "javascript" in node.text().lower()),
-        ("button:not(:is(h2, h3, h4, dt) *)", lambda node: _words(node) <= LABEL_WORDS),
-    ):
-        for node in reversed(page.css(selector)):
-            if node.tag not in ("html", "body", "main") and is_boilerplate(node):
-                node.decompose(recursive=False)
+    drop(page, _NAVIGATION, _is_brief)
+    drop(page, _FOOTERS, lambda node: _is_brief(node) and _SMALL_PRINT.search(node.text()))
+    drop(page, _TABLES_OF_CONTENTS, _is_mostly_links)
+    drop(page, _POSSIBLE_MENUS, lambda n: _is_mostly_links(n) and _are_labels(n.css("a[href]")))
+    drop(page, "noscript", lambda node: _is_brief(node) and "javascript" in node.text().lower())
+    drop(page, "button:not(:is(h2, h3, h4, dt) *)", lambda node: _words(node) <= LABEL_WORDS)
     _remove_unnamed_menus(page, page.body)
+
+
+def drop(
+    page: LexborHTMLParser, selector: str, test: Callable[[LexborNode], object] = lambda _: True
+) -> None:
+    """Drop what matches and passes a test, but never the whole page, which a script may show."""
+    for node in reversed(page.css(selector)):
+        if node.tag not in ("html", "body", "main") and test(node):
+            node.decompose(recursive=False)
 
 
 def _remove_unnamed_menus(page: LexborHTMLParser, body: LexborNode) -> None:

@@ -6,7 +6,7 @@ from email.message import Message
 from html import unescape
 from typing import Any
 
-from lsi.readers.formats import html
+from lsi.readers.formats import html, menus
 from lsi.readers.formats.outline import Outline
 from lsi.readers.source import Source
 from lsi.readers.values import clean
@@ -120,7 +120,7 @@ def _shown(texts: list[tuple[str, bool]], quotes: bool = True) -> str:
 def _rendered(markup: str, quotes: bool) -> str:
     page, outline = html.parse(markup), Outline()
     if not quotes:
-        html.remove(page, _HTML_QUOTATION)
+        menus.drop(page, _HTML_QUOTATION)
     html.add_content(page, outline)
     return outline.text
 

@@ -14,6 +14,7 @@ SYMBOL_KINDS = 6
 PLAIN_SHARE = 0.75
 COMMON_SHARE = 0.33
 FEWEST_LETTERS = 30
+# The characters of a page that are asked for their Unicode map. More catch shorter runs, slowly.
 SAMPLES = 16
 
 # Control codes, the upper half of Latin-1, dingbats, private use and the replacement character.
