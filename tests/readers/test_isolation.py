@@ -89,7 +89,9 @@ def test_a_script_needs_no_main_guard_no_locale_and_no_parser_it_does_not_use(tm
     code = """
 import json, os, sys
 from lsi.parallel.threads import Processors
-from lsi.readers import *
+from lsi.readers.files import read_files
+from lsi.readers.source import ReadOptions
+from lsi.readers.walk import walk
 def read(**options):
     files = list(walk(os.path.abspath("docs"), ReadOptions(**options)))
     pairs = read_files(files, ReadOptions(), Processors(2), named=False)
