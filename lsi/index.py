@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, Unpack
 
 from lsi.hits.results import Hits, Terms
-from lsi.hits.search import encoder_for, read, search
 from lsi.options import (
     EncoderChoice,
     FilterOptions,
@@ -19,13 +18,12 @@ from lsi.options import (
     Texts,
     several,
 )
-from lsi.query.spelling import close_spellings
 from lsi.store.collection import Collection
 from lsi.store.memory import MEMORY
 from lsi.store.reader import Reader, locate, real_path
 from lsi.vectors.encoder.choice import Encoders
 
-# A search from the terminal should load nothing that it does not use.
+# A command from the terminal should load nothing that it does not use.
 if TYPE_CHECKING:
     from threading import Event
 
@@ -159,6 +157,8 @@ class Index:
         self, queries: Iterable[str], n: int = 10, **options: Unpack[QueryOptions]
     ) -> list[Hits]:
         """Answer a batch of queries from one state of the index."""
+        from lsi.hits.search import read, search
+
         asked = Options.of(n, options)
         with self.collection() as collection:
             parsed = [read(collection, text, asked) for text in queries]
@@ -175,6 +175,7 @@ class Index:
         **options: Unpack[SearchOptions],
     ) -> Hits:
         """Rank the documents by likeness to some of them, to a text or to a file."""
+        from lsi.hits.search import encoder_for
         from lsi.hits.similar import similar
 
         texts = several(text)
@@ -367,6 +368,8 @@ class Index:
     @property
     def encoder(self) -> str | None:
         """The name of the sentence encoder that a search uses unless it names one."""
+        from lsi.hits.search import encoder_for
+
         with self.collection() as collection:
             return encoder_for(collection, Options()).name
 
@@ -443,5 +446,7 @@ class Index:
             yield Selection.of(collection, Filters.of(**filters))
 
     def _suggest(self, unknown: list[str]) -> dict[str, str]:
+        from lsi.query.spelling import close_spellings
+
         with self.collection() as collection:
             return close_spellings(collection, unknown)

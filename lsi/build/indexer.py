@@ -24,7 +24,7 @@ from lsi.settings import Settings
 from lsi.store.schema import COLUMNS, WORDS, postings_levels
 from lsi.store.snapshot import Snapshot
 from lsi.store.writer import Writer
-from lsi.text.batches import Analysis, Batch, analyse, analyse_names
+from lsi.text.batches import Batch, analyse_columns
 from lsi.text.counts import count_terms, sum_by_term
 from lsi.text.numbering import keys_of
 from lsi.text.vocabulary import NewWords, Vocabulary
@@ -91,7 +91,7 @@ class Indexer:
                 self._append(_given(batch) | made | {"first_passages": ends})
                 passages += sum(batch.sizes)
 
-        analyser = partial(_analyse, language=self.settings.language)
+        analyser = partial(analyse_columns, language=self.settings.language)
         for analyses in self.workers.map(analyser, texts()):
             self.writer.append("title_lengths", analyses["tokens"].title_lengths)
             breaks = {f"{name}.breaks": analysis.breaks for name, analysis in analyses.items()}
@@ -150,7 +150,7 @@ class Indexer:
         exact = (len(left) + passages) * left.shape[1] <= EXACT_ENTRIES
         writer.append("term_rows", space.weigher.term_rows)
         writer.append("row_weights", space.weigher.row_weights)
-        writer.append("term_vectors", left if exact else rounded(left))
+        writer.append("term_vectors", left if exact else rounded(left), self.threads.map)
         writer.set_meta(
             settings=asdict(self.settings),
             analyser=text.VERSION,
@@ -185,14 +185,6 @@ def _given(batch: Batch) -> dict[str, Any]:
         "texts": batch.texts,
         "starts": batch.starts,
         "lines": batch.lines,
-    }
-
-
-def _analyse(texts: dict[str, list[bytes]], language: str) -> dict[str, Analysis]:
-    """Only the passages' own text, which comes as titles and bodies, shows its language."""
-    return {
-        name: analyse(rows, language) if name == "tokens" else analyse_names(rows)
-        for name, rows in texts.items()
     }
 
 

@@ -8,10 +8,10 @@ from lsi.store.postings import Level, sort_keys, unpack
 from lsi.store.writer import Writer
 from lsi.text.counts import sum_by_term
 
-# A posting takes 8 bytes to sort, and twice as much again in passing.
-_POSTING_BYTES = 24
+# A posting takes 8 bytes to sort, and 5 more on its way to the file.
+_POSTING_BYTES = 16
 # Sorting fewer postings at once takes more passes over the counts. More would only take memory.
-_FEWEST_POSTINGS, _MOST_PASSES = 2**22, 8
+_FEWEST_POSTINGS, _MOST_PASSES = 6 * 2**20, 8
 # A sort key has room for this many terms.
 _MOST_TERMS = 2**23
 
@@ -36,6 +36,7 @@ def write_postings(
             filled, passage = filled + len(part_keys), passage + rows
         keys.sort()
         passages, times = unpack(keys)
+        del keys
         writer.append(f"{level}.passages", passages)
         writer.append(f"{level}.counts", times)
         start = stop

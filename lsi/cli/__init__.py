@@ -79,6 +79,8 @@ def _tune_process(module: str) -> None:
     if module == "index":
         # sqlite-utils would load pandas if it is installed, only to learn its types.
         sys.modules["pandas"] = None  # type: ignore[assignment]
+        # A worker process idles while the thread that feeds it waits for the interpreter.
+        sys.setswitchinterval(0.0005)
 
 
 def main() -> None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import reduce
-from operator import iadd
+from operator import iadd, isub
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -16,7 +16,7 @@ BLOCK = 32
 # Basis vectors for each value wanted. On prose, 3 puts the last singular value within 1%.
 DEPTH = 3.0
 # The basis is cut into panels by size, not by thread, so that any number of threads agree.
-_PANEL_ROWS = 4096
+_PANEL_ROWS = 3072
 _FEWEST_SPARE_BLOCKS = 8
 
 
@@ -47,18 +47,20 @@ class _Basis:
         self.size += BLOCK
 
     def combine(self, coefficients: Array) -> Array:
-        """Return QC, for as many of the latest columns of Q as C has rows."""
-        vectors = self._vectors[self.size - len(coefficients) : self.size]
-        parts = self._threads.map(lambda rows: vectors[:, rows].T @ coefficients, self._panels)
-        return np.concatenate(list(parts))
+        """Return QC."""
+        parts = self._by_panel(lambda rows: self._vectors[:, rows].T @ coefficients)
+        return np.concatenate(parts)
 
     def project_out(self, block: Array, latest: int) -> Array:
         """Remove from a block, in place, its part in the latest columns. Return that part, QᵀX."""
         vectors = self._vectors[max(self.size - latest, 0) : self.size]
-        parts = self._threads.map(lambda rows: vectors[:, rows] @ block[rows], self._panels)
-        coefficients: Array = reduce(iadd, parts)
-        block -= self.combine(coefficients)
-        return coefficients
+        part: Array = reduce(iadd, self._by_panel(lambda rows: vectors[:, rows] @ block[rows]))
+        # BLAS takes half as long again over QC as over its transpose.
+        self._by_panel(lambda rows: isub(block[rows], (part.T @ vectors[:, rows]).T))
+        return part
+
+    def _by_panel(self, function: Callable[[slice], Array]) -> list[Array]:
+        return list(self._threads.map(function, self._panels))
 
 
 def _orthonormal(block: Array, floor: float) -> tuple[Array, bool]:

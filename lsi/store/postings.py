@@ -25,8 +25,10 @@ def sort_keys(counts: Sparse) -> Array:
 
 
 def unpack(keys: Array) -> tuple[Array, Array]:
-    """Return the passages and the counts of some sort keys."""
-    return (keys >> 8).astype(np.int32), keys.astype(np.uint8)
+    """Return the passages and the counts of some sort keys, which this uses up."""
+    counts = keys.astype(np.uint8)
+    keys >>= 8
+    return keys.astype(np.int32), counts
 
 
 class Level(NamedTuple):

@@ -2,6 +2,7 @@
 
 import json
 import sqlite3
+from collections.abc import Callable, Iterable
 from itertools import pairwise
 from typing import Any
 
@@ -73,8 +74,11 @@ class Writer:
         if layout.divides:
             self.append(name, [0])
 
-    def append(self, name: str, rows: Any) -> None:
-        """Add rows to a column: strings or bytes without a NUL, a `Ragged`, or an array."""
+    def append(self, name: str, rows: Any, run: Callable[..., Iterable[Any]] = map) -> None:
+        """Add rows to a column: strings or bytes without a NUL, a `Ragged`, or an array.
+
+        `run` may share the compression among threads.
+        """
         if name in COLUMNS and COLUMNS[name].kind == STRINGS and isinstance(rows, list):
             rows = pack(rows)
         if isinstance(rows, Ragged):
@@ -93,8 +97,8 @@ class Writer:
             tail = self._tails[name] if name in self._tails else self.column(name).chunk(first)
             parts[0] = np.concatenate([tail, parts[0]])
         self._tails[name] = parts.pop().copy()
-        for number, part in enumerate(parts, first):
-            self._put(name, number, part)
+        for number, data in enumerate(run(shape.encode, parts), first):
+            self._put(name, number, data)
         self._shapes[name] = shape._replace(length=length)
 
     def replace(self, name: str, rows: Any) -> None:
@@ -109,7 +113,7 @@ class Writer:
         for start, stop in pairwise([*run_starts(numbers), len(rows)]):
             chunk = column.chunk(numbers[start]).copy()
             chunk[places[start:stop]] = values[start:stop]
-            self._put(name, int(numbers[start]), chunk)
+            self._put(name, int(numbers[start]), column.shape.encode(chunk))
 
     def increment(self, name: str, rows: Array, amounts: Array) -> Array:
         """Add to some rows of an array, given in rising order. Return their new values."""
@@ -161,10 +165,10 @@ class Writer:
 
     def _flush(self, name: str) -> None:
         if len(tail := self._tails.pop(name, np.zeros(0))):
-            self._put(name, self.length(name) // self._shapes[name].chunk_rows, tail)
+            shape = self._shapes[name]
+            self._put(name, shape.length // shape.chunk_rows, shape.encode(tail))
 
-    def _put(self, name: str, number: int, rows: Array) -> None:
-        data = self._shapes[name].encode(rows)
+    def _put(self, name: str, number: int, data: bytes | memoryview) -> None:
         chunk = {"checksum": checksum(data), "padding": padding(len(data), self._page_bytes)}
         self._db.conn.execute(_PUT, {"name": name, "number": number, "data": data, **chunk})
 

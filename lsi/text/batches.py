@@ -95,6 +95,14 @@ def _passages(document: Document) -> list[tuple[int, int, int]]:
     return list(zip(starts, ends, first_lines(document, starts), strict=True))
 
 
+def analyse_columns(texts: dict[str, list[bytes]], language: str) -> dict[str, Analysis]:
+    """Only the passages' own text, which comes as titles and bodies, shows its language."""
+    return {
+        name: analyse(rows, language) if name == "tokens" else _analyse_names(rows)
+        for name, rows in texts.items()
+    }
+
+
 def analyse(pieces: list[bytes], language: str) -> Analysis:
     """Find the words of a batch's pieces, and their languages unless `language` names one."""
     spellings, rows, breaks = (split_tokens if language == TOKENS else tokenize)(pieces)
@@ -111,7 +119,7 @@ def analyse(pieces: list[bytes], language: str) -> Analysis:
     return Analysis(words, keys, tokens, breaks, titles, uses, languages, votes)
 
 
-def analyse_names(names: list[bytes]) -> Analysis:
+def _analyse_names(names: list[bytes]) -> Analysis:
     """Find the words of texts that are too short to show a language, and so have no vote."""
     spellings, rows, breaks = tokenize(names)
     numbers, words, keys = distinct_words(spellings)
