@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import reduce
-from operator import iadd, isub
+from operator import iadd
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -56,7 +56,9 @@ class _Basis:
         vectors = self._vectors[max(self.size - latest, 0) : self.size]
         part: Array = reduce(iadd, self._by_panel(lambda rows: vectors[:, rows] @ block[rows]))
         # BLAS takes half as long again over QC as over its transpose.
-        self._by_panel(lambda rows: isub(block[rows], (part.T @ vectors[:, rows]).T))
+        self._by_panel(
+            lambda rows: np.subtract(block[rows], (part.T @ vectors[:, rows]).T, out=block[rows])
+        )
         return part
 
     def _by_panel(self, function: Callable[[slice], Array]) -> list[Array]:
