@@ -96,7 +96,6 @@ class Target:
         _record(writer, outcome)
 
     def _add(self, writer: "Writer", new: Iterable[Batch], old: Snapshot | None, size: int) -> None:
-        from lsi.build.indexer import Indexer
         from lsi.parallel.workers import LocalWorkers
 
         budget = Budget(parse_size(self.memory), os.path.dirname(self.path))
@@ -113,6 +112,8 @@ class Target:
             stack.callback(workers.stop)
             if size > _LARGE_SOURCES:
                 workers.start()
+            from lsi.build.indexer import Indexer  # while the workers start
+
             Indexer(self.settings, writer, workers, pool, budget, self.progress).add(new, old)
 
 

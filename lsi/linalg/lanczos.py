@@ -55,13 +55,14 @@ class _Basis:
         """Remove from a block, in place, its part in the latest columns. Return that part, QᵀX."""
         vectors = self._vectors[max(self.size - latest, 0) : self.size]
         part: Array = reduce(iadd, self._by_panel(lambda rows: vectors[:, rows] @ block[rows]))
-        # BLAS takes half as long again over QC as over its transpose.
-        self._by_panel(
-            lambda rows: np.subtract(block[rows], (part.T @ vectors[:, rows]).T, out=block[rows])
-        )
+
+        def subtract(rows: slice) -> None:
+            block[rows] -= (part.T @ vectors[:, rows]).T  # BLAS is slower at QC than at CᵀQᵀ
+
+        self._by_panel(subtract)
         return part
 
-    def _by_panel(self, function: Callable[[slice], Array]) -> list[Array]:
+    def _by_panel(self, function: Callable[[slice], Any]) -> list[Any]:
         return list(self._threads.map(function, self._panels))
 
 

@@ -160,7 +160,7 @@ def _in_slices(
 
 
 def _factor(image: Array, dtype: Any, threads: Threads) -> Factors:
-    """Finish with the SVD of AV. Its columns are nearly orthogonal, so its Gram matrix will do."""
+    """Turn AV into U, in place. Its columns are nearly orthogonal, so its Gram matrix will do."""
     if not image.size:
         return Factors(image.astype(dtype), np.zeros(0))
     panels = LocalShards(np.array_split(image, len(image) // 4096 + 1), threads)
@@ -169,8 +169,16 @@ def _factor(image: Array, dtype: Any, threads: Threads) -> Factors:
     keep = np.flatnonzero(squares > squares[-1] * max(100 * np.finfo(dtype).eps, 3e-7) ** 2)[::-1]
     values = np.sqrt(squares[keep])
     rotation = (rotation[:, keep] / values).astype(image.dtype)
-    vectors = np.concatenate(list(panels.map(lambda panel: panel @ rotation)), dtype=dtype)
-    vectors *= signs_of(vectors)
+
+    def rotate(panel: Array) -> Array:
+        """Also return each column's extremes, which settle its sign."""
+        rotated = panel[:, : len(keep)]
+        rotated[:] = panel @ rotation
+        return np.stack([rotated.min(axis=0), rotated.max(axis=0)])
+
+    signs = signs_of(np.concatenate(list(panels.map(rotate))))
+    vectors = image[:, : len(keep)].astype(dtype, copy=False)
+    vectors *= signs
     return Factors(vectors, values)
 
 

@@ -49,6 +49,7 @@ class LocalWorkers:
     _processes: "Processes | None" = None
 
     def start(self) -> None:
+        _free_a_large_block()
         if self.others and not self._processes:
             from lsi.parallel.processes import Processes
 
@@ -80,7 +81,10 @@ class LocalWorkers:
 
 def _prepare() -> None:
     gc.disable()  # a batch has many objects and no cycles
-    # Once glibc has freed a block this large, it keeps smaller ones, and no longer has to fault
-    # each batch's pages in anew. Other allocators take no notice.
-    bytes(2**25 - 2**16)
+    _free_a_large_block()
     import_module("lsi.text.batches")  # while the parent reads the first batch
+
+
+def _free_a_large_block() -> None:
+    """From then on glibc keeps smaller ones, and need not fault each batch's pages in anew."""
+    bytes(2**25 - 2**16)

@@ -5,8 +5,10 @@ import os
 import shutil
 import sqlite3
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
+from threading import Event
 from typing import TYPE_CHECKING
 
 from filelock import FileLock, Timeout
@@ -22,6 +24,7 @@ if TYPE_CHECKING:
 _PRIVATE = 0o600
 # How long a writer waits for another.
 _LOCK_SECONDS = 3600
+_SYNC_SECONDS = 0.2
 _ERASING = "PRAGMA secure_delete = ON"
 
 
@@ -114,8 +117,8 @@ def _draft_of(index: str) -> Iterator[str]:
     """Name an empty file, which afterwards takes the index's place."""
     draft = side_path(index, "draft")
     create_private(draft)
-    yield draft
-    _sync(draft, os.O_RDWR)
+    with _syncing(draft):
+        yield draft
     try:
         if os.path.exists(index) and os.path.getsize(index):
             _copy_access(index, draft)
@@ -139,6 +142,25 @@ def _copy_access(old: str, new: str) -> None:
         os.chown(new, theirs.st_uid, theirs.st_gid)
     shutil.copystat(old, new)
     os.utime(new)
+
+
+@contextmanager
+def _syncing(path: str) -> Iterator[None]:
+    """Send a file to the disk while it grows, which leaves little to wait for at the end."""
+    done = Event()
+
+    def keep_syncing() -> None:
+        while not done.wait(_SYNC_SECONDS):
+            _sync(path, os.O_RDWR)
+
+    with ThreadPoolExecutor(1) as thread:
+        syncing = thread.submit(keep_syncing)
+        try:
+            yield
+        finally:
+            done.set()
+    syncing.result()
+    _sync(path, os.O_RDWR)
 
 
 def _sync(path: str, mode: int) -> None:

@@ -9,6 +9,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator
 from enum import IntEnum
 from functools import lru_cache
+from operator import attrgetter
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -45,6 +46,7 @@ _NUMBER_GAP = re.compile(r"(?<=[^\W\d_]{3})(?=\d\d)|(?<=\d\d)(?=[^\W\d_]{3})")
 _SUFFIX = re.compile(r"(?<=.)\.[A-Za-z]\w{0,7}(?:\.(?:gz|bz2|xz))?$")
 # Numbers, hashes and Message-IDs would swell the vocabulary. A search looks them up whole.
 is_opaque = re.compile(r"[\W\d_]*|[\da-fA-F~-]{12,}|[^/ ]*@[^/ ]*").fullmatch
+_heading = attrgetter("heading")
 
 # The longest half of a hyphenated word that is joined, in bytes.
 _HALF = 14
@@ -67,10 +69,10 @@ def labels(batch: "Batch") -> list[bytes]:
             if is_opaque(document.id) and not (fields or document.sections or start):
                 continue  # most records
             last, shared = document, _encoded(_names(document, fields))
-            title = _encoded([(Kind.TITLE, document.title)])
-            outline = _Outline(document.sections)
-        own = shared + title if start else shared
-        if outline.has_headings:
+            has_headings = any(map(_heading, document.sections))
+            outline = _Outline(document.sections) if has_headings else None
+        own = shared + _encoded([(Kind.TITLE, document.title)]) if start else shared
+        if outline:
             end = start + len(batch.texts[row].decode())
             own += _encoded(outline.headings(start, end, document.title))
         found[row] += own
@@ -112,11 +114,10 @@ class _Outline:
     """The chain of headings above each section of a document."""
 
     def __init__(self, sections: tuple[Section, ...]) -> None:
-        self.has_headings = any(section.heading for section in sections)
         self._starts = [section.start for section in sections]
         self._chains: list[tuple[Section, ...]] = []
         chain: tuple[Section, ...] = ()
-        for section in sections if self.has_headings else ():
+        for section in sections:
             chain = (*(above for above in chain if above.level < section.level), section)
             self._chains.append(chain)
 

@@ -7,7 +7,7 @@ from functools import partial
 
 import numpy as np
 
-from lsi.linalg.arrays import Array, Ragged
+from lsi.linalg.arrays import Array, Ragged, distinct
 from lsi.settings import Settings
 from lsi.text.batches import Analysis
 from lsi.text.detection import UNSURE
@@ -83,7 +83,7 @@ class Vocabulary:
             languages[in_other_script & is_ascii] = NAMES.index(ENGLISH)
 
         word_terms = np.empty(len(words), np.int32)
-        for language in np.unique(languages):
+        for language in distinct(languages):
             places = np.flatnonzero(languages == language)
             stemmer = partial(_stems, language=NAMES[language], own=settings.stop_words)
             word_terms[places] = np.concatenate(

@@ -182,7 +182,7 @@ def test_a_refit_syncs_the_file_and_after_the_rename_its_folder(notes, monkeypat
     old = os.stat(notes.path).st_ino
     notes.refresh(rebuild=True)
     new, folder = os.stat(notes.path).st_ino, Path(notes.path).parent.stat().st_ino
-    assert synced == [(new, old), (folder, new)]
+    assert (set(synced[:-1]), synced[-1]) == ({(new, old)}, (folder, new))
 
 
 def test_an_index_with_no_words_left_still_works(build):
