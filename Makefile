@@ -35,13 +35,15 @@ docs: $(READY)
 bench: $(READY)
 	$(BIN)/python benchmarks/speed.py $(DATA) $(ONLY)
 	$(BIN)/python benchmarks/updates.py $(DATA)
+	$(BIN)/python benchmarks/edits.py $(DATA)
 	$(BIN)/python benchmarks/floors.py $(DATA)
 
 bench-quality: $(READY)
 	$(BIN)/python benchmarks/quality.py $(DATA)
 
 bench-more: $(READY)
-	for name in commands readers explore serve scale pca faces; do $(BIN)/python benchmarks/$$name.py $(DATA) || exit; done
+	for name in commands readers explore maps toolkit serve scale pca faces; do $(BIN)/python benchmarks/$$name.py $(DATA) || exit; done
+	$(BIN)/python benchmarks/watch.py
 	$(BIN)/python benchmarks/soak.py
 
 lock:

@@ -1,7 +1,9 @@
 """The docs' examples: how to find them in a page, and the files that they use."""
 
+import os
 import re
 import shutil
+from datetime import datetime
 from pathlib import Path
 
 import numpy as np
@@ -14,6 +16,7 @@ PROJECT = Path(__file__).resolve().parent.parent
 PAGES = [PROJECT / "README.md", *sorted(PROJECT.glob("docs/*.md"))]
 # In a console block each line after "$ " is run, and the lines below it are what it printed.
 BLOCK = re.compile(r"^```(console|python)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
+MODIFIED = datetime(2026, 3, 2, 9, 30).timestamp()
 TICKETS = """Ticket ID,Summary,Description,Status,Created
 007,Printer jams,The printer on the second floor jams on every page.,open,31 Jan 2026
 008,Printer jams,The printer on the second floor jams on every page!,closed,2 Feb 2026
@@ -28,6 +31,8 @@ def commands(block):
 def prepare():
     """Fill the working folder."""
     shutil.copytree(PROJECT / "corpora", "corpora")
+    for file in Path("corpora").rglob("*"):  # a hit shows its file's time
+        os.utime(file, (MODIFIED, MODIFIED))
     Path("tickets.csv").write_text(TICKETS)
     lsi.Index.build("tickets.csv", "tickets.db").close()
     iris = load_iris(as_frame=True)

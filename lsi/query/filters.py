@@ -123,10 +123,10 @@ def _in_files(collection: Collection, patterns: tuple[str, ...]) -> Array:
     """Mark the documents of the files that match a glob, or lie in a folder that does.
 
     A glob may start at any depth, and its `*` crosses slashes. A path is also taken as it stands,
-    brackets and all, and from the working folder.
+    brackets and all, and from the working folder. An empty one matches nothing.
     """
-    snapshot, forms = collection.snapshot, list[str]()
-    for pattern in patterns:
+    snapshot, forms = collection.snapshot, ["(?!)"]
+    for pattern in filter(None, patterns):
         typed, *resolved = map(_composed, snapshot.root.names(pattern))
         typed = typed.removeprefix("./").rstrip("/")
         for glob in {typed, typed.replace("**/", "")}:

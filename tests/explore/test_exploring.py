@@ -131,7 +131,8 @@ def test_exported_factors_are_the_svd_of_the_exported_matrix(sample, tmp_path, f
         ("spectrum", "chosen from the collection's size"),
         ("map --color subject --compare-qr", "QR"),
         ("map --dims 3 --query telescope", "telescope"),
-        ("map --terms --query engine", "telescope"),
+        ("map --terms --query engine", "sun, astronomers"),
+        ("map --terms", "bank"),
     ],
 )
 def test_plots_are_labelled(run, sample, arguments, expected):

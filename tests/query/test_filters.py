@@ -40,6 +40,7 @@ def index(tmp_path_factory):
         ({"where": {"tags": frozenset("xz")}}, "a"),
         ({"where": "code~=a"}, "c"),
         ({"path": []}, ""),
+        ({"path": ""}, ""),
         ({"phrase": "Red fox"}, "a"),
         ({"phrase": "the grey"}, "c"),
         ({"phrase": "runs fox"}, ""),

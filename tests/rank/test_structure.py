@@ -1,5 +1,7 @@
 """In a folder, what a document is called and how it is laid out decide as much as its words."""
 
+import shutil
+
 import numpy as np
 import pytest
 
@@ -162,3 +164,11 @@ def test_all_the_words_once_and_together_earn_the_documented_score(build, prose)
 def test_quality_on_folders_and_questions_has_not_dropped(public_data, collection, least):
     measures = lsi.evaluate(public_data / collection, mode="hybrid").modes["hybrid"]
     assert measures["mrr@10" if "folders" in collection else "ndcg@10"] >= least
+
+
+def test_in_a_real_manual_a_definition_is_first_and_an_explanation_is_near(public_data, tmp_path):
+    shutil.unpack_archive(public_data / "folders/postgres/files.tar.xz", tmp_path, filter="data")
+    with lsi.Index.build(tmp_path / "files", tmp_path / "lsi.db") as index:
+        assert index.search("max_connections")[0].id.endswith("runtime-config-connection.html")
+        hits = index.search("two transactions waiting on each other forever", n=4)
+        assert any(hit.id.endswith("explicit-locking.html") for hit in hits)
