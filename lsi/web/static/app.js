@@ -130,6 +130,7 @@ addEventListener("scroll", () => {
   clearTimeout(scrollTimer);
   scrollTimer = setTimeout(savePlace, SCROLL_REST_MS);
 });
+addEventListener("beforeunload", savePlace); // a reload may come before the scrolling rests
 
 note({});
 if (!state().has("id")) input.focus();
