@@ -129,8 +129,8 @@ class Ragged(NamedTuple):
         return totals
 
     def take(self, rows: Array) -> "Ragged":
-        starts = self.offsets[rows]
-        sizes = self.offsets[rows + 1] - starts
+        starts = self.offsets.take(rows)
+        sizes = self.offsets[1:].take(rows) - starts
         return Ragged(self.values.take(ranges(starts, sizes)), offsets_of(sizes))
 
 

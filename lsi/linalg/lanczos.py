@@ -6,6 +6,7 @@ from operator import iadd
 from typing import Any, NamedTuple
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from lsi.linalg.arrays import Array
 from lsi.parallel.threads import Threads
@@ -92,6 +93,15 @@ def _next_block(residual: Array, basis: _Basis, scale: float, random: np.random.
     return block
 
 
+def _eigh(upper: Array) -> tuple[Array, Array]:
+    """NumPy would work in float64 whatever it is given, which takes twice as long."""
+    from scipy.linalg import eigh
+
+    with threadpool_limits(1, "blas"):  # SciPy's BLAS may have been loaded only now
+        values, vectors = eigh(upper, lower=False, driver="evd")
+    return values, vectors
+
+
 def largest_eigenpairs(
     operator: Callable[[Array], Array],
     length: int,
@@ -119,6 +129,6 @@ def largest_eigenpairs(
             break
         column += basis.project_out(residual, basis.size)
         block = _next_block(residual, basis, float(projected.diagonal().max()), random)
-    values, vectors = np.linalg.eigh(projected, UPLO="U")
+    values, vectors = _eigh(projected)
     best = vectors[:, ::-1][:, :rank].copy()
     return Eigenpairs(values[::-1][:rank], basis.combine(best), residual @ best[-BLOCK:])

@@ -6,7 +6,7 @@ from functools import cache
 
 import numpy as np
 
-from lsi.linalg.arrays import Array, Ragged, offsets_of
+from lsi.linalg.arrays import Array, Ragged, offsets_of, places_in
 from lsi.text.counts import count
 from lsi.text.languages import BY_CODE, ENGLISH, NAMES, stop_words
 from lsi.text.numbering import keys_of
@@ -39,7 +39,7 @@ _ALPHABETS = {
 
 def detect(words: Ragged, keys: Array, rows: Ragged) -> Array:
     """Return each passage's place in NAMES, or UNSURE. `rows` are places among packed `words`."""
-    is_listed = np.isin(keys, keys_of(list(stop_words(ENGLISH))), assume_unique=True)
+    _, is_listed = places_in(np.sort(keys_of(list(stop_words(ENGLISH)))), keys)
     listed = rows.sums(is_listed.take(rows.values), np.int32)
     is_open = listed < np.maximum(_PLAINLY_ENGLISH * rows.sizes, _AMPLE)
     languages = np.full(len(is_open), NAMES.index(ENGLISH), np.uint8)
@@ -107,6 +107,7 @@ def _function_words() -> dict[str, list[int]]:
 def _writers(letter: str) -> tuple[int, list[int]]:
     """The place of a letter's group in the table of alphabets, and the group's languages."""
     for place, (letters, codes) in enumerate(_ALPHABETS.items()):
-        if not letter.isascii() and re.match(f"[{letters}]", letter):
+        first, is_range, last = letters.partition("-")
+        if first <= letter <= last if is_range else letter in letters:
             return place, [NAMES.index(BY_CODE[code]) for code in codes.split()]
     return len(_ALPHABETS), []

@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from lsi.document import Document
-from lsi.linalg.arrays import Ragged, offsets_of
+from lsi.linalg.arrays import Ragged, first_equal, offsets_of
 from lsi.text import words as module
 from lsi.text.counts import count
 from lsi.text.numbering import Numbering, keys_of
@@ -61,6 +61,18 @@ def test_strings_are_numbered_as_a_dictionary_would(batches):
         numbers = [expected.setdefault(string, len(expected)) for string in batch]
         assert numbering(pack(batch), keys_of(batch)).tolist() == numbers
     assert list(numbering.new) == list(expected)[2:]
+
+
+@given(st.lists(st.integers(0, 2**64 - 1) | st.integers(0, 40), max_size=200))
+def test_equal_keys_are_found_as_a_search_from_the_start_would(keys):
+    assert first_equal(np.array(keys, np.uint64)).tolist() == list(map(keys.index, keys))
+
+
+@given(st.lists(st.tuples(st.integers(0, 40), st.text("aB1", max_size=2), st.integers(0, 9))))
+def test_long_chunks_that_differ_in_one_place_stay_apart(parts):
+    text = " ".join("x" * before + middle + "x" * after for before, middle, after in parts)
+    spellings, (numbers, _), _ = tokenize([text.encode()])
+    assert [spellings[n] for n in numbers] == words(text)
 
 
 @given(st.lists(st.lists(st.integers(0, 9))))
