@@ -161,6 +161,7 @@ def soak(kills, how):
 
 if __name__ == "__main__":
     kills, name = [*sys.argv[1:], *["200", "SIGKILL"][len(sys.argv) - 1 :]]
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job would ignore it
     with TemporaryDirectory() as folder:
         os.chdir(folder)
         print(*sorted(soak(int(kills), signal.Signals[name]).items()), sep="\n")

@@ -1,5 +1,6 @@
 import json
 import os
+import signal
 import sys
 from collections import namedtuple
 from contextlib import ExitStack
@@ -17,6 +18,8 @@ Printed = namedtuple("Printed", "out err json")
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
+# A shell's background job ignores Ctrl-C, and so would the commands that some tests interrupt.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(scope="session")
