@@ -30,6 +30,8 @@ from lsi.readers.values import content_id
 from lsi.readers.workers import Parsers
 
 _UNCACHED = Recogniser()
+# Small text files go to the workers, a run at a time, if there are enough to pay for their start.
+_SMALL_BYTES, _MANY_FILES, _RUN_FILES = 2**13, 10_000, 128
 
 
 def read_files(
@@ -42,13 +44,18 @@ def read_files(
 ) -> Iterator[tuple[File, Iterable[Item]]]:
     """Pair each file, in order, with what it holds."""
     isolated = [registry.is_isolated(file.path) for file in files]
+    may_share = processors.count > 1 and not named
+    shared = _worth_sharing(files, isolated) if may_share else [False] * len(files)
     with Parsers(processors) as parsers:
+        small = _read_in_runs(list(compress(files, shared)), options, parsers)
         results = parsers.map(_read_whole, [(f, options, named) for f in compress(files, isolated)])
         start = partial(_start, parsers)
-        for file, apart in zip(files, isolated, strict=True):
+        for file, apart, is_shared in zip(files, isolated, shared, strict=True):
             budget = Budget.of_file(file.size)
             if apart:
                 found = _or_loss(file.path, next(results))
+            elif is_shared:
+                found = next(small)
             else:
                 found = _read_path(file.path, options, named, budget)
             recognise = partial(recogniser.texts, file.path)
@@ -118,6 +125,27 @@ def _read_path(path: str, options: ReadOptions, named: bool, budget: Budget) -> 
 
 def _read_whole(file: File, options: ReadOptions, named: bool) -> Found:
     return list(_read_path(file.path, options, named, Budget.of_file(file.size)))
+
+
+def _worth_sharing(files: Sequence[File], isolated: list[bool]) -> list[bool]:
+    """Mark the small text files, if there are many. A packed one need not stay small."""
+    texts = tuple(f".{suffix}" for suffix, format in registry.FORMATS.items() if format.is_text)
+    is_small = [
+        file.size <= _SMALL_BYTES and file.path.endswith(texts) and not apart
+        for file, apart in zip(files, isolated, strict=True)
+    ]
+    return is_small if sum(is_small) >= _MANY_FILES else [False] * len(files)
+
+
+def _read_in_runs(files: list[File], options: ReadOptions, parsers: Parsers) -> Iterator[Found]:
+    """A lost worker costs no file, since these are safe to read here."""
+    runs = [(files[at : at + _RUN_FILES], options) for at in range(0, len(files), _RUN_FILES)]
+    for run, found in zip(runs, parsers.map(_read_run, runs), strict=True):
+        yield from _read_run(*run) if isinstance(found, Unreadable) else found
+
+
+def _read_run(files: list[File], options: ReadOptions) -> list[Found]:
+    return [_read_whole(file, options, named=False) for file in files]
 
 
 def _start(

@@ -1,7 +1,6 @@
 """Which module reads which file. Each has `read(source: Source) -> Iterator[Item]`."""
 
 import re
-from functools import lru_cache
 from typing import NamedTuple, TypeVar
 
 from lsi.readers.compression import PACKERS
@@ -100,7 +99,6 @@ def is_in_maildir(path: str) -> bool:
     return bool(_MAILDIR_MESSAGE.search(path))
 
 
-@lru_cache(1)  # each step in reading a file asks again
 def format_by_name(path: str) -> Format | None:
     return MAIL if is_in_maildir(path) else FORMATS.get(suffix_of(path))
 

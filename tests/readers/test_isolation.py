@@ -13,6 +13,7 @@ import psutil
 import pytest
 
 from lsi.errors import SourceError
+from lsi.parallel.processes import Processes
 from lsi.parallel.threads import Processors
 from lsi.readers import limits
 from lsi.readers.files import read_files
@@ -40,6 +41,33 @@ def test_order_is_kept_across_workers_and_formats(read_folder, tmp_path):
         (tmp_path / f"{number:02}.{'html' if number % 3 else 'txt'}").write_text(f"word{number}")
     texts = [document.text for document in read_folder(tmp_path, jobs=2).documents]
     assert texts == [f"word{number}" for number in range(80)]
+
+
+@pytest.mark.parametrize("workers_die", [False, True])
+def test_many_small_files_read_by_workers_give_what_they_give_here(
+    read_folder, tmp_path, monkeypatch, workers_die
+):
+    kinds = {
+        "txt": b"word",
+        "md": b"# Head\nword",
+        "log": b"",
+        "csv": b"text\nword",
+        "rst": b"\0\1",
+    }
+    for number in range(8):
+        for suffix, data in kinds.items():
+            (tmp_path / f"{number}.{suffix}").write_bytes(data)
+    (tmp_path / "large.txt").write_text("word " * 5000)
+    expected, runs, submit = read_folder(tmp_path, jobs=1), [], Processes.submit
+
+    def spy(processes, *task):
+        runs.append(task)
+        return submit(processes, os._exit, 1) if workers_die else submit(processes, *task)
+
+    monkeypatch.setattr(Processes, "submit", spy)
+    monkeypatch.setattr("lsi.readers.files._MANY_FILES", 32)
+    monkeypatch.setattr("lsi.readers.files._RUN_FILES", 12)
+    assert (read_folder(tmp_path, jobs=2), len(runs)) == (expected, 3)
 
 
 def test_a_crash_or_a_glutton_costs_one_task(monkeypatch):
