@@ -49,10 +49,10 @@ class LocalWorkers:
     _processes: "Processes | None" = None
 
     def start(self) -> None:
-        _free_a_large_block()
         if self.others and not self._processes:
             from lsi.parallel.processes import Processes
 
+            _free_a_large_block()
             self._processes = Processes(self.others, self.processors, prepare=_prepare)
             for _ in range(self.others):
                 self._processes.submit(int)
