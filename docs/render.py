@@ -45,12 +45,10 @@ def photograph_the_page():
 def chart_the_builds():
     """Draw the first table of the page on performance."""
     text = (PROJECT / "docs/performance.md").read_text("utf-8")
-    rows = [
-        row.split(" | ") for row in re.findall(r"^\| (\d00,000 passages.*) \|$", text, re.M)[:2]
-    ]
+    rows = [row.split(" | ") for row in re.findall(r"^\| (\d.*) \|$", text, re.M)[:2]]
     with figure(IMAGES / "builds.png", (8, 2.4), force=True) as drawing:
         for axes, (name, *cells) in zip(drawing.subplots(1, 2), rows, strict=True):
-            names = ["lsi", "scikit-learn", "bm25s", "gensim"]
+            names = ["lsi", "scikit-learn", "bm25s", "tantivy"]
             times = {
                 n: float(cell.split()[0]) for n, cell in zip(names, cells, strict=False) if cell
             }
