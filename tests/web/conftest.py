@@ -155,14 +155,16 @@ def browser():
 
 @pytest.fixture
 def page(browser, site):
-    """A page whose scripts may not fail, nor ask for anything from another host."""
+    """A page whose scripts may not fail, nor ask for anything from another server."""
     with browser.new_context(base_url=site, locale="en-GB") as context:
-        page, errors, addresses = context.new_page(), [], []
+        page, errors, requests = context.new_page(), [], []
         page.on("pageerror", lambda error: errors.append(error))
-        page.on("request", lambda request: addresses.append(request.url))
+        page.on("request", lambda request: requests.append(request))
         yield page
     assert errors == []
-    assert {urlsplit(address).hostname for address in addresses} <= {"127.0.0.1"}
+    visited = {urlsplit(each.url).netloc for each in requests if each.is_navigation_request()}
+    assert {urlsplit(each.url).netloc for each in requests} == visited
+    assert all(server.startswith("127.0.0.1:") for server in visited)
 
 
 class Relay(BaseHTTPRequestHandler):
