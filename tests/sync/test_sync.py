@@ -209,3 +209,12 @@ def test_files_that_are_only_named_like_the_index_are_read(run, write):
     found = run("search", "quokka", "--ids", "--index", "vault").out.split()
     assert sorted(found) == ["vault-2026.txt", "vault-files/a.txt"]
     assert run("info", "--json", "--index", "vault").json["skipped"] == []
+
+
+def test_the_index_and_its_side_files_are_left_out(run, write):
+    write({"a.txt": "quokka"})
+    run("index", ".", "--index", "notes.txt")
+    write({"notes.txt-lsi-ocr": "quokka"})
+    run("index", "--index", "notes.txt")
+    info = run("info", "--json", "--index", "notes.txt").json
+    assert (info["documents"], info["skipped"]) == (1, [])
