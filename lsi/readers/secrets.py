@@ -12,6 +12,7 @@ from functools import lru_cache
 from lsi.document import Document
 
 KEY, CREDENTIALS, PASSWORDS = "a private key", "credentials", "a password export"
+PASSWORD_TABLE = "a table with a password column"
 
 # Files of settings are small. A larger one is data, in which a `token` is more often a word.
 _SETTINGS_BYTES = 1 << 16
@@ -101,7 +102,7 @@ def recognise(name: str, head: bytes) -> str:
     text = text.removeprefix("\ufeff")
     start = text[:2048]
     if any(map(start[:300].lower().__contains__, _PASSWORD_WORDS)) and _is_password_table(start):
-        return PASSWORDS
+        return PASSWORD_TABLE
     if _holds_key(text):
         kind = KEY
     elif signature := _SIGNATURE.match(start):
@@ -122,16 +123,18 @@ def in_document(document: Document) -> str:
     for name, value in document.fields.items():
         if type(value) is str and len(value) > 3:
             # A table's column holds passwords however plain they are. Front matter may not.
-            if _is_password_column(name) and (document.row or not _PLACEHOLDER.fullmatch(value)):
+            if is_password_column(name) and (document.row or not _PLACEHOLDER.fullmatch(value)):
                 return "a password"
             if len(value) > 40 and _holds_key(value):
                 return KEY
+        elif type(value) is int and value > 999 and is_password_column(name):  # Not a flag.
+            return "a password"
     return ""
 
 
 @lru_cache(1024)  # every record asks for the same names
-def _is_password_column(name: str) -> bool:
-    return bool(_PASSWORD_COLUMN.fullmatch(name))
+def is_password_column(name: str) -> bool:
+    return bool(_PASSWORD_COLUMN.fullmatch(name.strip()))
 
 
 def _holds_key(text: str) -> bool:
@@ -164,7 +167,7 @@ def _is_password_table(text: str) -> bool:
         rows = [line.split(separator) for line in lines[:4] if separator in line]
         names = [name.strip('" ') for name in rows[0]] if len(rows) > 1 else []
         is_header = all(name.count(" ") < 4 and "=" not in name for name in names)
-        if is_header and any(map(_is_password_column, names)):
+        if is_header and any(map(is_password_column, names)):
             # Code lists arguments in much the same way, but goes on in lines of another width.
             return len(rows[1]) >= len(names) - 1 and not names[0].count("(")
     return False

@@ -86,3 +86,21 @@ def test_a_key_in_one_record_costs_only_that_record(read):
     found = read("chat.jsonl", "\n".join(map(json.dumps, records)), named=False)
     assert [document.text for document in found.documents] == ["the printer jams"]
     assert found.reasons == ["row 2: a private key: name the file to index it"]
+
+
+@pytest.mark.parametrize(
+    "field",
+    [{"passphrase": "correct horse battery staple"}, {"password": 4815}, {"Password ": "hunter"}],
+)
+def test_a_password_in_a_record_is_withheld_whatever_it_looks_like(read, field):
+    records = [{"notes": "the account at our bank", **field}, {"notes": "the old printer jams"}]
+    found = read("logins.jsonl", "\n".join(map(json.dumps, records)), named=False)
+    assert [document.text for document in found.documents] == ["the old printer jams"]
+    assert found.reasons == ["row 1: a password: name the file to index it"]
+    assert len(read("logins.jsonl", named=True).documents) == 2
+
+
+def test_a_table_that_is_left_out_for_its_passwords_says_so(read):
+    staff = "name,notes,password\nAnn,sits by the big window,hunter\n"
+    reason = read("staff.csv", staff, named=False).reason
+    assert reason == "a table with a password column: name it to index it"

@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 from xxhash import xxh3_64_intdigest
 
 from lsi.errors import SourceError
+from lsi.readers.secrets import is_password_column
 from lsi.readers.source import Empty, ReadOptions, Source, Withheld
 from lsi.readers.values import to_text
 
@@ -171,6 +172,8 @@ class RoleSurvey:
         return is_filled and sample.repeats <= 1 + ID_FAULTS
 
     def _is_prose(self, name: str) -> bool:
+        if not self._source.named and is_password_column(name):
+            return False  # A passphrase looks like prose, and is withheld only if it stays a field.
         if name not in self._prose:
             sample = self._samples[name]
             is_named = name.casefold() in PROSE_NAMES
