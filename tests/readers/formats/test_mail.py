@@ -195,6 +195,18 @@ def test_an_old_outlook_file_with_a_code_page_an_rtf_body_and_a_mail_inside(read
     assert (attached.title, attached.text) == ("Devis été", "шифер")
 
 
+@pytest.mark.parametrize(
+    ("number", "codec", "word"),
+    [(28592, "iso8859-2", "śruba"), (28605, "iso8859-15", "5 €"), (20866, "koi8-r", "Да")],
+)
+def test_outlook_s_html_is_read_in_its_internet_code_page(read, number, codec, word):
+    file = _OleWriter()
+    table = struct.pack("<HH4xQ", 3, 0x3FDE, number)
+    file.add_stream(file.root, "__properties_version1.0", bytes(32) + table)
+    file.add_stream(file.root, "__substg1.0_10130102", f"<p>{word}</p>".encode(codec))
+    assert read("a.msg", file.build()).document.text == word
+
+
 def test_a_maildir_is_read_with_its_folders_and_without_its_bookkeeping(read_folder, tmp_path):
     box = mailbox.Maildir(tmp_path / "Mail")
     box.add(mail(number=1))

@@ -16,6 +16,12 @@ _SUPERSCRIPT = re.compile(rf"(?<!\w)(\w*){_RAISE}([^{_RAISE}{_LOWER}]*){_LOWER}(
 _ABBREVIATED = re.compile(r"\d+|[IVX]+|\w")
 # Word before 2007 keeps ruby in a field, as EQ \o\ad(\s\up 9(reading),base).
 _RUBY_FIELD = re.compile(r"\s*EQ\b.*?\\s\\(?:up|do) ?\d+\((.*?)\)[,;](.*)\)")
+# The Windows code pages that Python does not know as cp and their number.
+_CODECS = {
+    **{10000: "mac-roman", 10006: "mac-greek", 10007: "mac-cyrillic", 10029: "mac-latin2"},
+    **{20866: "koi8-r", 21866: "koi8-u", 51932: "euc-jp", 51949: "euc-kr", 54936: "gb18030"},
+    **{28590 + part: f"iso8859-{part}" for part in range(1, 16)},
+}
 
 
 class OfficeOutline(Outline):
@@ -73,7 +79,7 @@ def ruby_field(instruction: str) -> tuple[str, str]:
 def code_page(number: int) -> str:
     """The codec of a Windows code page, or "" if Python has none."""
     with suppress(LookupError):
-        return codecs.lookup("mac-roman" if number == 10000 else f"cp{number}").name
+        return codecs.lookup(_CODECS.get(number, f"cp{number}")).name
     return ""
 
 
