@@ -10,8 +10,9 @@ LOW_CONFIDENCE = 0.015
 # Labels that leave the encoding open. Mailers write "us-ascii" over anything.
 NO_CHARSET = "", "auto", "ascii", "us-ascii"
 
-# A crash leaves runs of NUL in a log, and a terminal colour codes. Neither makes it binary.
-_PADDING = re.compile(rb"\0{8,}|\x1b\[")
+# A log may hold runs of NUL from a crash, and a terminal's codes. chardet would call it binary.
+# ESC ( B is also how ISO-2022 returns to ASCII, so it goes only where `tput sgr0` wrote it.
+_NOISE = re.compile(rb"\0{8,}|\x1b(?:\(B\x1b)?\[|\x1b\][ -~]*+(?:\a|\x1b\\)")
 _UNICODE = "utf-8", "utf-16", "utf-32"
 
 
@@ -33,7 +34,7 @@ def detect(data: bytes, declared: str = "", forced: str = "") -> tuple[str, floa
         return named if is_named else "utf-8", None
     import chardet
 
-    sample = _PADDING.sub(b"", data)
+    sample = _NOISE.sub(b"", data)
     found = chardet.detect(sample, max_bytes=len(sample) or 1, prefer_superset=True)
     guess, has_mark = (found["encoding"] or "").lower(), found["confidence"] == 1
     if guess.startswith(_UNICODE) and (has_mark or not forced):

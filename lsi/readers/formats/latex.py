@@ -33,7 +33,7 @@ _TOKEN = re.compile(
     | (?P<unseen>%[^\n]*+ | \\(?:{_UNSEEN})\*?{_OPTION}{_GROUP} | \\\\{_OPTION}
         | \\begin(?:\{{(?:tabular|array|longtable)\}}{_OPTION})?{_GROUP}(?:\[[!htbpH]+\])?
         | \\(?:(?:re)?newcommand\*?|setlength|def)(?:\\\w++|\{{\\\w++\}})(?:\[\d\])?)
-    | (?P<symbol>\\(?:['"`^~=.]|[cvuHkr](?![a-zA-Z]))[ ]?(?:\{{\\?\w\}}|\\?\w)
+    | (?P<symbol>\\(?:['"`^~=.]|[bcdvuHkr](?![a-zA-Z]))[ ]?(?:\{{\\?\w\}}|\\[ij][ ]|\\?\w)
         | \\[a-zA-Z]++[ ]? | \\[^\n] | -{{2,3}} | `` | '' | ~)
     | (?P<brace>[]}}]\{{|[{{}}$&])
     """,
@@ -72,7 +72,7 @@ def _words(token: re.Match[str]) -> str:
         case "heading":
             return _shown(token["heading"])[0] + " "
         case "symbol":
-            return _spelt(token[0])
+            return _spelt(token[0]).replace("\n", " ")  # A new line would shift all that follow.
         case "brace":
             return _BRACES.get(token[0], "")
         case "unseen":

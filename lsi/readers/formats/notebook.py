@@ -5,7 +5,7 @@ from typing import Any
 
 from lsi.readers.formats import html, markdown
 from lsi.readers.formats.outline import Outline
-from lsi.readers.formats.plain import without_colours
+from lsi.readers.formats.plain import without_terminal_codes
 from lsi.readers.source import Item, Source, Unreadable
 from lsi.readers.values import parse_json, to_text
 
@@ -35,4 +35,4 @@ def _add_output(output: dict[str, Any], outline: Outline) -> None:
         html.add_content(html.parse("".join(forms["text/html"])), outline)
     elif not any(kind.startswith("image/") for kind in forms):
         shown = forms.get("text/markdown") or forms.get("text/plain") or output.get("text")
-        outline.paragraph(without_colours("".join(shown or output.get("evalue", ""))))
+        outline.paragraph(without_terminal_codes("".join(shown or output.get("evalue", ""))))

@@ -13,20 +13,21 @@ from lsi.readers.values import clean
 MINIFIED_LINE_LENGTH = 500
 MINIFIED_SUFFIXES = ("js", "mjs", "cjs", "css")
 
-# In a saved terminal log, the "m" that ends such a code would stick to the next word.
-_COLOUR_CODE = re.compile(r"\x1b\[[\d;]*m")
+# A terminal's codes for colour, the cursor, titles and links (ECMA-48). In a saved log, the letter
+# that ends one would stick to the next word.
+_TERMINAL_CODE = re.compile(r"\x1b(?:\[[0-?]*[@-~]|\(B|\][^\a\x1b\n]*(?:\a|\x1b\\))")
 
 
 def read(source: Source) -> Iterator[Item]:
-    text = without_colours(source.text())
+    text = without_terminal_codes(source.text())
     is_dense = len(text) > MINIFIED_LINE_LENGTH * (text.count("\n") + 1)
     if is_dense and not source.named and suffix_of(source.path) in MINIFIED_SUFFIXES:
         raise LeftOut("minified code")
     yield lined_document(text)
 
 
-def without_colours(text: str) -> str:
-    return _COLOUR_CODE.sub("", text)
+def without_terminal_codes(text: str) -> str:
+    return _TERMINAL_CODE.sub("", text)
 
 
 def lined_document(

@@ -83,6 +83,19 @@ def test_colour_codes_and_nul_do_not_stick_to_words(read):
     assert read("a.log", text + "\x1b[1;31mfailed\x1b[0m\0now").document.text == text + "failed now"
 
 
+@pytest.mark.parametrize(
+    "coloured",
+    [
+        "\x1b[01;31m\x1b[Kfailed\x1b[m\x1b[K",  # grep and gcc
+        "\x1b[1mfailed\x1b(B\x1b[m",  # tput
+        "\x1b]0;a title\a\x1b[?25l\x1b[2Kfailed",
+        "\x1b]8;;file:///a\x1b\\failed\x1b]8;;\x1b\\",  # a link
+    ],
+)
+def test_a_terminal_s_other_codes_leave_only_the_words(read, coloured):
+    assert read("a.log", f"it {coloured} now").document.text == "it failed now"
+
+
 def test_lines_become_documents_whose_ids_survive_reordering(read):
     first = read("a.txt", "one\n\n  two \n", lines=True).documents
     second = read("b.txt", "two\none", lines=True).documents
@@ -192,6 +205,13 @@ Stra\ss e, \c{c}a, na\"{\i}ve, hy\-phen, 5\%~of $\alpha$ decay\footnote{noted}
     assert reading.place_of("radiator")[1:4] == ("The café", 0, 8)
 
 
+def test_latex_keeps_its_lines_after_displays_and_spells_dotless_and_dotted_letters(read):
+    typed = r"\[ x \] \newline na\"\i ve Mart\'\i n Kr\d{s}\d na" + "\nradiator"
+    reading = read("a.tex", typed)
+    assert reading.document.text.split() == ["x", "naïve", "Martín", "Krṣṇa", "radiator"]
+    assert reading.place_of("radiator").line == 2
+
+
 def test_subtitles_give_speakers_and_words_once_and_no_markup(read):
     cues = """WEBVTT\n\nNOTE unseen\n\nid-1\n00:01.000 --> 00:02.000 align:start
 <v Ann>Fish &amp; <i>chips</i>\n\n1:00:03.000 --> 1:00:04.000\nFish &amp; chips\n{\\an8}for two\n"""
@@ -199,6 +219,24 @@ def test_subtitles_give_speakers_and_words_once_and_no_markup(read):
     assert reading.document.text == "Ann: Fish & chips\n\nfor two"
     assert read("a.srt", "1 \n0:0:1,0 --> 0:0:2,0 \nFish \n \n").document.text == "Fish"
     assert reading.place_of("two").heading == "01:00:03"
+
+
+@pytest.mark.parametrize(
+    ("cue", "text"),
+    [
+        (" \nlast<00:00:01.500><c> words</c>", "last words"),
+        ("<v Ann>Ready?</v>\n<v.loud Bob Hay>Yes</v>", "Ann: Ready? Bob Hay: Yes"),
+        ("if x < 3 and y > 4", "if x < 3 and y > 4"),
+        ("one<br>two\\Nthree", "one two three"),
+    ],
+)
+def test_subtitles_lose_no_words(read, cue, text):
+    assert read("a.vtt", f"WEBVTT\n\n00:01.000 --> 00:02.000\n{cue}\n").document.text == text
+    assert read("a.srt", f"1\n00:00:01,000 --> 00:00:02,000\n{cue}\n").document.text == text
+
+
+def test_blank_subtitles_are_empty_and_not_damaged(read):
+    assert read("a.srt", "\n\n").reason == "empty"
 
 
 def test_read_text_adds_only_the_titles_that_the_text_lacks(tmp_path):
