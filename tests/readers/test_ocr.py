@@ -154,7 +154,7 @@ def test_without_the_extra_the_option_is_refused_and_old_text_stays(seen, monkey
     Path("n/a.pdf").write_bytes(scan("quokka"))
     with lsi.Index.build("n", "i.db", ocr=True) as index:
         monkeypatch.setitem(sys.modules, "rapidocr", None)
-        with pytest.raises(lsi.UsageError, match=r"pip install '\.\[ocr\]'"):
+        with pytest.raises(lsi.UsageError, match=r"pip install 'lsi-search\[ocr\]'"):
             index.add("n", ocr=True)
         Path("n/a.pdf").write_bytes(scan("quokka", "wombat"))
         index.add([])

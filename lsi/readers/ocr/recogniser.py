@@ -1,7 +1,6 @@
-"""Share a file's scanned pages among the workers, but for those that were recognised before."""
+"""Run OCR on a file's scanned pages in the workers, and cache the text of each page."""
 
 import os
-from collections import deque
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import partial
@@ -9,12 +8,13 @@ from importlib.util import find_spec
 from typing import Any, Protocol
 
 from lsi.errors import UsageError
+from lsi.parallel.ordering import in_order
 from lsi.progress import Progress
 from lsi.readers.source import Render, Scans, Source, Unavailable
 
 # Pages in work at once. The engine takes up to 1 GB for each, so more processors work as threads.
 PAGES_AT_ONCE = 4
-MISSING_ENGINE = "OCR needs an extra. In lsi's folder, run: pip install '.[ocr]'"
+MISSING_ENGINE = "OCR needs an extra. Run: pip install 'lsi-search[ocr]'"
 
 
 class PageTexts(Protocol):
@@ -63,14 +63,13 @@ class Recogniser:
         self, scans: Scans, pages: list[int], start: Callable[..., Any]
     ) -> Iterator[Any]:
         at_once = max(min(len(pages), self.processors, PAGES_AT_ONCE), 1)
-        waiting: deque[Callable[[], Any]] = deque()
-        for page in pages:
-            task = partial(_read_page, scans.render, page, self.processors // at_once)
-            waiting.append(start(task, scans.source))
-            if len(waiting) == at_once:
-                yield waiting.popleft()()
-        for result in waiting:
-            yield result()
+        threads = self.processors // at_once
+        tasks = (partial(_read_page, scans.render, page, threads) for page in pages)
+        return in_order(lambda task: start(task, scans.source), tasks, at_once - 1, _await)
+
+
+def _await(result: Any) -> Any:
+    return result()
 
 
 def _read_page(render: Render, page: int, threads: int, source: Source) -> dict[str, str]:
