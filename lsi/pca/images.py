@@ -116,7 +116,7 @@ def _is_deep_colour(image: Image.Image, data: bytes) -> bool:
 
 
 def _deep_pixels(image: Image.Image, data: bytes) -> Array:
-    """Pillow keeps one byte of each sample, so decode twice, the second time with them swapped."""
+    """Pillow keeps only a sample's high byte, so decode again with the byte order swapped."""
     tags = image.getexif()
     if tags.get(ExifTags.Base.PlanarConfiguration) == 2:  # Here Pillow chooses its own raw modes.
         import tifffile

@@ -23,8 +23,8 @@ def summary_rows(
 ) -> Array:
     """Mark the rows that sum others up. `words` are the texts in numeric columns, by row.
 
-    Such a row is named so, and its figures are sums or means of the other rows, or of those next
-    to it. A row with blank labels must hold the sum in every column.
+    Such a row has a label like Total, and its figures are sums or means of the other rows, or of
+    those next to it. A row with blank labels must hold the sum in every column.
     """
     texts = chain(words, *map(enumerate, labels.values()))
     rows = [row for row, cell in texts if len(cell) < _LONGEST_NAME and _SUMMARY.search(cell)]

@@ -13,12 +13,12 @@ from lsi.readers.source import HEAD_BYTES, Budget, Empty, too_large
 PACKERS = {".gz": "gzip", ".bz2": "bz2", ".xz": "lzma"}
 PACKED_TARS = {".tgz": "gzip", ".tbz2": "bz2", ".txz": "lzma"}
 BUFFER_BYTES = 1 << 16
-# zipfile unpacks all the LZMA that a read brings in, which may grow 7,000 times.
+# Reads are small, since zipfile unpacks all the LZMA data of a read, at up to 7,000 to 1.
 _STEP_BYTES = 1 << 13
 
 
 class _Metered(io.RawIOBase):
-    """A stream that fills each read, and charges a budget for each byte that it first reaches."""
+    """A stream with no short reads. Each byte is charged to a budget once, even if reread."""
 
     def __init__(self, stream: BinaryIO, budget: Budget | None, can_seek: bool) -> None:
         self._stream, self._budget, self._can_seek = stream, budget, can_seek
@@ -55,7 +55,7 @@ class _Metered(io.RawIOBase):
 
 
 class _Bounded(io.BufferedReader):
-    """Refuses a huge read, such as tarfile makes for a header of any size that it is told."""
+    """Refuses a huge read. tarfile reads a header at whatever size the archive claims."""
 
     def read(self, size: int | None = -1, /) -> bytes:
         if size and size > limits.WHOLE_BYTES + HEAD_BYTES:

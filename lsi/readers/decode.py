@@ -4,7 +4,8 @@ import codecs
 import re
 from contextlib import suppress
 
-# Below this confidence chardet is as often wrong as right. On short texts it is right just above.
+# Below this confidence chardet is as often wrong as right. Its right guesses at short texts score
+# little more, so a higher threshold would flag them too.
 LOW_CONFIDENCE = 0.015
 
 # Labels that leave the encoding open. Mailers write "us-ascii" over anything.
@@ -28,7 +29,7 @@ def detect(data: bytes, declared: str = "", forced: str = "") -> tuple[str, floa
     """
     forced = codec_for(forced)
     named = forced or codec_for(declared)
-    # chardet agrees, but takes several times as long as all the rest of reading a small file.
+    # A shortcut: chardet would say the same, but takes most of the time for a small file.
     if _is_plain_utf8(data):
         is_named = (forced or data.isascii()) and not data.startswith(codecs.BOM_UTF8)
         return named if is_named else "utf-8", None

@@ -30,8 +30,8 @@ from lsi.readers.values import content_id
 from lsi.readers.workers import Parsers
 
 _UNCACHED = Recogniser()
-# Small text files go to the workers, a run at a time, if there are enough to pay for their start.
-_SMALL_BYTES, _MANY_FILES, _RUN_FILES = 2**13, 10_000, 128
+# Small text files go to the workers in batches, if there are enough to pay for starting them.
+_SMALL_BYTES, _MANY_FILES, _BATCH_FILES = 2**13, 10_000, 128
 
 
 def read_files(
@@ -47,26 +47,19 @@ def read_files(
     may_share = processors.count > 1 and not named
     shared = _worth_sharing(files, isolated) if may_share else [False] * len(files)
     with Parsers(processors) as parsers:
-        small = _read_in_runs(list(compress(files, shared)), options, parsers)
+        small = _read_in_batches(list(compress(files, shared)), options, parsers)
         results = parsers.map(_read_whole, [(f, options, named) for f in compress(files, isolated)])
         start = partial(_start, parsers)
         for file, apart, is_shared in zip(files, isolated, shared, strict=True):
             budget = Budget.of_file(file.size)
             if apart:
-                found = _or_loss(file.path, next(results))
+                found = _skip_if_lost(file.path, next(results))
             elif is_shared:
                 found = next(small)
             else:
                 found = _read_path(file.path, options, named, budget)
             recognise = partial(recogniser.texts, file.path)
             yield file, Container(file.path, options, budget, start, recognise).expand(found)
-
-
-def read_file(path: str, options: ReadOptions, named: bool) -> Iterator[Item]:
-    """Read one file, and all that is inside it, in this process."""
-    budget = Budget.of_file(os.path.getsize(path) if os.path.isfile(path) else 0)
-    found = _read_path(path, options, named, budget)
-    return Container(path, options, budget, partial, partial(_UNCACHED.texts, path)).expand(found)
 
 
 def read_stream(stream: BinaryIO, options: ReadOptions) -> Iterator[Item]:
@@ -105,7 +98,7 @@ def read_text(path: str | os.PathLike[str]) -> str:
 
 
 def _failure(path: str, error: Exception, named: bool) -> Skipped:
-    """Options that do not fit stop the run only if they were meant for this very file."""
+    """Turn an error into a skip. A wrong option, such as --table, is fatal for a named file."""
     if named and isinstance(error, SourceError):
         raise error
     cause = cause_of(error)
@@ -128,7 +121,7 @@ def _read_whole(file: File, options: ReadOptions, named: bool) -> Found:
 
 
 def _worth_sharing(files: Sequence[File], isolated: list[bool]) -> list[bool]:
-    """Mark the small text files, if there are many. A packed one need not stay small."""
+    """Mark the small text files, if there are many. A compressed one may be large unpacked."""
     texts = tuple(f".{suffix}" for suffix, format in registry.FORMATS.items() if format.is_text)
     is_small = [
         file.size <= _SMALL_BYTES and file.path.endswith(texts) and not apart
@@ -137,14 +130,16 @@ def _worth_sharing(files: Sequence[File], isolated: list[bool]) -> list[bool]:
     return is_small if sum(is_small) >= _MANY_FILES else [False] * len(files)
 
 
-def _read_in_runs(files: list[File], options: ReadOptions, parsers: Parsers) -> Iterator[Found]:
-    """A lost worker costs no file, since these are safe to read here."""
-    runs = [(files[at : at + _RUN_FILES], options) for at in range(0, len(files), _RUN_FILES)]
-    for run, found in zip(runs, parsers.map(_read_run, runs), strict=True):
-        yield from _read_run(*run) if isinstance(found, Unreadable) else found
+def _read_in_batches(files: list[File], options: ReadOptions, parsers: Parsers) -> Iterator[Found]:
+    """If a worker is lost, its batch is read in this process, which is safe for text files."""
+    batches = [
+        (files[at : at + _BATCH_FILES], options) for at in range(0, len(files), _BATCH_FILES)
+    ]
+    for batch, found in zip(batches, parsers.map(_read_batch, batches), strict=True):
+        yield from _read_batch(*batch) if isinstance(found, Unreadable) else found
 
 
-def _read_run(files: list[File], options: ReadOptions) -> list[Found]:
+def _read_batch(files: list[File], options: ReadOptions) -> list[Found]:
     return [_read_whole(file, options, named=False) for file in files]
 
 
@@ -152,8 +147,8 @@ def _start(
     parsers: Parsers, read: Callable[[Source], Found], source: Source
 ) -> Callable[[], Found]:
     path, result = source.path, parsers.start(read, source)
-    return lambda: _or_loss(path, result())
+    return lambda: _skip_if_lost(path, result())
 
 
-def _or_loss(path: str, result: Found | Unreadable) -> Found:
+def _skip_if_lost(path: str, result: Found | Unreadable) -> Found:
     return [Skipped(path, str(result), result.cause)] if isinstance(result, Unreadable) else result

@@ -27,8 +27,8 @@ class Rules(NamedTuple):
 
     prefix_length: int
     patterns: Sequence["Pattern"]
-    # Matches every name that ends a path which some pattern matches, so most paths need one call.
-    screen: re.Pattern[bytes]
+    # The patterns' last components as one regex. A name that fails it can match no pattern.
+    prefilter: re.Pattern[bytes]
 
     @classmethod
     def parse(cls, folder: str, lines: Iterable[str], ignore_case: bool = False) -> Self:
@@ -42,12 +42,12 @@ class Rules(NamedTuple):
                 name = line.removeprefix(b"!").rstrip(b"/").rpartition(b"/")[2]
                 may_be_split = b"/" in line and b"]" in name
                 names.append(b".*" if may_be_split else wildmatch.translate(name))
-        screen = re.compile(b"|".join(names), re.DOTALL | re.IGNORECASE * ignore_case)
-        return cls(len(os.path.join(folder, "")), patterns, screen)
+        prefilter = re.compile(b"|".join(names), re.DOTALL | re.IGNORECASE * ignore_case)
+        return cls(len(os.path.join(folder, "")), patterns, prefilter)
 
     def deciding(self, path: str, is_folder: bool) -> "Pattern | None":
         relative = _comparable(path[self.prefix_length :].replace(os.sep, "/"))
-        if not self.screen.fullmatch(relative, relative.rfind(b"/") + 1):
+        if not self.prefilter.fullmatch(relative, relative.rfind(b"/") + 1):
             return None
         return next((p for p in reversed(self.patterns) if p.matches(relative, is_folder)), None)
 
@@ -60,7 +60,7 @@ class Rules(NamedTuple):
 
 
 def _comparable(text: str) -> bytes:
-    """macOS may store the accents of a name apart from their letters, and a keyboard does not."""
+    """Normalise to NFC, since macOS may store a name decomposed while a pattern is typed whole."""
     return os.fsencode(normalize("NFC", text))
 
 
@@ -86,11 +86,11 @@ class Ignores(NamedTuple):
         steps = [str(step) for step in (*reversed(Path(folder).parents), folder)]
         for parent, child in pairwise(steps):
             in_repository |= os.path.exists(os.path.join(parent, REPOSITORY))
-            ignores = ignores.within(parent, in_repository)._sparing(child)
+            ignores = ignores.within(parent, in_repository)._unhiding(child)
         return ignores
 
     def within(self, folder: str, with_git: bool = True) -> "Ignores":
-        """Add a folder's own files. To a repository, git's rules from above mean nothing."""
+        """Add a folder's ignore files. A nested repository inherits no git rules."""
         git, own, ignore_case = self
         if os.path.exists(os.path.join(folder, REPOSITORY)):
             git, ignore_case = _repository_rules(folder)
@@ -101,7 +101,7 @@ class Ignores(NamedTuple):
     def hide(self, path: str, is_folder: bool, default: bool = False) -> bool:
         return decide(self.git + self.own, path, is_folder, default)
 
-    def _sparing(self, folder: str) -> "Ignores":
+    def _unhiding(self, folder: str) -> "Ignores":
         """Whoever names an ignored folder wants what is in it: drop the patterns that hide it."""
         ignores = self
         while ignores.hide(folder, is_folder=True):
@@ -128,7 +128,7 @@ def _read(folder: str, file: Path, ignore_case: bool = False) -> tuple[Rules, ..
 
 
 def _repository_rules(top: str) -> tuple[tuple[Rules, ...], bool]:
-    """Read the user's and the repository's lists of excludes, and whether letter case is free."""
+    """Read the user's and the repository's lists of excludes, and git's core.ignoreCase."""
     from dulwich.config import ConfigFile, StackedConfig
     from dulwich.ignore import default_user_ignore_filter_path
 

@@ -1,13 +1,13 @@
-"""How much one file may ask of us. Each limit lies well above what people really bring."""
+"""Limits on the resources for one file. Each lies well above what people really bring."""
 
 MB = 1 << 20
 
 # Bytes held at once: a file that is read whole, a part of an Office file, one line or one mail.
 WHOLE_BYTES = 256 * MB
-# Packed text shrinks 3 to 50 times. A file that unpacks to more than WHOLE_BYTES, and to this many
-# times its own size, is a bomb.
+# A file that unpacks to more than WHOLE_BYTES, and to this many times its own size, is refused as
+# a decompression bomb. Real text compresses 3 to 50 times.
 PACKING_RATIO = 200
-# The same floor for an archive within an archive, which is how a bomb hides.
+# Takes the place of WHOLE_BYTES in that rule for nested archives, where ratios multiply.
 INNER_BYTES = 4 * MB
 # What each member of an archive counts for beyond its size, so that empty ones add up too.
 MEMBER_BYTES = 4096

@@ -109,7 +109,7 @@ class Container:
 
     def _open(self, member: Member) -> Iterator[Item]:
         """Start reading a member now, and finish when the result is iterated."""
-        # No file has this path, and it is never opened. Readers go by its last parts.
+        # A virtual path, never opened. Readers use it for the name and the extension.
         path = "/".join([self.path, *(part for part in member.name.split("/") if part != "..")])
         budget = self.budget.for_member(member.size)
         inner = replace(self, path=path, budget=budget, depth=self.depth + 1)
@@ -167,7 +167,7 @@ def _read_member(source: Source) -> Found:
 def _read_whole(read: Callable[[Source], Found], source: Source) -> Found:
     try:
         return list(read(source))
-    except Exception as error:  # A parser's own exception may not survive the way back.
+    except Exception as error:  # A parser's own exception may not survive pickling.
         return [Skipped(source.path, describe(error), cause_of(error))]
 
 

@@ -13,6 +13,7 @@ class Format(NamedTuple):
     module: str
     # A parser that might crash or hang runs in a worker process.
     isolated: bool = False
+    # What a slow parser extracts is cached, so that an interrupted build can resume.
     slow: bool = False
     # A secret in such a file costs only the message or member that it is in.
     is_container: bool = False

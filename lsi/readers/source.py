@@ -51,7 +51,7 @@ class File(NamedTuple):
 
 
 class Note(NamedTuple):
-    """A remark for the user on how a source was read. Of `routine` ones only a few are shown."""
+    """Tells the user how a source was read. Only the first few `routine` notes are shown."""
 
     text: str
     routine: bool = False
@@ -135,6 +135,10 @@ def too_deep() -> Unreadable:
     return Unreadable(f"nested more than {limits.NESTING} levels deep")
 
 
+def locked() -> Unreadable:
+    return Unreadable("locked with a password")
+
+
 def too_large(what: str) -> Unreadable:
     return Unreadable(f"{what} is larger than the limit of {limits.WHOLE_BYTES // limits.MB} MB")
 
@@ -181,7 +185,7 @@ class Budget:
         self.left -= size
 
 
-# Not frozen, which would make one four times as slow to make.
+# Not frozen: a frozen dataclass takes four times as long to create.
 @dataclass(slots=True)
 class Source:
     """An open, unpacked file. It is `named` if the user asked for it, and not for its folder."""

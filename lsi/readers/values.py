@@ -15,14 +15,15 @@ import xxhash
 from lsi.readers import decode, limits
 from lsi.readers.source import Unreadable, too_deep
 
-# Up to this many characters a copy is the quickest way to find surrogates. Beyond, it costs memory.
-_COPIED = 2**20
+# Shorter texts are re-encoded outright, which is faster than a search for surrogates. Longer ones
+# are searched first, to spare the copy.
+_SHORT_TEXT = 2**20
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 def clean(text: str) -> str:
     """Replace NUL and lone surrogates, which SQLite cannot hold."""
-    if not text.isascii() and (len(text) < _COPIED or _SURROGATE.search(text)):
+    if not text.isascii() and (len(text) < _SHORT_TEXT or _SURROGATE.search(text)):
         text = text.encode(errors="replace").decode()
     return text.replace("\0", " ")
 
@@ -67,7 +68,7 @@ def to_text(value: Any, depth: int = 0) -> str:
 
 
 def parse_json(data: bytes) -> Any:
-    """Parse JSON, with what Python and JavaScript write beyond it: NaN, and half an emoji."""
+    """Parse JSON, with the NaN and lone surrogates that Python and JavaScript also write."""
     try:
         return orjson.loads(data)
     except orjson.JSONDecodeError:

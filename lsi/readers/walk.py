@@ -16,8 +16,8 @@ from lsi.readers.source import File, ReadOptions
 Filter = Callable[[str, bool], bool]
 
 _NOT_A_FILE = "not a regular file"
-CLUTTER = frozenset(["__pycache__", "node_modules", "site-packages"])
-CLUTTER_ENDS = "~", *(f".{a}-{b}" for a in ("db", "sqlite", "sqlite3") for b in ("wal", "shm"))
+_CLUTTER = frozenset(["__pycache__", "node_modules", "site-packages"])
+_CLUTTER_ENDS = "~", *(f".{a}-{b}" for a in ("db", "sqlite", "sqlite3") for b in ("wal", "shm"))
 # A virtual environment is passed over. If it was made in the source itself, only its parts are.
 _VENV_MARK = "pyvenv.cfg"
 _VENV_PARTS = frozenset(
@@ -48,6 +48,11 @@ def walk(
         yield _left_out(root, f"{_NOT_A_FILE}: to index a pipe, give - as the source")
 
 
+def is_clutter(name: str) -> bool:
+    """Whether a name is that of installed packages, a cache, a backup or a lock file."""
+    return name in _CLUTTER or name.endswith(_CLUTTER_ENDS) or name.startswith("~$")
+
+
 class _Walk:
     def __init__(self, root: str, options: ReadOptions, passes_over: Filter) -> None:
         self.root = root
@@ -74,16 +79,15 @@ class _Walk:
             return
         if depth and not names.isdisjoint([_VENV_MARK, "conda-meta"]):
             return
-        clutter = CLUTTER | _VENV_PARTS if _VENV_MARK in names else CLUTTER
+        venv_parts = _VENV_PARTS if _VENV_MARK in names else ()
         for entry in entries:
             name, path, is_folder = entry.name, entry.path, entry.is_dir(follow_symlinks=False)
-            # Clutter is ignored unless an ignore file says `!name`.
-            is_clutter = name in clutter or name.endswith(CLUTTER_ENDS) or name.startswith("~$")
             if (
                 (_is_hidden_in_maildir(entry) if is_maildir else name[0] == ".")
                 or self.passes_over(path, is_folder)
                 or decide(self.exclude, path, is_folder)
-                or ignores.hide(path, is_folder, is_clutter)
+                # An ignore file can let clutter in with `!name`.
+                or ignores.hide(path, is_folder, default=is_clutter(name) or name in venv_parts)
             ):
                 continue
             is_wanted = decide(self.include, path, is_folder, is_included)

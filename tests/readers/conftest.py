@@ -1,4 +1,9 @@
+from contextlib import nullcontext
 from dataclasses import dataclass, field
+from functools import partial
+from itertools import starmap
+from types import SimpleNamespace
+from unittest.mock import patch
 
 import pytest
 
@@ -57,14 +62,28 @@ def sort_out():
 
 
 @pytest.fixture
-def read(tmp_path):
+def read_items():
+    """Read a file as a build does, but with its parser in this process."""
+    parsers = nullcontext(SimpleNamespace(start=partial, map=starmap))
+
+    def read_items(path, named=True, **options):
+        file = File(str(path), path.stat().st_size if path.is_file() else 0, 0)
+        with patch.object(files, "Parsers", lambda _: parsers):
+            pairs = files.read_files([file], ReadOptions(**options), Processors(1), named=named)
+            return [item for _, items in pairs for item in items]
+
+    return read_items
+
+
+@pytest.fixture
+def read(tmp_path, read_items):
     """Read a file in this process, after writing it if its content is given."""
 
     def read(name, content=None, *, named=True, **options):
         path = tmp_path / name
         if content is not None:
             path.write_bytes(content.encode() if isinstance(content, str) else content)
-        return Reading.of(files.read_file(str(path), ReadOptions(**options), named))
+        return Reading.of(read_items(path, named, **options))
 
     return read
 

@@ -66,7 +66,7 @@ def test_many_small_files_read_by_workers_give_what_they_give_here(
 
     monkeypatch.setattr(Processes, "submit", spy)
     monkeypatch.setattr("lsi.readers.files._MANY_FILES", 32)
-    monkeypatch.setattr("lsi.readers.files._RUN_FILES", 12)
+    monkeypatch.setattr("lsi.readers.files._BATCH_FILES", 12)
     assert (read_folder(tmp_path, jobs=2), len(runs)) == (expected, 3)
 
 
@@ -172,11 +172,14 @@ def test_what_is_beyond_a_limit_is_refused_under_a_cap_on_memory(tmp_path):
         "aliases.md": "more than 10,000 values",
     }
     code = f"""
-import json, resource
-from lsi.readers.source import ReadOptions
-from lsi.readers.files import read_file
+import json, os, resource
+from lsi.parallel.threads import Processors
+from lsi.readers.source import File, ReadOptions
+from lsi.readers.files import read_files
 resource.setrlimit(resource.RLIMIT_DATA, (1 << 30, 1 << 30))
-print(json.dumps([str(list(read_file(name, ReadOptions(), True))) for name in {list(expected)}]))
+files = [File(name, os.path.getsize(name), 0) for name in {list(expected)}]
+pairs = read_files(files, ReadOptions(), Processors(1), named=True)
+print(json.dumps([str(list(items)) for _, items in pairs]))
 """
     for (name, reason), said in zip(expected.items(), run_script(tmp_path, code), strict=True):
         assert reason in said, name

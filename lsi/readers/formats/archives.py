@@ -14,9 +14,9 @@ from typing import IO, Any, BinaryIO, NamedTuple
 from lsi.readers import limits
 from lsi.readers.compression import one_way
 from lsi.readers.registry import is_in_maildir, suffix_of
-from lsi.readers.source import Budget, Member, Source, Unreadable
+from lsi.readers.source import Budget, Member, Source, locked
 from lsi.readers.values import clean
-from lsi.readers.walk import CLUTTER, CLUTTER_ENDS
+from lsi.readers.walk import is_clutter
 
 # A member up to this size is held in memory, where its reader can seek. A larger one streams.
 HELD_BYTES = 64 * limits.MB
@@ -42,8 +42,7 @@ def read(source: Source) -> Iterator[Member]:
 
 def _is_passed_over(name: str) -> bool:
     """As in a folder. In `__MACOSX`, macOS keeps the attributes of the other files."""
-    is_hidden = name.startswith((".", "~$", "__MACOSX")) and name != ".."
-    return is_hidden or name in CLUTTER or name.endswith(CLUTTER_ENDS)
+    return (name.startswith((".", "__MACOSX")) and name != "..") or is_clutter(name)
 
 
 def _open(open: Callable[[], BinaryIO], size: int) -> BinaryIO:
@@ -69,7 +68,7 @@ def _zip_entries(stream: BinaryIO, source: Source) -> Iterator[_Entry]:
 
 def _open_zipped(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> IO[bytes]:
     if entry.flag_bits & _ZIP_ENCRYPTED:
-        raise Unreadable("locked with a password")
+        raise locked()
     if entry.compress_type != zipfile.ZIP_BZIP2:
         return archive.open(entry)
     # zipfile would unpack bzip2 without a bound, and a few bytes of it can make gigabytes.
@@ -82,7 +81,7 @@ def _open_zipped(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> IO[bytes]:
 def _tar_entries(stream: BinaryIO, source: Source) -> Iterator[_Entry]:
     archive = tarfile.TarFile(fileobj=stream, encoding="utf-8")
     for entry in archive:
-        # The budget has paid for the unpacked stream, but not for the holes in a sparse file.
+        # The unpacked stream is already charged to the budget. A sparse file's holes are not.
         source.budget.spend(limits.MEMBER_BYTES + entry.size * entry.issparse())
         if entry.isfile():  # A link's target is met under its own name.
             yield _Entry(entry.name, entry.size, partial(archive.extractfile, entry))

@@ -79,7 +79,7 @@ def declared_charset(data: bytes) -> str:
 def add_content(page: LexborHTMLParser, outline: Outline) -> None:
     """Add all of a page's headings and paragraphs to an outline."""
     layout = _Layout(outline, {node.mem_id for node in page.css(_BOX_HEADINGS)})
-    # A stack, since pages nest deeper than Python recurses. A tag and its id end that block.
+    # Pages can nest beyond Python's recursion limit. A (tag, id) on the stack marks a block's end.
     stack: list[LexborNode | tuple[str, str | None]] = [("body", None), *filter(None, [page.body])]
     while stack:
         node = stack.pop()

@@ -1,7 +1,7 @@
 """LaTeX, without its markup and with every word on the line where it was typed.
 
 pylatexenc spells accents and symbols. It is not given whole files, since it loses their lines and
-drops the arguments of commands that it only half knows.
+drops the arguments of commands for which it has no text form.
 """
 
 import re

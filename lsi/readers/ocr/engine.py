@@ -13,12 +13,13 @@ from lsi.linalg.onnx import import_onnxruntime
 
 # Lines that the model is less sure of are mostly texture.
 LEAST_CONFIDENCE = 0.8
-# Of a script that it does not know it reads only the punctuation. Chinese has about 1 character for
-# each height of a line's length, and English 2.
+# The fewest characters per line height of width: Chinese has about 1, and English 2. A sparser line
+# is in a script that the model does not know, of which it reads only the punctuation.
 LEAST_DENSITY = 0.4
-# Which way up a page is shows in this many strips, this many times as long as high. If they read
-# with this confidence, the other way is not tried.
-TRIAL_STRIPS, TRIAL_LENGTH, SURE = 4, 12, 0.97
+# To find which way up a page is, this many strips are read, each cut to this many times its height.
+TRIAL_STRIPS, TRIAL_LENGTH = 4, 12
+# If they read with this confidence, they are not tried upside down.
+SURE = 0.97
 # In heights of a line: the widest gap inside a line, and between the lines of a paragraph.
 WORD_GAP, LINE_GAP = 0.2, 0.6
 

@@ -79,7 +79,7 @@ def _is_tight(line: str, separator: str) -> bool:
 
 
 def _rows(lines: Iterable[str], separator: str) -> Iterator[Line]:
-    """Lift the limit on a cell's size, which is the whole process's, only while parsing."""
+    """Parse rows. `csv.field_size_limit` is global, so it is raised only for a chunk at a time."""
     rows = _parse(lines, separator)
     while True:
         chunk: list[Line] = []

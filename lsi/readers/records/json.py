@@ -50,7 +50,7 @@ def read(source: Source) -> Iterator[Item]:
 
 
 def _lone_record(record: Record | Unreadable, source: Source) -> Iterator[Item]:
-    """One object is known by its file's path, as any other file is, unless its id is asked for."""
+    """A file of one object has its path as id. Its own id counts with --id, or in a named file."""
     if isinstance(record, Unreadable):
         raise record
     if not record:

@@ -18,7 +18,7 @@ from lsi.readers.values import to_text
 
 ID_NAMES = ("_id", "id")
 TITLE_NAMES = ("title", "subject", "headline")
-# Without a `text` field these serve as a title too. Beside one, they are more often about it.
+# These are a title only if there is no `text` field. Beside one, they are usually metadata.
 WEAK_TITLE_NAMES = ("summary", "name")
 PROSE_NAMES = ("body", "content", "contents", "description", "abstract", "message", "comment")
 # A field is prose if its values have this many words on average, or if a tenth are sentences.

@@ -1,7 +1,8 @@
 """Records -> documents, for every format that holds rows or objects.
 
-What a field means is judged from the whole file, so that no row's place in it matters. Records
-stream through for as long as nothing depends on that judgment; the rest wait in a spool.
+The fields' roles and spellings are inferred from the whole file, so the order of rows does not
+matter. Records stream through until one depends on that inference. The rest are spooled for a
+second pass.
 """
 
 import pickle
@@ -53,7 +54,7 @@ class Spool(SpooledTemporaryFile[bytes], Generic[T]):
 def documents(
     rows: Iterable[Row], source: Source, *, typed: bool = True, may_spill: bool = True
 ) -> Iterator[Item]:
-    """Make a document of each record, using the records up.
+    """Make a document of each record. The records are modified, and become the documents' fields.
 
     Dates are text in some local spelling, and so are numbers in a format that is not `typed`.
     """
@@ -102,7 +103,7 @@ class _Reader:
             if spool.tell():
                 try:
                     yield self._announce()
-                except Unreadable as error:  # Part of a file cannot show that it has no text.
+                except Unreadable as error:  # A file that was cut short is damaged, not empty.
                     raise failure or error from None
                 in_roles = self._roles.overall().names
                 converters, notes = self._spellings.converters(but=in_roles)
@@ -117,7 +118,7 @@ class _Reader:
         return self._roles.is_settled and self._spellings.is_settled and not is_all_faults
 
     def _announce(self) -> list[Note]:
-        """Tell the roles, once. This is also where a file with nothing to search is refused."""
+        """Report the chosen roles, once. Raises if the file has nothing to search."""
         if self._is_announced or not self._roles.names:
             return []
         self._is_announced = True

@@ -56,7 +56,7 @@ _MAY_BE_DATE = re.compile(
 
 
 class Exact(str):
-    """A number that a workbook holds as a number, so that its spelling is no local one."""
+    """The text of a workbook's numeric cell. Its point is always a decimal point."""
 
     __slots__ = ()
 
@@ -68,7 +68,7 @@ class Tally:
     cells: int = 0
     # The cells that only the first spelling can read, and only the second.
     proofs: list[int] = field(default_factory=lambda: [0, 0])
-    # The least of the cells that the two read differently.
+    # A cell that the two read differently. The smallest is kept, so row order does not matter.
     ambiguous: str = ""
     # Whether each spelling would rewrite some cell.
     rewrites: list[bool] = field(default_factory=lambda: [False, False])
@@ -106,13 +106,13 @@ class Column:
 class SpellingSurvey:
     """Counts, column by column, the cells that each spelling can read.
 
-    A format with types of its own has only dates to respell, and no `numbers`.
+    `numbers` is false for a typed format, such as JSON, in which only dates are text.
     """
 
     def __init__(self, numbers: bool = True) -> None:
         self._has_numbers = numbers
         self.columns: dict[str, Column] = defaultdict(Column)
-        # Whether every cell so far stays as it is, whatever follows.
+        # Whether no cell so far needs converting, whatever later rows show.
         self.is_settled = True
 
     def add(self, name: str, values: Sequence[Any]) -> None:

@@ -15,7 +15,7 @@ from lsi.readers.formats.package import Package, attribute
 from lsi.readers.records.roles import SENTENCE_WORDS, count_words
 from lsi.readers.records.spellings import Exact
 from lsi.readers.records.tables import Line, Table
-from lsi.readers.source import Empty, Item, Source, Unreadable
+from lsi.readers.source import Empty, Item, Source, Unreadable, locked
 from lsi.readers.values import content_id, to_json, to_text
 
 # The texts of a sheet's comments by row, and of its text boxes under row 0.
@@ -36,7 +36,7 @@ class Workbook:
         except Exception as error:
             is_locked = isinstance(error, PasswordError) or _ENCRYPTED in data
             if is_locked or (self._package and self._package.is_encrypted):
-                raise Unreadable("locked with a password") from None
+                raise locked() from None
             raise
         sheets = self._book.sheets_metadata
         self.names = [sheet.name for sheet in sheets if sheet.visible == SheetVisibleEnum.Visible]

@@ -112,7 +112,7 @@ def _groups_columns(upper: list[str], lower: list[str]) -> bool:
 
 
 def _is_data(cells: list[str], below: list[list[str]]) -> bool:
-    """Whether a first row is of a kind with those below it, and so no header."""
+    """Whether a first row resembles those below it, and so is not a header."""
     filled = list(filter(None, cells))
     start = int(filled[0]) if filled[0].isdecimal() and len(filled[0]) < 9 else 1
     if start != 1 and len(filled) > 2 and filled == [str(start + n) for n in range(len(filled))]:

@@ -13,7 +13,6 @@ import pytest
 
 from lsi.document import Cause, Document, Skipped
 from lsi.pca import Table
-from lsi.readers import files
 from lsi.readers.files import read_stream
 from lsi.readers.records import rows
 from lsi.readers.records.objects import read_objects
@@ -142,9 +141,9 @@ def test_a_column_in_doubt_follows_the_other_columns(read):
 
 
 @pytest.mark.parametrize("cells", ["950 1.200", "13/02/2026 02/13/2026 01/02/2026"])
-def test_a_column_that_nothing_settles_is_kept_and_told(tmp_path, cells):
+def test_a_column_that_nothing_settles_is_kept_and_told(read_items, tmp_path, cells):
     (tmp_path / "t.csv").write_text("text;x\n" + "".join(f"word;{c}\n" for c in cells.split()))
-    _, note, *documents = files.read_file(str(tmp_path / "t.csv"), ReadOptions(), True)
+    _, note, *documents = read_items(tmp_path / "t.csv")
     assert [document.fields["x"] for document in documents] == cells.split()
     assert ("'x' is kept as typed" in note.text, note.routine) == (True, False)
 
@@ -166,9 +165,11 @@ def test_a_table_that_waits_for_its_last_row_is_not_held_in_memory(tmp_path, mon
     [("t.csv", "id,text\n"), ("t.csv", "\n,,\n"), ("t.json", "[]"), ("t.jsonl", "[]\n"),
      ("t.jsonl", "\n"), ("t.json", '{"items": []}'), ("t.json", "{}")],
 )  # fmt: skip
-def test_an_emptied_table_is_not_taken_for_a_damaged_one(tmp_path, name, content, named):
+def test_an_emptied_table_is_not_taken_for_a_damaged_one(
+    read_items, tmp_path, name, content, named
+):
     (tmp_path / name).write_text(content)
-    [item] = files.read_file(str(tmp_path / name), ReadOptions(), named)
+    [item] = read_items(tmp_path / name, named)
     assert isinstance(item, Skipped)
     assert item.cause in (Cause.EMPTY, Cause.WITHHELD)
 

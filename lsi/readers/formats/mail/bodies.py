@@ -76,10 +76,10 @@ def _texts(part: Any, source: Source) -> Iterator[tuple[str, bool]]:
 
 
 def _fullest(alternatives: list[list[tuple[str, bool]]]) -> list[list[tuple[str, bool]]]:
-    """Choose among versions of one text, any of which may be a stub that points to another.
+    """Choose among the parts of a multipart/alternative, any of which may be a mere stub.
 
-    The first is the plainest and the quickest to read. A later one is what a person sees, so it is
-    taken if it adds a word, and the earlier is then dropped unless it says much more.
+    The first is the plainest and the quickest to read. A later one, which a mail program would
+    show, replaces it if it adds a word. Both are kept if the earlier has over twice as many words.
     """
     chosen: list[list[tuple[str, bool]]] = []
     seen: set[str] = set()

@@ -16,6 +16,7 @@ from lsi.readers import limits
 from lsi.readers.decode import to_text
 from lsi.readers.formats.mail import message
 from lsi.readers.formats.office import rtf
+from lsi.readers.formats.office.embedded import stream_of
 from lsi.readers.formats.office.outline import OfficeOutline, code_page
 from lsi.readers.formats.outline import one_line
 from lsi.readers.source import Item, Member, Source, too_deep
@@ -65,7 +66,7 @@ class _Properties:
         return ""
 
     def address(self, *ids: int) -> str:
-        """Exchange also has addresses of its own kind, which nobody types."""
+        """The first SMTP address among these properties. Exchange also stores X.500 names."""
         return next((found for found in map(self.text, ids) if "@" in found), "")
 
     def children(self, prefix: str) -> Iterator["_Properties"]:
@@ -74,8 +75,7 @@ class _Properties:
                 yield _Properties(self.file, path, charset=self.charset)
 
     def _stream(self, name: str) -> bytes:
-        path = [*self.path, name]
-        return self.file.openstream(path).read() if self.file.exists(path) else b""
+        return stream_of(self.file, [*self.path, name])
 
 
 def _mail(stored: _Properties) -> Message:
@@ -133,6 +133,6 @@ def _part(kind: str, data: bytes | None = None) -> Message:
 
 
 def _set(part: Message, header: str, text: str) -> None:
-    """Add a header as the parser would have left it: as bytes."""
+    """Add a header as the MIME parser would leave it, with its UTF-8 bytes as surrogates."""
     if text:
         part[header] = one_line(text).encode().decode("ascii", "surrogateescape")

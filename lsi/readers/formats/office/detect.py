@@ -20,7 +20,7 @@ from lsi.readers.formats.office import doc, docx, embedded, opendocument, ppt, p
 from lsi.readers.formats.office.outline import OfficeOutline
 from lsi.readers.formats.package import Package, outermost, parse_xml, properties
 from lsi.readers.registry import suffix_of
-from lsi.readers.source import Item, Member, Source, Unreadable, too_deep
+from lsi.readers.source import Item, Member, Source, Unreadable, locked, too_deep
 
 _ZIP = b"PK"
 _RTF = re.compile(rb"\W{0,16}\{\\rt")
@@ -94,13 +94,13 @@ def _add_compound_file(data: bytes, outline: OfficeOutline) -> None:
         elif file.exists(ppt.STREAM):
             ppt.add_content(file, outline)
         elif file.exists("EncryptedPackage"):
-            raise Unreadable("locked with a password")
+            raise locked()
         else:
             raise Unreadable("neither a Word document nor a PowerPoint presentation")
 
 
 def _add_object_pool(file: OleFileIO, outline: OfficeOutline) -> None:
-    """Word keeps each object in a folder of its own file, where it is no file in itself."""
+    """A DOC file keeps each embedded object as a storage in ObjectPool, not as a whole file."""
     storages = file.listdir(streams=False, storages=True)
     folders = [path for path in storages if path[:-1] == ["ObjectPool"]]
     for number, path in enumerate(folders, 1):

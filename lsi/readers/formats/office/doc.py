@@ -6,7 +6,7 @@ from typing import Any
 import office_oxide
 
 from lsi.readers.formats.office.outline import OfficeOutline, superscript
-from lsi.readers.source import Unreadable
+from lsi.readers.source import locked
 
 _NOTES = ("footnote", "endnote")
 
@@ -16,7 +16,7 @@ def add_content(data: bytes, outline: OfficeOutline) -> None:
         tree = office_oxide.Document.from_bytes(data, "doc").to_ir()
     except office_oxide.OfficeOxideError as error:
         if "encrypted" in str(error).lower():
-            raise Unreadable("locked with a password") from None
+            raise locked() from None
         raise
     outline.title, outline.author = (tree["metadata"].get(key) or "" for key in ("title", "author"))
     for section in tree["sections"]:

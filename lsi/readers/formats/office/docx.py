@@ -1,17 +1,11 @@
 """Word documents. A note, comment or text box follows the paragraph that it belongs to."""
 
-import re
 from collections.abc import Callable
 from xml.etree.ElementTree import Element
 
 from lsi.readers.formats.office.ooxml import Notes, Part, is_superscript
-from lsi.readers.formats.office.outline import OfficeOutline
+from lsi.readers.formats.office.outline import BODY_LEVEL, OfficeOutline, style_level
 from lsi.readers.formats.package import Package, attribute, outermost
-
-# Word stores these names in English, whatever language it shows them in.
-_HEADING_STYLE = re.compile(r"title|heading ?([1-9])", re.IGNORECASE)
-# Outline levels count from 0, and this one means body text.
-_BODY_LEVEL = 9
 
 
 def add_content(
@@ -59,9 +53,9 @@ def _level(paragraph: Element, styles: dict[str, Element]) -> int:
     element, parent = paragraph, attribute(properties.find("pStyle"), "val")
     for _ in range(len(styles) + 1):  # Styles can be based on each other in a circle.
         if level := attribute(element.find("pPr/outlineLvl"), "val"):
-            return int(level) + 1 if int(level) < _BODY_LEVEL else 0
-        if named := _HEADING_STYLE.fullmatch(attribute(element.find("name"), "val")):
-            return int(named[1] or 1)
+            return int(level) + 1 if int(level) < BODY_LEVEL else 0
+        if named := style_level(attribute(element.find("name"), "val")):
+            return named
         if parent not in styles:
             break
         element = styles[parent]

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 from olefile import MAGIC, OleFileIO
 
-# The stream that tells what an object is, if it is a file of that kind as it stands.
+# An object with one of these streams is itself a file with that extension.
 KINDS = {"WordDocument": "doc", "PowerPoint Document": "ppt", "Workbook": "xls"}
 _PACKED = "\x01Ole10Native"
 # Its size and flags, its name, two paths, and then the size of its content.
@@ -26,16 +26,17 @@ def files_in(name: str, data: bytes) -> Iterator[tuple[str, bytes]]:
         yield from [(f"{stem}.{kinds[0]}", data)] if kinds else wrapped(file, "", stem)
 
 
+def stream_of(file: OleFileIO, path: str | list[str]) -> bytes:
+    """The content of a stream in a compound file, which is empty if there is no such stream."""
+    return file.openstream(path).read() if file.exists(path) else b""
+
+
 def wrapped(file: OleFileIO, folder: str, stem: str) -> Iterator[tuple[str, bytes]]:
-    """The file that the object in a folder of a compound file only wraps, if it does."""
-
-    def stream(name: str) -> bytes:
-        return file.openstream(folder + name).read() if file.exists(folder + name) else b""
-
-    if package := stream("Package"):
+    """Yield the file that an OLE object wraps, if any. `folder` is the object's storage."""
+    if package := stream_of(file, f"{folder}Package"):
         yield f"{stem}.{'xlsx' if b'xl/workbook' in package else 'docx'}", package
-    elif (contents := stream("CONTENTS")).startswith(b"%PDF"):
+    elif (contents := stream_of(file, f"{folder}CONTENTS")).startswith(b"%PDF"):
         yield f"{stem}.pdf", contents
-    elif header := _PACKED_HEADER.match(packed := stream(_PACKED)):
+    elif header := _PACKED_HEADER.match(packed := stream_of(file, folder + _PACKED)):
         content = packed[header.end() :][: int.from_bytes(header[2], "little")]
         yield ntpath.basename(header[1].decode("cp1252", "replace")) or stem, content

@@ -13,7 +13,7 @@ from lsi.readers.formats.package import (
     properties,
     resolve,
 )
-from lsi.readers.source import Unreadable
+from lsi.readers.source import locked
 
 _MARKS = {"s": " ", "tab": " ", "line-break": "\n"}
 # Tracked deletions, pictures and their descriptions, and numbers that a program fills in.
@@ -26,7 +26,7 @@ _WHITE_SPACE = re.compile(r"[ \t\r\n]+")
 
 def add_package(package: Package, outline: OfficeOutline) -> None:
     if package.is_encrypted:
-        raise Unreadable("locked with a password")
+        raise locked()
     document = package.xml("content.xml")
     for embedded in document.iter("object-ole"):
         with outline.part(name := resolve("", attribute(embedded, "href"))):

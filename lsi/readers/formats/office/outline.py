@@ -10,6 +10,12 @@ from zipfile import BadZipFile
 
 from lsi.readers.formats.outline import Outline, one_line
 
+# Word's outline levels count from 0, and this one means body text.
+BODY_LEVEL = 9
+
+# Word stores these names in English, whatever language it shows them in.
+_HEADING_STYLE = re.compile(r"title|heading ?([1-9])", re.IGNORECASE)
+# Control codes that enclose superscript text until its paragraph is complete.
 _RAISE, _LOWER = "\x0e", "\x0f"
 _SUPERSCRIPT = re.compile(rf"(?<!\w)(\w*){_RAISE}([^{_RAISE}{_LOWER}]*){_LOWER}(?=(\w?))")
 # What stands before the raised ending of an ordinal or an abbreviation: 1st, XIXe, Mme.
@@ -68,6 +74,12 @@ class OfficeOutline(Outline):
 def superscript(text: str) -> str:
     """Mark raised text, so that a note's number does not become part of the word before it."""
     return _RAISE + _unmarked(text) + _LOWER
+
+
+def style_level(name: str) -> int:
+    """The heading level of a Word style with this name, or 0 if it is no heading."""
+    match = _HEADING_STYLE.fullmatch(name)
+    return int(match[1] or 1) if match else 0
 
 
 def ruby_field(instruction: str) -> tuple[str, str]:

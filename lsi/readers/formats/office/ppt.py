@@ -14,7 +14,7 @@ from olefile import OleFileIO
 
 from lsi.readers import limits
 from lsi.readers.formats.office.outline import OfficeOutline, code_page
-from lsi.readers.source import Unreadable
+from lsi.readers.source import locked
 
 STREAM = "PowerPoint Document"
 
@@ -78,7 +78,7 @@ _TEXT = (_Type.TEXT_HEADER, _Type.TEXT_CHARS, _Type.TEXT_BYTES, _Type.SHAPE_PROP
 def add_content(file: OleFileIO, outline: OfficeOutline) -> None:
     user = next(_records(memoryview(file.openstream("Current User").read())))
     if user.number(4) == _ENCRYPTED:
-        raise Unreadable("locked with a password")
+        raise locked()
     document, objects = _latest(memoryview(file.openstream(STREAM).read()), user.number(8))
     outline.title, outline.author = _properties(file)
     for stored in objects.values():

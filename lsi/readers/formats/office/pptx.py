@@ -46,10 +46,10 @@ def _add_shapes(slide: Part, outline: OfficeOutline) -> None:
 
 
 def _add_template(package: Package, name: str, outline: OfficeOutline) -> None:
-    """Add what a layout or master shows on its slides, which its placeholders are not."""
+    """Add what a layout or master shows on its slides, but not its placeholders."""
     tags = _SHAPE_OR_PLACEHOLDER.findall(package.read(name))
     if 2 * tags.count(b"ph") == len(tags):
-        return  # Most have nothing else, and take longer to parse than their slides.
+        return  # Only placeholders, as in most. Parsing them takes longer than the slides.
     template = Part(package, name, outline)
     for shape in outermost(template.root, *_SHAPES):
         if not _role(shape):

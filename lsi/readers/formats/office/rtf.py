@@ -7,7 +7,14 @@ from dataclasses import dataclass, field
 
 from olefile import MAGIC
 
-from lsi.readers.formats.office.outline import OfficeOutline, code_page, ruby_field, superscript
+from lsi.readers.formats.office.outline import (
+    BODY_LEVEL,
+    OfficeOutline,
+    code_page,
+    ruby_field,
+    style_level,
+    superscript,
+)
 
 _TOKEN = re.compile(
     rb"\\([a-zA-Z]+)(-?\d{1,10})? ?"  # A control word and its number.
@@ -17,8 +24,6 @@ _TOKEN = re.compile(
 )
 _ESCAPE = re.compile(rb"\\'(..)|\\(.)")
 _NOT_ASCII = re.compile(r"[^\0-\x7f]+")
-_HEADING_STYLE = re.compile(r"title|heading ([1-9])", re.IGNORECASE)
-_BODY_LEVEL = 9
 
 
 def _words(words: str) -> set[bytes]:
@@ -63,7 +68,7 @@ class _Story:
 
     def take(self) -> list[str]:
         """Return the paragraph so far and what belongs to it, and start another."""
-        # Characters beyond 16 bits come as two halves.
+        # Join surrogate pairs, which \u writes one half at a time.
         line = "".join(self.pieces).encode("utf-16", "surrogatepass").decode("utf-16", "replace")
         texts, self.pieces, self.asides = [line, *self.asides], [], []
         return texts
@@ -208,7 +213,7 @@ class _Parser:
                 group.font = number
             case b"s", int():
                 group.style = number
-            case b"outlinelevel", int() if 0 <= number < _BODY_LEVEL:
+            case b"outlinelevel", int() if 0 <= number < BODY_LEVEL:
                 group.level = number + 1
             case b"uc", int():
                 group.fallback_length = max(number, 0)
@@ -248,5 +253,5 @@ class _Parser:
                 self._outline.embed(bytes.fromhex(digits[start:]))
 
     def _define_style(self, group: _Group) -> None:
-        if named := _HEADING_STYLE.fullmatch(group.story.take()[0].strip("; ")):
-            self._style_levels[group.style] = int(named[1] or 1)
+        if level := style_level(group.story.take()[0].strip("; ")):
+            self._style_levels[group.style] = level

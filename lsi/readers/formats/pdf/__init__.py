@@ -18,7 +18,7 @@ from lsi.readers.formats.pdf import annotations, headings, scans
 from lsi.readers.formats.pdf.headings import Bookmark
 from lsi.readers.formats.pdf.margins import remove_running_lines
 from lsi.readers.formats.pdf.pages import NO_TEXT, Page, PageReader
-from lsi.readers.source import Empty, Item, Member, Scans, Source, Unreadable
+from lsi.readers.source import Empty, Item, Member, Scans, Source, Unreadable, locked
 
 # A sentence that ends before this share of the page's longest line also ends its paragraph.
 SHORT_LINE = 0.8
@@ -67,7 +67,7 @@ def render(source: Source, index: int) -> tuple[str, Any]:
 
 
 def _is_plain_file(source: Source) -> bool:
-    """PDFium reads such a file itself, piecemeal, so that one of pictures may be of any size."""
+    """Whether PDFium can open the path itself. It reads on demand, so no size limit applies."""
     return source.path.lower().endswith(".pdf") and os.path.isfile(source.path)
 
 
@@ -76,8 +76,7 @@ def _open(source: Source, data: bytes) -> pdfium.PdfDocument:
         return pdfium.PdfDocument(source.path if _is_plain_file(source) else data)
     except pdfium.PdfiumError as error:
         is_locked = error.err_code in (pdfium.raw.FPDF_ERR_PASSWORD, pdfium.raw.FPDF_ERR_SECURITY)
-        reason = "locked with a password" if is_locked else "damaged, cut off, or not a PDF"
-        raise Unreadable(reason) from None
+        raise (locked() if is_locked else Unreadable("damaged, cut off, or not a PDF")) from None
 
 
 def _pages(pdf: pdfium.PdfDocument, reader: PageReader) -> Iterator[Page]:
@@ -145,7 +144,7 @@ def _ended(line: str, longest: int) -> str:
 
 
 class _Hyphens:
-    """Mends words that a line end broke. One keeps its hyphen if it has it elsewhere too."""
+    """Rejoins words broken at a line end. The hyphen stays if the file has that compound too."""
 
     def __init__(self, pages: list[Page]) -> None:
         text = "\n".join([line.text for page in pages for line in page.lines]).lower()

@@ -49,12 +49,12 @@ class Glyphs:
         raw.FPDFText_ClosePage(self._handle)
 
     def _reveal_missing_glyphs(self) -> bool:
-        """PDFium passes over text of no width, as is that in a font which the system lacks.
+        """Make PDFium extract text in a font that the system lacks. Return whether there is any.
 
-        An outline gives it a width.
+        Such text has no width, so PDFium skips it. Stroking its outline gives it one.
         """
         count = self.objects
-        # Samples may miss a lone character, where longer texts in such a font have a width.
+        # In a missing CJK font only lone characters lack a width, and a sample may miss them.
         unspaced = _UNSPACED.search(self.text)
         drawn = unspaced and raw.FPDFText_GetTextObject(self._handle, unspaced.start())
         indices = range(count) if drawn and not _has_font(drawn) else sample(count, 5)

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from lsi.readers.formats.pdf.pages import Line, Page
 
-# A line at a page's edge runs if it recurs at the same height on this many pages, or on two if it
-# has this many words.
+# A line at a page's edge is a running header or footer if it recurs at the same height on this
+# many pages. For a line of three words or more, one page fewer is enough.
 RUNNING_PAGES = 3
 # Printed page numbers lag behind the true ones by fewer pages than this, except in a journal.
 FRONT_PAGES = 30

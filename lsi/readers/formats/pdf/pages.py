@@ -120,7 +120,7 @@ def _lines(text: str, edits: dict[int, str]) -> Iterator[tuple[int, str, Line]]:
             pieces += text[start:index], edits[index]
             start = index + 1
     edited = "".join([*pieces, text[start:]])
-    if not edited.isascii():  # Characters beyond 16 bits come as two halves.
+    if not edited.isascii():  # Join surrogate pairs, which PDFium gives as two characters.
         edited = edited.encode("utf-16", "surrogatepass").decode("utf-16", "ignore")
     start = 0
     for printed, line in zip(text.split("\n"), edited.split("\n"), strict=True):

@@ -38,7 +38,7 @@ def fill_in(
 
 
 def digest(page: pdfium.PdfPage) -> str:
-    """Know a page by what it draws, in any file and under any comments, without decoding it."""
+    """Hash what a page draws, as a key for the OCR cache. Comments do not change it."""
     content = xxh3_128(page.get_textpage().get_text_range().encode(errors="replace"))
     picture_bytes = 0
     for drawn in page.get_objects():
@@ -46,7 +46,7 @@ def digest(page: pdfium.PdfPage) -> str:
         if drawn.type == pdfium.raw.FPDF_PAGEOBJ_IMAGE:
             content.update(data := bytes(drawn.get_data()))
             picture_bytes += len(data)
-    if picture_bytes < FEW_BYTES:  # What it says is in a mask, a font or outlines.
+    if picture_bytes < FEW_BYTES:  # Its content is in a mask, a font or vector outlines.
         small = page.render(grayscale=True, draw_annots=False, scale=_scale(page) / 3)
         content.update(bytes(small.buffer))
     return content.hexdigest()
