@@ -11,7 +11,7 @@ import matplotlib as mpl
 from matplotlib.figure import Figure
 
 from lsi.errors import UsageError
-from lsi.outputs import new_file, printable
+from lsi.outputs import new_file, one_line
 
 # The palette of Okabe and Ito, which colour-blind readers can tell apart. Yellow is faint: last.
 COLOURS = ("#0072b2", "#e69f00", "#009e73", "#d55e00", "#cc79a7", "#56b4e9", "#000000", "#f0e442")
@@ -62,7 +62,7 @@ def figure(
 
 def caption(text: str, width: int = 30) -> str:
     """Make a user's text fit for a label: one short line, without control characters."""
-    line = printable(" ".join(text.split()))
+    line = one_line(text)
     return line if len(line) <= width else f"{line[: width - 1]}…"
 
 

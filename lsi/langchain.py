@@ -20,8 +20,8 @@ class LsiRetriever(BaseRetriever):  # type: ignore[misc]
     `invoke` takes them too, for one call.
     """
 
-    # A mistyped filter must not be passed over.
-    model_config = {"arbitrary_types_allowed": True, "extra": "forbid"}  # noqa: RUF012
+    # A mistyped filter must raise, and not be ignored.
+    model_config = {"extra": "forbid"}  # noqa: RUF012
 
     index: Index
     k: int = 4

@@ -3,9 +3,8 @@
 import asyncio
 from typing import Unpack
 
-from lsi.errors import UsageError
 from lsi.index import Index
-from lsi.options import QueryOptions
+from lsi.options import QueryOptions, check_names
 from lsi.toolkit.passages import Retrieved
 
 try:
@@ -40,9 +39,7 @@ class LsiRetriever(BaseRetriever):  # type: ignore[misc]
         callback_manager: CallbackManager | None = None,
         **options: Unpack[QueryOptions],
     ) -> None:
-        if unknown := sorted(options.keys() - QueryOptions.__annotations__):
-            known = ", ".join(QueryOptions.__annotations__)
-            raise UsageError(f"No option is called {unknown[0]}. The options are: {known}.")
+        check_names(options, QueryOptions)
         super().__init__(callback_manager)
         self.index, self.k = index, k if similarity_top_k is None else similarity_top_k
         self.options: QueryOptions = {"passages": True, "distinct": True, **options}

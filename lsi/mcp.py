@@ -11,15 +11,14 @@ from pydantic import Field
 
 import lsi
 from lsi import Hit, Hits, Index, LsiError
+from lsi.options import LONGEST_REMOTE_TEXT, OPERATORS_HELP
 from lsi.rank import RANKERS
 
 # An answer's texts share this many characters, so that none floods a model's context.
 ANSWER_CHARACTERS = 24_000
 _LABEL_CHARACTERS = 300
 
-_OPERATORS = 'Read "a phrase", -word, word*, a OR b and field:value in the query.'
-
-Text = Annotated[str, Field(max_length=20_000)]
+Text = Annotated[str, Field(max_length=LONGEST_REMOTE_TEXT)]
 Count = Annotated[int, Field(ge=1, le=25, description="How many to list.")]
 Where = Annotated[
     list[str] | None,
@@ -46,10 +45,10 @@ def server(index: Index) -> MCPServer:
         path: Annotated[str | None, Field(description="Only files that match this glob.")] = None,
         exclude: Annotated[str | None, Field(description="No files that match this glob.")] = None,
         phrase: Annotated[Text | None, Field(description="These words must occur.")] = None,
-        without: Annotated[list[Text] | None, Field(description="These must not.")] = None,
+        without: Annotated[list[Text] | None, Field(description="Words to keep out.")] = None,
         sort: Annotated[str | None, Field(description="FIELD, or FIELD:desc.")] = None,
         correct: Annotated[bool, Field(description="Correct unknown words.")] = True,
-        operators: Annotated[bool, Field(description=_OPERATORS)] = False,
+        operators: Annotated[bool, Field(description=OPERATORS_HELP)] = False,
     ) -> dict[str, Any]:
         """Find passages by meaning and by words. With filters and no query, list documents."""
         if not (query or where or path or exclude or phrase or without or sort):
@@ -101,9 +100,11 @@ def server(index: Index) -> MCPServer:
             str | int | None, Field(description='A range, as in "3-5", or the number to start at.')
         ] = None,
         pages: Span = None,
-        next: Annotated[int | None, Field(ge=1, description="That of the last answer.")] = None,
+        next: Annotated[
+            int | None, Field(ge=1, description="The value of `next` in the previous answer.")
+        ] = None,
     ) -> dict[str, Any]:
-        """Read a document, or some passages or pages of it. To go on, repeat it with `next`."""
+        """Read a document, or some passages or pages of it. For more, call again with `next`."""
         span = f"{passages}-" if isinstance(passages, int) else passages
         with _explained():
             excerpt = index.get(id, pages=pages, passages=span)
@@ -148,7 +149,7 @@ def _passages(hits: Hits) -> dict[str, Any]:
 
 
 def _short_fields(hit: Hit) -> dict[str, Any]:
-    """Show what there is to filter and sort by, within a label's room."""
+    """Return as many fields as fit in _LABEL_CHARACTERS, to show what can be filtered on."""
     shown, size = {}, 0
     for name, value in hit.fields.items():
         if size + (length := len(name) + len(str(value))) <= _LABEL_CHARACTERS:

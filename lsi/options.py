@@ -8,6 +8,9 @@ from typing import Any, NamedTuple, Protocol, TypedDict
 from lsi.errors import UsageError
 
 LONGEST_QUERY = 100_000
+# The limit on a text that a client sends to the API or over MCP.
+LONGEST_REMOTE_TEXT = 20_000
+OPERATORS_HELP = 'Read "a phrase", -word, word*, a OR b and field:value in the query.'
 
 Texts = str | Iterable[str] | None
 # Texts to fold in. Each is a string, or a list of tokens.
@@ -33,7 +36,7 @@ class FilterOptions(TypedDict, total=False):
     without: Texts
 
 
-_FILTERS = tuple(FilterOptions.__annotations__)
+FILTERS = tuple(FilterOptions.__annotations__)
 
 
 class SearchOptions(FilterOptions, total=False):
@@ -49,7 +52,7 @@ class SearchOptions(FilterOptions, total=False):
 
 
 class QueryOptions(SearchOptions, total=False):
-    """Those that only `lsi search` has."""
+    """Adds the options that only `lsi search` has."""
 
     correct: bool
     prefix: bool
@@ -58,7 +61,7 @@ class QueryOptions(SearchOptions, total=False):
 
 
 class Filters(NamedTuple):
-    """One that `allows_nothing` was given an empty list of alternatives, such as of owners."""
+    """`allows_nothing` is set if a filter was an empty list, as in `where={"owner": []}`."""
 
     where: tuple[str, ...] = ()
     path: tuple[str, ...] = ()
@@ -117,7 +120,7 @@ class Options:
     @classmethod
     def of(cls, n: int, given: SearchOptions) -> "Options":
         options: dict[str, Any] = dict(given)
-        filters = {name: options.pop(name) for name in _FILTERS if name in options}
+        filters = {name: options.pop(name) for name in FILTERS if name in options}
         return cls(n, filters=Filters.of(**filters), **options)
 
     @property
@@ -134,6 +137,13 @@ class Options:
         check_scaling(self.scaling)
         if self.min_score is not None and not -1 <= self.min_score <= 1:
             raise UsageError(f"--min-score {self.min_score} is out of range. Give -1 to 1.")
+
+
+def check_names(given: Iterable[str], options: type) -> None:
+    """Refuse a name that the TypedDict `options` lacks."""
+    if unknown := sorted(set(given) - options.__annotations__.keys()):
+        known = ", ".join(options.__annotations__)
+        raise UsageError(f"No option is called {unknown[0]}. The options are: {known}.")
 
 
 def check_count(n: int) -> None:

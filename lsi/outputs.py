@@ -20,6 +20,11 @@ def printable(text: str) -> str:
     return _CONTROLS.sub("\ufffd", text.replace("\r\n", "\n"))
 
 
+def one_line(text: str) -> str:
+    """Make a user's text fit for one line of a terminal or a plot."""
+    return printable(" ".join(text.split()))
+
+
 def escaped_line(text: str) -> str:
     """Fit an id or a path on one line of a pipe, with its breaks and tabs written as in Python."""
     return printable(_BREAKS.sub(lambda found: repr(found[0])[1:-1], text))

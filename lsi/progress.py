@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 
 class Progress:
-    """Says nothing. Subclass it to draw bars or to keep a log."""
+    """Reports nothing. Subclass it to draw bars or to keep a log."""
 
     def phase(self, name: str, total: int | None = None) -> None:
         """A phase begins, which takes `total` steps if that is known."""

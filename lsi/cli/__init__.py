@@ -70,16 +70,16 @@ def application(command: str = "") -> typer.Typer:
 
 def _tune_process(module: str) -> None:
     """Change settings that a library must leave alone. This has to precede NumPy's import."""
-    # The collector would walk every object again and again, and once more at exit, for no cycle.
+    # A command makes few reference cycles, so collect garbage rarely, and not at exit.
     gc.set_threshold(200_000)
     atexit.register(gc.freeze)
     if module in ("index", "search", "inspect", "serve"):
-        # These have threads of their own, and starting those of BLAS would only delay them.
+        # These commands use threads of their own, and starting BLAS's would only delay them.
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     if module == "index":
         # sqlite-utils would load pandas if it is installed, only to learn its types.
         sys.modules["pandas"] = None  # type: ignore[assignment]
-        # A worker process idles while the thread that feeds it waits for the interpreter.
+        # Hand over the GIL sooner, or workers idle while the thread that feeds them waits for it.
         sys.setswitchinterval(0.0005)
 
 

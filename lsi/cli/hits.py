@@ -8,8 +8,8 @@ from urllib.parse import quote
 
 import typer
 
-from lsi.cli.output import counted, note, one_line, print_csv, print_json
-from lsi.outputs import escaped_line, printable
+from lsi.cli.output import counted, note, print_csv, print_json
+from lsi.outputs import escaped_line, one_line, printable
 
 if TYPE_CHECKING:
     from lsi import Hit, Hits, Terms
@@ -38,7 +38,7 @@ def print_hits(answers: dict[str | None, "Hits"], format: str, whole_text: bool 
             firsts: dict[object, int] = {}
             for rank, hit in enumerate(hits, 1):
                 _print_hit(rank, hit, firsts.setdefault(hit.content, rank), hits.is_ranked)
-        _note_reading(hits)
+        _note_interpretation(hits)
         if not hits and format == "text":
             note("No hits.")
         elif hits.total is not None and (format == "text" or len(hits) < hits.total):
@@ -51,7 +51,7 @@ def print_hits(answers: dict[str | None, "Hits"], format: str, whole_text: bool 
         note(f"{counted(len(stale), 'file')} changed since indexing. To refresh: lsi index")
 
 
-def _note_reading(hits: "Hits") -> None:
+def _note_interpretation(hits: "Hits") -> None:
     if hits.reading:
         note(one_line(f"Read: {'; '.join(hits.reading)}."))
     if hits.corrected:
@@ -105,7 +105,7 @@ def _linked(text: str, hit: "Hit") -> str:
 
 
 def _address(hit: "Hit") -> str:
-    """A file's address has no standard way to name a line, so LSI_LINK may name an editor's."""
+    """A file URL cannot name a line, so LSI_LINK may give the template of an editor's URL."""
     address = Path(hit.file).as_uri()
     if hit.part:  # the page or line is that of an attachment
         return address
@@ -118,7 +118,7 @@ def _address(hit: "Hit") -> str:
 
 
 def _print_csv(answers: dict[str | None, "Hits"]) -> None:
-    first = None in answers  # a single query has no column
+    first = 1 if None in answers else 0  # only a batch has the column "query"
     rows = (
         (query, rank, *(getattr(hit, name) for name in _CSV_COLUMNS))[first:]
         for query, hits in answers.items()

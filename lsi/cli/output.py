@@ -9,7 +9,7 @@ from typing import Any
 import typer
 
 from lsi.errors import UsageError
-from lsi.outputs import printable, spreadsheet_cell
+from lsi.outputs import one_line, printable, spreadsheet_cell
 
 
 def choose_format(**flags: bool) -> str:
@@ -40,9 +40,8 @@ def note(message: str) -> None:
     print(printable(message), file=sys.stderr)
 
 
-def one_line(text: str) -> str:
-    """Make a user's text fit for one line of a terminal."""
-    return printable(" ".join(text.split()))
+def note_stale() -> None:
+    note("This text is stale: its file has changed or gone. To update it: lsi index")
 
 
 def counted(count: int, noun: str) -> str:

@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
-from lsi.cli.output import note, one_line
+from lsi.cli.output import note
+from lsi.outputs import one_line
 from lsi.progress import Progress
 
 if TYPE_CHECKING:

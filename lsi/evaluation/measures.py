@@ -7,7 +7,7 @@ DEPTH = 1000
 
 
 def measure(scores: Mapping[str, float], grades: Mapping[str, int]) -> dict[str, float]:
-    """Judge a run for a query that has a relevant document. Ties go by id, from the last."""
+    """Judge a run for a query that has a relevant document. Ties go by descending id."""
     ranking = sorted(scores, key=lambda id: (scores[id], id), reverse=True)[:DEPTH]
     gains = [max(grades.get(id, 0), 0) for id in ranking]
     ideal = sorted((grade for grade in grades.values() if grade > 0), reverse=True)

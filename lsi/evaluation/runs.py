@@ -109,6 +109,8 @@ def _every_mode(scaling: float) -> list[Options]:
 
 
 def _unpacked(archive: Path, folder: Path) -> Path:
+    if not hasattr(tarfile, "data_filter"):  # before Python 3.11.4
+        raise SourceError(f"This Python cannot unpack {archive} safely. Unpack it to files/.")
     try:
         shutil.unpack_archive(archive, folder, filter="data")
     except (OSError, tarfile.TarError) as error:

@@ -14,13 +14,14 @@ from lsi.linalg.arrays import Array, largest, unit
 _DIMS = 48
 # The numbers of clusters that are tried.
 _COUNTS = 2, 3, 4, 5, 6, 7, 8, 10, 12, 16, 20, 24
-# The fewest clusters win whose silhouette reaches this share of the best. More gives finer ones.
+# Take the fewest clusters whose silhouette reaches this share of the best. Higher gives more.
 _NEAR_ENOUGH = 0.9
 # A clustering whose largest group has more than this share of the documents is a last resort.
 _LOPSIDED = 2 / 3
 # Sample sizes for the silhouette, for k-means and for a label. Larger ones are steadier and slower.
 _JUDGED, _FITTED, _LABELLED = 2000, 30_000, 2000
 _WORDS, _LABEL_WORDS, _CENTRAL = 10, 4, 3
+MAP_LABEL_WORDS = 3
 
 
 class Cluster(NamedTuple):
@@ -52,6 +53,11 @@ def words_of(members: Selection) -> tuple[str, ...]:
     return strongest_words(members.collection, strengths_of(members), _WORDS)
 
 
+def label_of(members: Selection) -> str:
+    """Name a group on a map, which has less room than a list."""
+    return ", ".join(words_of(members)[:MAP_LABEL_WORDS])
+
+
 def partition(vectors: Array, count: int | None, counts: tuple[int, ...] = _COUNTS) -> list[Array]:
     """Split rows into `count` groups, or into the best of `counts`. Each runs from its centre."""
     if count is not None and not 1 <= count <= len(vectors):
@@ -79,7 +85,7 @@ def _k_means(points: Array, count: int, starts: int) -> Array:
         return np.zeros(len(points), int)
     # Without the mean, which all documents share, the vague ones form no cluster of their own.
     points = unit(points - points.mean(axis=0))
-    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):  # of copies
+    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):  # raised by copies
         means = KMeans(count, n_init=starts if count < 100 else 1, random_state=0)
         means.fit(points[sample(len(points), max(_FITTED, 10 * count))])
     # Assign by cosine: a loose cluster's centroid is short, and so near to every outlier.

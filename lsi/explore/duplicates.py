@@ -14,11 +14,14 @@ from lsi.text.counts import count
 
 # The least Dice coefficient of two copies' word bigrams. A change of 1 word in 20 leaves 0.9.
 SIMILARITY = 0.8
-# Two forms filled in differently share most bigrams too, but each has rare words of its own. So in
-# one of two copies, the words that the other lacks get at most this · (1 − similarity) of tf-idf.
+# Two forms filled in differently share most bigrams too, but each has rare words of its own. A pair
+# counts as copies only if, in at least one of them, the words that the other lacks make up at most
+# _OWN_WORDS · (1 − the least similarity) of the tf-idf weight.
 _OWN_WORDS = 0.4
 # LSH: texts are compared if all hashes of any band agree. At a similarity of 0.8, 99.6% are.
 _BANDS, _HASHES_IN_A_BAND = 16, 3
+# Candidates whose MinHash estimate of Jaccard's index is no higher are not worth reading.
+_LEAST_AGREEMENT = 0.35
 # The bits of a bigram's hash that are compared. The others hold its row.
 _KEY_BITS = 40
 
@@ -65,7 +68,7 @@ def _bigrams(text: Ragged) -> Array:
 
 
 def _signatures(text: Ragged) -> Array:
-    """Return each row's least hash of a pair, for each of some hash functions. 0 if it is empty."""
+    """Return each row's MinHash signature over its bigrams. An empty row gets zeros."""
     hashes, filled = _bigrams(text).view(np.uint32)[1::2] | np.uint32(1), text.sizes > 0
     mixers = np.random.default_rng(0).integers(2**31, size=_BANDS * _HASHES_IN_A_BAND) * 2 + 1
     signatures = np.zeros((len(filled), len(mixers)), np.uint32)
@@ -84,7 +87,8 @@ def _candidates(signatures: Array) -> Array:
         order = np.lexsort((next_keys, keys))
         is_pair = (keys[order[1:]] == keys[order[:-1]]) & (keys[order[1:]] != 0)
         pairs = np.sort([order[:-1][is_pair], order[1:][is_pair]], axis=0)
-        pairs = pairs[:, (signatures[pairs[0]] == signatures[pairs[1]]).mean(axis=1) > 0.35]
+        agreement = (signatures[pairs[0]] == signatures[pairs[1]]).mean(axis=1)
+        pairs = pairs[:, agreement > _LEAST_AGREEMENT]
         found.append(pairs[0] * size + pairs[1])
     return np.transpose(np.divmod(np.unique(np.concatenate(found)), size))
 

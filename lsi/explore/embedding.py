@@ -23,17 +23,16 @@ from lsi.store.collection import Collection, cached
 
 # The documents that t-SNE embeds. More keep more neighbours, and delay the first map.
 LANDMARKS = 5000
-# Each vector gains a coordinate of this length for its cluster. More parts the clusters further,
-# and loses more of the neighbours that lie across a border.
+# The weight of a one-hot code of the cluster, appended to each vector. A higher one separates the
+# clusters further, and loses more of the neighbours that lie in another cluster.
 _CLUSTER_COORDINATE = 0.45
 # About how many neighbours t-SNE tries to keep.
 _PERPLEXITY = 10
 # Copies would coincide, and hide each other, without a little noise.
 _NOISE = 1e-3
-# A cluster is split if it holds this share of the documents, and their mean cosine with its centre
-# is below this.
+# A cluster is split if it holds more than the share _LARGE of the documents, and more than
+# _FEWEST_TO_SPLIT, and their mean cosine with its centre is below _LOOSE.
 _LARGE, _LOOSE, _FEWEST_TO_SPLIT = 0.2, 0.4, 30
-_LABEL_WORDS = 3
 _PLACED_AT_ONCE = 1000
 
 
@@ -45,7 +44,7 @@ class Embedding:
         vectors = everything.vectors()
         with _one_thread():
             parts = [everything.take(places) for places in _groups(vectors)]
-        self.labels = [", ".join(clusters.words_of(part)[:_LABEL_WORDS]) for part in parts]
+        self.labels = list(map(clusters.label_of, parts))
         self.members = [part.documents for part in parts]
         self.clusters = np.full(len(collection.snapshot.documents), -1)
         for cluster, members in enumerate(self.members):
@@ -113,7 +112,10 @@ def embedding_of(collection: Collection) -> Embedding:
 def map_points(
     selection: Selection, most: int, ids: tuple[str, ...] | None, group: int | None
 ) -> Callable[[], dict[str, Any]]:
-    """Choose the points to show. The costly rest needs no index, and so keeps no writer waiting."""
+    """Choose the points to show, and return a function that places them.
+
+    That runs t-SNE and reads no index, so it can be called after the snapshot is released.
+    """
     collection = selection.collection
     embedding = embedding_of(collection)
     shown = Selection(collection, _chosen(embedding, selection, most, ids, group))

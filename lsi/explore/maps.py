@@ -9,6 +9,7 @@ from lsi.errors import LsiError, NotFoundError, UsageError
 from lsi.explore import clusters, terms
 from lsi.explore.labels import strongest_terms
 from lsi.explore.selection import Selection, sample
+from lsi.explore.topics import skew_signs
 from lsi.linalg.arrays import Array, largest, unit
 from lsi.query.fields import fields_of
 from lsi.query.terms import parse
@@ -16,7 +17,6 @@ from lsi.query.terms import parse
 _MOST_GROUPS, _MOST_TERMS = 24, 200
 # The sample of points that the axes are fitted to. A larger one is steadier, and slower.
 _FITTED = 5000
-_LABEL_WORDS = 3
 
 
 class Layout(NamedTuple):
@@ -59,9 +59,7 @@ def _of_documents(
         groups = _by_field(selection, field)
     else:
         parts = clusters.partition(vectors, count)
-        groups = [
-            (", ".join(clusters.words_of(selection.take(p))[:_LABEL_WORDS]), p) for p in parts
-        ]
+        groups = [(clusters.label_of(selection.take(places)), places) for places in parts]
 
     def names(places: Array) -> list[str]:
         return [title or id for id, title in selection.take(places).named()]
@@ -81,7 +79,7 @@ def _of_terms(selection: Selection, count: int | None, query: str | None) -> Lay
         raise NotFoundError("These documents hold no words to draw. Draw the documents instead.")
     vectors = terms.vectors_of(collection, chosen, terms.SCALING)
     groups = [
-        (", ".join(map(collection.spelling, chosen[places[:_LABEL_WORDS]])), places)
+        (", ".join(map(collection.spelling, chosen[places[: clusters.MAP_LABEL_WORDS]])), places)
         for places in np.split(np.arange(len(chosen)), ends)
         if len(places)
     ]
@@ -130,6 +128,6 @@ def plane(layout: Layout, dims: int, by_qr: bool = False) -> Plane:
     points = layout.vectors[sample(len(layout.vectors), _FITTED)].astype(float)
     centred = points - points.mean(axis=0)
     axes = qr(centred.T, pivoting=True)[0] if by_qr else np.linalg.eigh(-centred.T @ centred)[1]
-    axes = axes[:, :dims] * np.where(((centred @ axes[:, :dims]) ** 3).sum(axis=0) < 0, -1, 1)
+    axes = axes[:, :dims] * skew_signs(centred @ axes[:, :dims])
     shares = np.square(centred @ axes).sum(axis=0) / (np.square(centred).sum() or 1)
     return Plane(points.mean(axis=0), axes.astype(np.float32), shares)

@@ -18,6 +18,7 @@ from lsi.rank.collector import POOL, POOL_HITS
 from lsi.rank.items import LoadedItems, word_vectors
 from lsi.rank.similar import Examples, pool
 from lsi.store.collection import Collection
+from lsi.vectors.encoder import NONE
 
 # Examples in a block, and a bound on its cosines. Larger blocks multiply faster, in more memory.
 _BLOCK, _PAIRS_AT_ONCE = 128, 3 * 2**21
@@ -47,7 +48,7 @@ def related(collection: Collection, options: Options) -> Iterator[Related]:
         raise UsageError(
             "--all lists every whole document. Leave out --passages, --explain and --distinct."
         )
-    if options.encoder not in (None, "none"):
+    if options.encoder not in (None, NONE):
         raise UsageError("--all ranks by LSI alone. Leave out --encoder.")
     selection = Selection.of(collection, options.filters)
     selection = selection.take(~np.isin(selection.documents, _drafts(collection)))

@@ -27,7 +27,7 @@ _CONTEXT = 30
 
 
 class Sense(NamedTuple):
-    """`share` is that of the word's passages, and `words` are its neighbours in them."""
+    """`share` of the word's passages have this sense, and `words` stand near it there."""
 
     share: float
     passages: int

@@ -26,7 +26,7 @@ def spread_out(points: Array, labels: Array) -> Array:
     places = _packed(centres, radii + max(_GAP * np.linalg.norm(radii), _LEAST_GAP) / 2)
     for group, centre, radius, place in zip(groups, centres, radii, places, strict=True):
         spread[group] = place + radius * _in_unit_disc(points[group] - centre)
-    return _parted(spread)
+    return _without_overlaps(spread)
 
 
 def _in_unit_disc(offsets: Array) -> Array:
@@ -49,7 +49,7 @@ def _packed(centres: Array, radii: Array) -> Array:
     return np.asarray(centres)
 
 
-def _parted(points: Array) -> Array:
+def _without_overlaps(points: Array) -> Array:
     """Push each point from its nearest neighbours, where they are closer than 1."""
     from scipy.spatial import KDTree
 

@@ -34,7 +34,7 @@ def topics(selection: Selection, count: int, rotate: bool) -> list[Topic]:
     vectors, energies = selection.vectors(chosen), energies[chosen]
     if rotate and len(chosen) > 1:
         rotation = varimax(loadings)
-        rotation *= np.where(((loadings @ rotation) ** 3).sum(axis=0) < 0, -1, 1)
+        rotation *= skew_signs(loadings @ rotation)
         rotation = rotation[:, (-(energies @ rotation**2)).argsort(kind="stable")]
         loadings, vectors = loadings @ rotation, vectors @ rotation
         energies = energies @ rotation**2
@@ -69,6 +69,11 @@ def _energies(selection: Selection) -> Array:
         energies += snapshot.vectors.lengths[part] ** 2 @ snapshot.vectors.units(part) ** 2
         total += np.square(snapshot.space.weigher(snapshot.passages.counts(part))[0].values).sum()
     return energies / (total or 1)
+
+
+def skew_signs(columns: Array) -> Array:
+    """Return the sign that makes each column's longer tail positive."""
+    return np.where((columns**3).sum(axis=0) < 0, -1, 1)
 
 
 def varimax(loadings: Array) -> Array:

@@ -22,8 +22,8 @@ _QUIET_SECONDS = 0.1
 # It also ends when it is this old. A flood, such as a checkout, gets longer, to spare refits.
 _BATCH_SECONDS, _FLOOD_SECONDS, _FLOOD = 0.7, 10.0, 500
 
-# Not opening or closing, or reading a file would count as changing it. A folder is "modified"
-# whenever a file in it is.
+# Left out are opening and closing, which reading a file raises too, and a folder's being
+# "modified", which only repeats the event of a file in it.
 _KINDS = [
     *(events.FileCreatedEvent, events.FileDeletedEvent, events.FileMovedEvent),
     *(events.DirCreatedEvent, events.DirDeletedEvent, events.DirMovedEvent),
@@ -31,7 +31,7 @@ _KINDS = [
     events.EventsLostEvent,
 ]
 _RULE_FILE = re.compile(r"/(?:\.gitignore|\.lsiignore|\.git/info/exclude|pyvenv\.cfg)$")
-# Mail lies in hidden folders too.
+# A hidden file or folder, but not a Maildir's subfolder, such as .Sent/cur.
 _HIDDEN = re.compile(r"/\.(?![^/]*/(?:cur|new)(?:/|$))")
 
 

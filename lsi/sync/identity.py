@@ -26,8 +26,9 @@ def _content(document: Document) -> int:
 class Identities:
     """Gives each arriving document its id, and compares it with the one that is stored.
 
-    A `pending` file is yet to be read, and keeps its ids until then. One that was read, or is
-    `lost` from the catalog, is `released`: its stored documents go unless they arrive again.
+    A file is `pending` until it is read, and keeps its ids meanwhile. It is `lost` if the catalog
+    no longer lists it. A file that was read or lost is `released`: its stored documents are
+    dropped unless they arrive again.
     """
 
     def __init__(
@@ -82,17 +83,17 @@ class Identities:
         """Return the numbers of the stored documents that do not stay."""
         if not self._old:
             return np.zeros(0, int)
-        is_gone = self._of_files(self.released)
+        is_gone = np.zeros(len(self._old.documents), bool)
+        is_gone[self._of_files(self.released)] = True
         is_gone[self._unchanged] = False
         is_gone[[*self.replaced, *removed]] = True
         return np.flatnonzero(is_gone)
 
-    def holders(self) -> set[int]:
-        """Return the files that have stored documents."""
-        if not self._old:
+    def holders(self, files: Collection[int]) -> set[int]:
+        """Return those of some files that have stored documents."""
+        if not (self._old and files):
             return set()
-        documents = self._old.documents
-        return set(np.bincount(documents.files.all()[documents.alive.all()]).nonzero()[0].tolist())
+        return set(self._old.documents.files.all()[self._of_files(files)].tolist())
 
     def changing(self) -> Iterator[tuple[int, int, Document]]:
         """Yield the number, file and content of each stored document that may change or go."""
@@ -102,16 +103,16 @@ class Identities:
         """Yield the number, file and content of each stored document of some files."""
         if not self._old:
             return
-        numbers = np.flatnonzero(self._of_files(wanted))
-        files = self._old.documents.files.all()
+        numbers = self._of_files(wanted)
         for run in np.split(numbers, np.flatnonzero(np.diff(numbers) > 1) + 1):
             if len(run):
                 documents = self._old.read_documents(int(run[0]), int(run[-1]) + 1)
-                yield from zip(run.tolist(), files[run].tolist(), documents, strict=True)
+                files = self._old.documents.files.all()[run]
+                yield from zip(run.tolist(), files.tolist(), documents, strict=True)
 
     @cached_property
     def _known(self) -> dict[str, Stored | None]:
-        """Reading these in runs is many times quicker than looking each up."""
+        """The stored documents that may change. Reading them in runs beats looking each up."""
         return {
             document.id: Stored(number, Origin(file, document.row), _content(document))
             for number, file, document in self.changing()
@@ -129,7 +130,7 @@ class Identities:
         return self._known[id]
 
     def _holder(self, id: str, file: int) -> int | None:
-        """Return the file whose document keeps this id from `file`."""
+        """Return the file that has this id, or None if `file` is free to take it."""
         if id in self._claims:
             return self._claims[id]
         if not self._old or not (stored := self._stored(id)):
@@ -138,7 +139,10 @@ class Identities:
         return None if holder == file or holder in self.released else holder
 
     def _of_files(self, files: Collection[int]) -> Array:
+        """Return the numbers of some files' stored documents, in rising order."""
         assert self._old
+        if not files:
+            return np.zeros(0, int)
         documents = self._old.documents
-        found: Array = np.isin(documents.files.all(), list(files)) & documents.alive.all()
-        return found
+        numbers = np.flatnonzero(np.isin(documents.files.all(), list(files)))
+        return numbers[documents.alive.all()[numbers]]

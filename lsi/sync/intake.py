@@ -16,7 +16,6 @@ from lsi.progress import Progress
 from lsi.readers.files import read_files, read_stream
 from lsi.readers.members import full_id
 from lsi.readers.ocr.recogniser import Recogniser
-from lsi.readers.records.objects import read_objects
 from lsi.readers.registry import is_slow
 from lsi.readers.source import File, Item, Note, ReadOptions
 from lsi.store.caches.extracts import Extracts
@@ -60,6 +59,8 @@ def read_without_file(
     if has_input:
         yield task, read_stream(sys.stdin.buffer, options)
     if objects is not None:
+        from lsi.readers.records.objects import read_objects
+
         yield task, read_objects(objects, options, may_spill)
 
 

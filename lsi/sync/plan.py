@@ -89,7 +89,7 @@ class Result(NamedTuple):
 
     @property
     def is_unreadable(self) -> bool:
-        """A source that is a file of no bytes may be an export that has only begun."""
+        """An empty file that is itself a source counts too: an export may have just begun."""
         is_unwritten = self.cause is Cause.EMPTY and self.task.is_source and not self.task.file.size
         return self.cause in (Cause.DAMAGED, Cause.UNAVAILABLE) or is_unwritten
 
@@ -115,7 +115,7 @@ def plan(before: Catalog, resolved: Resolved, listings: Sequence[Listing]) -> Pl
 
     def is_removed(name: str, source: Source) -> bool:
         for above in root.lineage(name) if removed else ():
-            if above == source.path:  # it was named after whatever holds it was removed
+            if above == source.path:  # a source overrides the removal of a folder above it
                 break
             if (place := digest(above)) in removed:
                 met.add(place)
@@ -186,11 +186,15 @@ def _reads_alike(was: Mapping[int, Source], file: KnownFile, new: Source) -> boo
 
 
 def _orphans(before: Catalog, catalog: Catalog, scope: Scope, met: set[str]) -> Iterable[Removal]:
-    """Of a removed path only a walk can tell that it is gone, since the catalog never names it."""
+    """Find the removals whose file is gone.
+
+    The catalog holds only the digest of a removed path, so a path counts as gone only if a walk
+    covered it and did not meet it.
+    """
     present = met | set(map(digest, catalog.files))
     walked = {source.id for name, source in catalog.sources.items() if scope.covers(name)}
     looked_at = set(map(digest, scope.tops))
-    # Format 1 kept an id out of every file. That ends when its files have been read again.
+    # In format 1 a removed id was barred from every file. That holds until all are read again.
     is_format_1 = any(file.reader == 1 for file in before.files.values())
     return (
         removal
@@ -207,7 +211,10 @@ def settle(
     removals: Iterable[Removal],
     holders: Collection[int],
 ) -> Catalog:
-    """Enter the results and the renewed removals. `holders` are the files with stored documents."""
+    """Enter the results and the renewed removals in the catalog.
+
+    `holders` tells which of the unreadable files have stored documents.
+    """
     catalog = replace(catalog, removed=frozenset(removals))
     files, skips = dict(catalog.files), set(catalog.skipped)
     if any(result.task.entry.id == NO_FILE for result in results):

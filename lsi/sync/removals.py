@@ -20,7 +20,7 @@ def fingerprint(document: Document, path: str) -> str:
     id = SUFFIX.sub("", document.id)
     if _MADE_FROM_CONTENT.fullmatch(id) or id.startswith(file_id(path)):
         id = ""
-    title = document.title if document.row else ""  # a whole file's may come from its name
+    title = document.title if document.row else ""  # a file's title may be its name
     return digest(f"{id}\0{title}\0{document.text}")
 
 
@@ -30,7 +30,7 @@ class Match(NamedTuple):
 
     @property
     def is_certain(self) -> bool:
-        """Format 1 knows no texts, so there the id must do."""
+        """Both the id and the text match. A removal from format 1 has only an id."""
         return bool(self.by_id and (self.by_text or not self.by_id.text))
 
 
@@ -38,7 +38,7 @@ class Removed:
     """The removals during one run. Each is renewed when its record is met, to follow its edits."""
 
     def __init__(self, plan: Plan, named: Collection[str]) -> None:
-        """The files `named` by the user answer only to their own removals, and not to orphans."""
+        """In a file `named` by the user only its own removals apply, and no other file's."""
         self.all = set(plan.catalog.removed)
         self._named = named
         self._ids = {(r.place, r.record): r for r in self.all if r.record}

@@ -7,8 +7,7 @@ from dataclasses import dataclass, field, fields
 from itertools import chain, islice
 from typing import Any, TypedDict
 
-from lsi.errors import UsageError
-from lsi.options import EncoderChoice
+from lsi.options import EncoderChoice, check_names
 from lsi.progress import Progress
 from lsi.readers.source import ReadOptions
 from lsi.settings import Settings
@@ -79,9 +78,7 @@ class Request:
     @classmethod
     def of(cls, sources: Paths, documents: Iterable[Any] | None, given: BuildOptions) -> "Request":
         """With neither sources nor documents, ask for a refresh."""
-        if unknown := sorted(given.keys() - BuildOptions.__annotations__):
-            known = ", ".join(BuildOptions.__annotations__)
-            raise UsageError(f"No option is called {unknown[0]}. The options are: {known}.")
+        check_names(given, BuildOptions)
         options: dict[str, Any] = {k: v for k, v in given.items() if v is not None}
         options.pop("progress", None)
         for name in options.keys() & _LISTS:

@@ -91,7 +91,7 @@ def _remove(
 
 
 def _attachments(old: Snapshot, numbers: Collection[int]) -> set[int]:
-    """Find what is attached to some messages: its ids go on from theirs."""
+    """Find the attachments of some messages, whose ids start with their message's id."""
     if not numbers:
         return set()
     documents, chosen = old.documents, np.array(sorted(numbers))

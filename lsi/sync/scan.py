@@ -16,7 +16,7 @@ from lsi.store.transactions import files_of
 from lsi.sync.plan import Listing, Presence, Scope
 from lsi.sync.sources import enclosing_sources, options_of
 
-# SQLite shows a commit only once its log has reached the disk, which changes no file's time.
+# SQLite shows a commit only after syncing its log, so a log can change before its rows are visible.
 _COMMIT_SECONDS = 1.0
 
 
@@ -33,7 +33,7 @@ def scan(catalog: Catalog, scope: Scope, index: str) -> list[Listing]:
 def _listing(
     source: Source, catalog: Catalog, scope: Scope, stops: set[str], index: str
 ) -> Listing:
-    """A source within this one is among the `stops`, and has a listing of its own."""
+    """The walk skips `stops`, the paths of the other sources, which have their own listings."""
     root = scope.root
     top = root.path(source.path)
     real = os.path.realpath(top)  # differs if a link has since taken the source's place
@@ -79,7 +79,7 @@ def _listing(
 
 
 def _settled(file: File, without_log: File) -> File:
-    """Wait for a commit that is in a database's log, and so in its stamp, to be readable too."""
+    """If a database's write-ahead log has just changed, wait until that commit can be read."""
     if file != without_log:
         age = time.time() - file.mtime_ns / 1e9
         time.sleep(_COMMIT_SECONDS - age if 0 <= age < _COMMIT_SECONDS else 0)

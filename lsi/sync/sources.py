@@ -104,7 +104,7 @@ def _with_given(options: ReadOptions, request: Request, root: Root, folder: str)
     exclude: list[str] = []
     if typed is None or (typed and "" not in typed):
         for pattern in options.exclude:
-            # Format 1 has a path from the root just as it was typed, which never matched.
+            # Format 1 stored a path from the root as it was typed, so anchor it in the source.
             is_path = "/" in pattern.strip("/") and not pattern.startswith(("/", "!/"))
             exclude += _patterns([pattern], folder, [root.folder] if is_path else [])
     exclude += _patterns(typed or (), folder, starts)

@@ -139,7 +139,8 @@ def _sync(
     @cache
     def outcome() -> Outcome:
         """Called once everything is read. An error here still writes nothing."""
-        holders = ids.holders()
+        unread = [result.task.entry.id for result in intake.results if result.is_unreadable]
+        holders = ids.holders(unread + [file.id for _, file in planned.unseen])
         catalog = settle(planned.catalog, intake.results, removed.all, holders)
         if request.remove_sources and not request.refresh and (resolved.named or intake.results):
             checks.refuse_unreadable_replacement(request, listings, intake.results)

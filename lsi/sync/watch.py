@@ -19,8 +19,9 @@ Refresh = Callable[[Sequence[str], Progress], Changes]
 
 # How often to look at the sources' own folders, for a drive that came or went, and at `stop`.
 _TICK_SECONDS = 0.5
-# A full walk catches what no event tells, as on a network drive. Each pair is the least pause,
-# and the pause as a multiple of the time that the last walk took.
+# Full walks catch changes that raise no event, as on a network drive: rarely (_SWEEP), or often if
+# the system cannot watch everything (_POLL). Each is the shortest pause in seconds, and the pause
+# as a multiple of the last walk's duration. The longer of the two applies.
 _SWEEP = 600.0, 1000
 _POLL = 1.0, 20
 _RETRY_SECONDS = 15.0

@@ -4,15 +4,15 @@ from typing import Any, NamedTuple, Self
 
 from lsi.document import Hit
 
-# What says where a passage is. Each is left out if it is empty, so that a field of its name shows.
+# The attributes that locate a passage. An empty one does not replace a field of the same name.
 _PLACE = "title", "location", "path", "page", "line", "row", "heading", "anchor", "part"
 
 
 class Retrieved(NamedTuple):
     """`id` is the passage's. The metadata have its document's `id`, its place and its fields.
 
-    The fields stand by themselves, where prompts and filters expect them, and together under
-    `fields`, where none can be hidden by a name of ours.
+    Each field is at the top level, where prompts and filters expect it. All are repeated under
+    `fields`, since a key such as `score` replaces a field of the same name.
     """
 
     id: str

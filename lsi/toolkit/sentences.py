@@ -9,8 +9,8 @@ from lsi.document import Document
 
 # Text with no punctuation, such as a transcript, is cut into runs of at most this many characters.
 _LONGEST = 1000
-# Shorter lines than these were ended by their writer, not wrapped. The second is for a line that
-# is followed by a small letter.
+# A line shorter than _WRAPPED characters was ended by its writer, and so ends a sentence. If the
+# next line starts in lower case, it must be shorter than _NARROWEST.
 _WRAPPED, _NARROWEST = 45, 20
 
 _MARKER = r"(?:[-*+•>]|#{1,6}|\d{1,3}[.)])[ \t]+"

@@ -37,7 +37,7 @@ def of_documents(selection: Selection, scaling: float) -> Array:
 
 
 def of_texts(collection: Collection, given: Passages, scaling: float, strict: bool) -> Array:
-    """Unless `strict`, a text with no known word gets zeros, as one outside the space does."""
+    """A text with no known word is an error if `strict`, and otherwise a row of zeros."""
     check_scaling(scaling)
     texts, start = as_texts(given), 0
     vectors = np.empty((len(texts), len(collection.snapshot.space.singular_values)), np.float32)

@@ -5,12 +5,12 @@ from typing import Any, NamedTuple
 
 import lsi
 from lsi import Index, UsageError
-from lsi.options import check_count
+from lsi.options import FILTERS, LONGEST_REMOTE_TEXT, OPERATORS_HELP, check_count
 from lsi.rank import RANKERS
 from lsi.web.browsing import browse
 from lsi.web.reader import read
 
-LONGEST_TEXT, MOST_HITS, MOST_REPEATS = 20_000, 1000, 50
+MOST_HITS, MOST_REPEATS = 1000, 50
 
 
 class Parameter(NamedTuple):
@@ -20,9 +20,11 @@ class Parameter(NamedTuple):
 
 
 class Endpoint(NamedTuple):
-    """A slow one runs beside the others, on an index of its own. `own` redefines parameters.
+    """A route of the API.
 
-    The answer of one that `offers_files` also says whether the server has `--files`.
+    If it `is_slow`, it runs in a thread on a second connection, so that searches need not wait.
+    `own` overrides entries of PARAMETERS. With `offers_files`, the answer also says whether the
+    server was started with `--files`.
     """
 
     summary: str
@@ -38,7 +40,9 @@ class Endpoint(NamedTuple):
 
 
 def _boolean(text: str) -> bool:
-    return bool(["false", "true", "0", "1"].index(text.lower()) % 2)
+    if text.lower() not in ("true", "1", "false", "0"):
+        raise ValueError(text)
+    return text.lower() in ("true", "1")
 
 
 _PARSERS: dict[str, Callable[[str], Any]] = {
@@ -46,7 +50,7 @@ _PARSERS: dict[str, Callable[[str], Any]] = {
 }  # fmt: skip
 PARAMETERS = {
     "q": Parameter("string", "Plain text, unless operators are asked for."),
-    "operators": Parameter("boolean", 'Read "a phrase", -word, word*, a OR b and field:value.'),
+    "operators": Parameter("boolean", OPERATORS_HELP),
     "prefix": Parameter("boolean", "The last word may be unfinished."),
     "correct": Parameter("boolean", "Correct unknown words, as is the default."),
     "sort": Parameter("string", "Order by a field: FIELD or FIELD:desc."),
@@ -70,11 +74,10 @@ PARAMETERS = {
     "passage": Parameter("integer", "The passage to open at, from 1."),
     "at": Parameter("integer", "The offset in the text to open at."),
     "group": Parameter("integer", "Only this group of the map, from its centre outward."),
-    "skip": Parameter("integer", "Leave out so many at the start."),
+    "skip": Parameter("integer", "Leave out this many points at the start."),
 }
-_FILTERS = "where", "path", "exclude", "phrase", "without"
 _SCORING = "mode", "scaling", "min_score", "encoder"
-_RANKING = "n", *_SCORING, "passages", "distinct", "explain", *_FILTERS
+_RANKING = "n", *_SCORING, "passages", "distinct", "explain", *FILTERS
 _READING = "operators", "prefix", "correct"
 
 
@@ -87,7 +90,7 @@ def _permitted(index: Index, options: dict[str, Any]) -> dict[str, Any]:
 
 
 def _search(index: Index, q: str | None = None, **options: Any) -> dict[str, Any]:
-    if q is None and options.keys().isdisjoint(("sort", *_FILTERS)):
+    if q is None and options.keys().isdisjoint(("sort", *FILTERS)):
         raise UsageError("The parameter q is missing. Add it to the address, or add a filter.")
     hits = index.search(q or "", **_permitted(index, options))
     return hits.to_dict(options.get("passages", False))
@@ -107,7 +110,9 @@ def _map(
     index: Index, q: str = "", n: int = 5000, skip: int = 0, group: int | None = None, **given: Any
 ) -> dict[str, Any]:
     check_count(n)
-    filters = {name: given[name] for name in _FILTERS if name in given}
+    if skip < 0:
+        raise UsageError(f"skip={skip} is out of range. Give 0 or more.")
+    filters = {name: given[name] for name in FILTERS if name in given}
     hits = index.search(q, min(n, MOST_HITS), encoder="none", **given) if q else None
     passages = {hit.id: hit.passage for hit in hits or ()}
     found = index.map_points(skip + n, ids=list(passages) if q else None, group=group, **filters)
@@ -151,7 +156,7 @@ ENDPOINTS = {
         "For the page: hits with their copies, their number, and facets.",
         lambda index, **options: browse(index, **_permitted(index, options)),
         (),
-        ("q", "mode", *_READING, "sort", "n", "explain", "encoder", *_FILTERS),
+        ("q", "mode", *_READING, "sort", "n", "explain", "encoder", *FILTERS),
         offers_files=True,
     ),
     "read": Endpoint(
@@ -165,7 +170,7 @@ ENDPOINTS = {
         "Documents as points: a sample, a group, or the hits of a query.",
         _map,
         (),
-        ("q", "mode", *_READING, "group", "n", "skip", *_FILTERS),
+        ("q", "mode", *_READING, "group", "n", "skip", *FILTERS),
         is_slow=True,
     ),
 }
@@ -188,8 +193,10 @@ def arguments(endpoint: Endpoint, pairs: list[tuple[str, str]]) -> dict[str, Any
         most = MOST_REPEATS if is_repeated else 1
         if len(texts) > most:
             raise UsageError(f"{name} is given {len(texts):,} times. The limit is {most}.")
-        if sum(map(len, texts)) > LONGEST_TEXT:
-            raise UsageError(f"{name} is too long. The limit is {LONGEST_TEXT:,} characters.")
+        if sum(map(len, texts)) > LONGEST_REMOTE_TEXT:
+            raise UsageError(
+                f"{name} is too long. The limit is {LONGEST_REMOTE_TEXT:,} characters."
+            )
         try:
             values = list(map(_PARSERS[kind], texts))
         except ValueError:

@@ -33,7 +33,7 @@ def matcher_of(spellings: Collection[str]) -> Matcher:
 
 
 def marked(text: str, at: int, matcher: Matcher) -> list[Node]:
-    """Cut a text at its matches. Those that overlap, or that only a space parts, are one."""
+    """Cut a text at its matches. Merge those that overlap, or are a space or a dash apart."""
     spans: list[list[int]] = []
     for start, stop in matcher(text):
         if spans and not text[spans[-1][1] : start].strip(" -"):

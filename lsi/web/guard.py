@@ -24,8 +24,11 @@ _HEADERS = {
 
 
 class Guard:
-    """Without a token, a request must name this machine, or any web site could rebind its own
-    name to it. With one, the token stands in for that check, and a cookie remembers it."""
+    """Checks each request, and adds security headers to each answer.
+
+    A server without a token accepts only a Host header that names this machine, which stops DNS
+    rebinding. A server with one requires the token instead, and a cookie remembers it.
+    """
 
     def __init__(self, app: ASGIApp, host: str, token: str | None) -> None:
         self._app, self._token = app, token

@@ -31,7 +31,7 @@ def original(index: Index, id: str) -> FileResponse:
         origin = Provenance.of(snapshot, int(snapshot.documents.files[number_of(snapshot, id)]))
         if not origin.file:
             raise NotFoundError("This document was not read from a file.")
-        if _holds_more(snapshot.catalog(), origin.file):
+        if _holds_excluded_text(snapshot.catalog(), origin.file):
             raise NotFoundError("This file may also hold something that is kept out of the index.")
     path = origin.absolute
     # The index names files by their real paths, so any link on the way was put there later.
@@ -49,7 +49,7 @@ def original(index: Index, id: str) -> FileResponse:
     return FileResponse(path, headers=headers, filename=name, content_disposition_type=disposition)
 
 
-def _holds_more(catalog: Catalog, file: KnownFile) -> bool:
+def _holds_excluded_text(catalog: Catalog, file: KnownFile) -> bool:
     """Tell whether a record of the file was removed, or a row or member withheld as a secret."""
     # An archive's hidden and excluded members are passed over without a record.
     if format_by_name(file.path) == FORMATS["zip"]:

@@ -52,6 +52,7 @@ def read(
         if at is None:
             text = document.text[bounds[place] : bounds[place + 1]]
             at = bounds[place] + snippets.snippet(text, spellings).anchor
+        at = min(max(at, 0), len(document.text))
         start, stop = _part_around(bounds, at)
         earlier = [place + 1 for place in matching if bounds[place] < start]
         later = [place + 1 for place in matching if bounds[place] >= stop]
@@ -80,7 +81,7 @@ def read(
 
 
 def _part_around(bounds: list[int], at: int) -> tuple[int, int]:
-    """Parts are runs of whole passages, and the same from wherever they are entered."""
+    """Return the bounds of the part that holds `at`. Parts are fixed runs of whole passages."""
     starts = [next(run) for _, run in groupby(bounds[:-1], lambda start: start // _PART)]
     place = max(bisect_right(starts, at), 1)
     return starts[place - 1], [*starts, bounds[-1]][place]

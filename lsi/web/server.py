@@ -23,7 +23,7 @@ from lsi.web.assets import ASSETS, asset
 from lsi.web.guard import Guard
 from lsi.web.originals import original
 
-# A longer request is cut off unread. One below it is told which parameter is too long.
+# uvicorn drops a longer request unread. Up to this, the error can name the parameter at fault.
 _LONGEST_REQUEST = 2**22
 
 
@@ -82,7 +82,7 @@ def serve(
         raise UsageError(f"--port {port} is out of range. Give 1 to 65535, or 0 for any free one.")
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
     try:
-        listener = socket.create_server((host, port), family=family, backlog=1024)
+        listener = socket.create_server((host, port), family=family)
     except OSError as error:
         cause = str(error.strerror).partition(" (")[0]
         message = f"Cannot listen on {host}, port {port}: {cause}. Choose another --port or --host."

@@ -6,8 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 from typer import Argument, Option
 
-from lsi.cli.commands.pca import PANEL
-from lsi.cli.options import Force, Json
+from lsi.cli.options import PCA_PANEL, Force, Json
 from lsi.cli.output import note, print_json, print_table
 from lsi.errors import UsageError
 
@@ -17,7 +16,7 @@ if TYPE_CHECKING:
 app = typer.Typer()
 
 
-@app.command(rich_help_panel=PANEL)
+@app.command(rich_help_panel=PCA_PANEL)
 def compress(
     image: Annotated[Path, Argument(metavar="IMAGE", help="A picture, or saved factors.")],
     rank: Annotated[

@@ -7,7 +7,17 @@ import typer
 from typer import Argument, Option
 
 import lsi
-from lsi.cli.options import Dims, Encoder, Force, Gap, Json, Language, Weighting, parse_dims
+from lsi.cli.options import (
+    Dims,
+    Encoder,
+    Force,
+    Gap,
+    Json,
+    Language,
+    Normalize,
+    Weighting,
+    parse_dims,
+)
 from lsi.cli.output import note, print_json, print_table
 from lsi.cli.progress import progress_on_stderr
 
@@ -26,15 +36,13 @@ def evaluate(
     sweep: Annotated[bool, Option("--sweep", help="Also score fewer dimensions.")] = False,
     run: Annotated[Path | None, Option(metavar="FILE", help="Write a TREC run.")] = None,
     index: Annotated[
-        Path | None, Option(metavar="FILE", help="Judge this index; build none.")
+        Path | None, Option(metavar="FILE", help="Score this index instead of building one.")
     ] = None,
     weighting: Weighting = None,
     dims: Dims = None,
     gap: Gap = None,
     language: Language = None,
-    normalize: Annotated[
-        bool | None, Option(help="Scale each passage to length 1.", rich_help_panel="Model")
-    ] = None,
+    normalize: Normalize = None,
     encoder: Encoder = None,
     force: Force = False,
     json: Json = False,

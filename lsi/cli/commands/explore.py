@@ -8,17 +8,16 @@ import typer
 from typer import Option
 
 import lsi
-from lsi.cli.options import Count, Force, IndexFile, Json, PathGlob, Where
-from lsi.cli.output import choose_format, counted, note, one_line, print_csv, print_json
-from lsi.outputs import as_json
+from lsi.cli.options import EXPLORE_PANEL, Count, Force, IndexFile, Json, PathGlob, Where
+from lsi.cli.output import choose_format, counted, note, print_csv, print_json
+from lsi.outputs import as_json, one_line
 
-_PANEL = "Explore"
 _IDS_SHOWN = 10
 app, plot = typer.Typer(), typer.Typer(no_args_is_help=True)
-app.add_typer(plot, name="plot", help="Draw the spectrum, or a map.", rich_help_panel=_PANEL)
+app.add_typer(plot, name="plot", help="Draw the spectrum, or a map.", rich_help_panel=EXPLORE_PANEL)
 
 Clusters = Annotated[
-    int | None, Option("--count", metavar="N", help="How many clusters. Default: as fits best.")
+    int | None, Option("--count", metavar="N", help="How many clusters. Default: the best fit.")
 ]
 Csv = Annotated[bool, Option("--csv", help="Print a row for each document.")]
 Picture = Annotated[Path, Option("-o", "--output", metavar="FILE", help="A PNG, SVG or PDF.")]
@@ -37,7 +36,7 @@ def _wrote(paths: Sequence[Path], json: bool) -> None:
         print(one_line(f"Wrote {', '.join(map(str, paths))}."))
 
 
-@app.command(rich_help_panel=_PANEL)
+@app.command(rich_help_panel=EXPLORE_PANEL)
 def topics(
     n: Count = 10,
     rotate: Annotated[bool, Option("--rotate", help="Turn them into themes, by varimax.")] = False,
@@ -68,7 +67,7 @@ def topics(
                 _print_documents(documents[:2], 6)
 
 
-@app.command(rich_help_panel=_PANEL)
+@app.command(rich_help_panel=EXPLORE_PANEL)
 def clusters(
     count: Clusters = None,
     where: Where = None,
@@ -100,7 +99,7 @@ def clusters(
         _print_documents(cluster.central, 4)
 
 
-@app.command(rich_help_panel=_PANEL)
+@app.command(rich_help_panel=EXPLORE_PANEL)
 def duplicates(
     min_similarity: Annotated[
         float | None, Option(metavar="X", help="The share of the wording in common. Default: 0.8.")
@@ -163,12 +162,12 @@ def spectrum(
 def draw_map(
     output: Picture = Path("map.png"),
     terms: Annotated[bool, Option("--terms", help="Draw terms, not documents.")] = False,
-    dims: Annotated[int, Option(metavar="2|3", help="A plane, or a space.")] = 2,
+    dims: Annotated[int, Option(metavar="2|3", help="The number of axes.")] = 2,
     color: Annotated[
         str | None, Option("--color", "--colour", metavar="FIELD", help="Default: by cluster.")
     ] = None,
     count: Clusters = None,
-    query: Annotated[str | None, Option(metavar="TEXT", help="Draw this query in.")] = None,
+    query: Annotated[str | None, Option(metavar="TEXT", help="Mark this query.")] = None,
     compare_qr: Annotated[bool, Option("--compare-qr", help="Add a map by QR.")] = False,
     where: Where = None,
     path: PathGlob = None,
@@ -191,7 +190,7 @@ def draw_map(
     _wrote([output], json)
 
 
-@app.command(rich_help_panel=_PANEL)
+@app.command(rich_help_panel=EXPLORE_PANEL)
 def export(
     output: Annotated[
         Path, Option("-o", "--output", metavar="FOLDER", help="Where the files go.")

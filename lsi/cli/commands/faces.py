@@ -8,8 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal, get_args
 import typer
 from typer import Argument, Option
 
-from lsi.cli.commands.pca import PANEL
-from lsi.cli.options import Force, Json
+from lsi.cli.options import PCA_PANEL, Force, Json
 from lsi.cli.output import counted, note, print_json, print_table
 from lsi.errors import SourceError
 
@@ -20,7 +19,7 @@ Model = Annotated[Path, Option(metavar="FILE", help="The face model.")]
 
 faces = typer.Typer(help="Recognise cropped faces by their eigenfaces.", no_args_is_help=True)
 app = typer.Typer()
-app.add_typer(faces, name="faces", rich_help_panel=PANEL)
+app.add_typer(faces, name="faces", rich_help_panel=PCA_PANEL)
 
 
 @faces.command()
@@ -73,10 +72,10 @@ def identify(
     ] = "nearest",
     reject: Annotated[bool, Option(help="--no-reject always names the nearest person.")] = True,
     max_distance: Annotated[
-        float | None, Option(min=0, metavar="X", help="Further from everyone is unknown.")
+        float | None, Option(min=0, metavar="X", help="Beyond this distance, say unknown.")
     ] = None,
     max_face_distance: Annotated[
-        float | None, Option(min=0, metavar="X", help="Further from face space is not-a-face.")
+        float | None, Option(min=0, metavar="X", help="Beyond this, say not-a-face.")
     ] = None,
     json: Json = False,
 ) -> None:

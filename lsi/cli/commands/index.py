@@ -13,7 +13,19 @@ import typer
 from typer import Argument, Option
 
 import lsi
-from lsi.cli.options import Dims, Gap, IndexFile, Json, Language, Weighting, in_panel, parse_dims
+from lsi.cli.options import (
+    ENCODERS,
+    Dims,
+    Gap,
+    IndexFile,
+    Json,
+    Language,
+    Normalize,
+    Weighting,
+    in_panel,
+    model_option,
+    parse_dims,
+)
 from lsi.cli.output import counted, note, print_json
 from lsi.cli.progress import Notes, progress_on_stderr
 from lsi.errors import UsageError
@@ -22,8 +34,6 @@ from lsi.progress import Changes, Progress
 
 app = typer.Typer()
 
-
-_model = partial(in_panel, "Model")
 _reading = partial(in_panel, "Reading (remembered for each source)")
 _running = partial(in_panel, "Running")
 
@@ -38,36 +48,37 @@ def index(
     dims: Dims = None,
     gap: Gap = None,
     language: Language = None,
-    normalize: Annotated[
-        bool | None, _model("Scale each passage to length 1. Default: yes.")
-    ] = None,
-    stop_words: Annotated[Path | None, _model("More words to ignore.", "FILE")] = None,
+    normalize: Normalize = None,
+    stop_words: Annotated[Path | None, model_option("More words to ignore.", "FILE")] = None,
     encoder: Annotated[
-        str | None,
-        _model("Store a sentence encoder's vectors too.", "minilm|NAME|FOLDER|none"),
+        str | None, model_option("Store a sentence encoder's vectors too.", ENCODERS)
     ] = None,
     id: Annotated[str | None, _reading("The field that names a record.", "FIELD")] = None,
     title: Annotated[str | None, _reading("A record's title.", "FIELD")] = None,
     text: Annotated[list[str] | None, _reading("A field to search.", "FIELD")] = None,
     lines: Annotated[bool | None, _reading("Each line of a text file is a document.")] = None,
-    include: Annotated[list[str] | None, _reading("Only such files.", "GLOB")] = None,
+    include: Annotated[list[str] | None, _reading("Only files that match.", "GLOB")] = None,
     exclude: Annotated[
         list[str] | None,
-        _reading('No such files or folders. Adds to earlier ones; "" clears them.', "GLOB"),
+        _reading('Skip what matches. Adds to earlier patterns; "" clears them.', "GLOB"),
     ] = None,
     table: Annotated[str | None, _reading("A database's table.", "NAME")] = None,
     query: Annotated[str | None, _reading("A query of a database.", "SQL")] = None,
     encoding: Annotated[str | None, _reading("How text is encoded. Default: auto.", "NAME")] = None,
     ocr: Annotated[bool | None, _reading("Read scans and pictures. Needs the extra `ocr`.")] = None,
     replace: Annotated[
-        list[str] | None, _running("Drop an older export as this one comes.", "SOURCE")
+        list[str] | None, _running("Remove this older source in the same run.", "SOURCE")
     ] = None,
     root: Annotated[
         Path | None, _running("Where the files are, if the index has moved.", "FOLDER")
     ] = None,
-    watch: Annotated[bool, _running("Go on, and follow every change.", name="--watch")] = False,
-    keep_both: Annotated[bool, _running("Index a second export too.", name="--keep-both")] = False,
-    rebuild: Annotated[bool, _running("Fit the space anew.", name="--rebuild")] = False,
+    watch: Annotated[
+        bool, _running("Keep running, and follow every change.", name="--watch")
+    ] = False,
+    keep_both: Annotated[
+        bool, _running("Add a source even if its ids repeat another's.", name="--keep-both")
+    ] = False,
+    rebuild: Annotated[bool, _running("Recompute the SVD.", name="--rebuild")] = False,
     strict: Annotated[bool, _running("Fail if anything is skipped.", name="--strict")] = False,
     jobs: Annotated[int | None, _running("Processors to use. Default: all.", "N")] = None,
     memory: Annotated[

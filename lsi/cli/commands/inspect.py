@@ -3,20 +3,20 @@
 from typing import Annotated
 
 import typer
-from typer import Argument, Option
+from typer import Option
 
 import lsi
-from lsi.cli.options import IndexFile, Json
-from lsi.cli.output import counted, note, one_line, print_json
+from lsi.cli.options import DocumentId, IndexFile, Json
+from lsi.cli.output import counted, note_stale, print_json
 from lsi.errors import IndexFileError
-from lsi.outputs import printable
+from lsi.outputs import one_line, printable
 
 app = typer.Typer()
 
 
 @app.command()
 def get(
-    id: Annotated[str, Argument(metavar="ID", help="An id, or the path of an indexed file.")],
+    id: DocumentId,
     pages: Annotated[
         str | None, Option("--pages", "--page", metavar="N-M", help="Only these pages.")
     ] = None,
@@ -46,7 +46,7 @@ def get(
         typer.secho(one_line(excerpt.title) + "\n", bold=True)
     print(printable(excerpt.text).rstrip())
     if excerpt.stale:
-        note("This text is stale: its file has changed or gone. To update it: lsi index")
+        note_stale()
 
 
 @app.command()

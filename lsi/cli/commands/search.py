@@ -10,11 +10,11 @@ from typer import Argument, Option
 import lsi
 from lsi.cli.hits import marked, note_ignored, print_hits
 from lsi.cli.options import Count, Encoder, IndexFile, Json, PathGlob, Where, in_panel
-from lsi.cli.output import choose_format, counted, note, one_line, print_json, print_table
+from lsi.cli.output import choose_format, counted, note, print_json, print_table
 from lsi.cli.parser import WordsCommand
 from lsi.errors import UsageError
 from lsi.options import SearchOptions
-from lsi.outputs import as_json
+from lsi.outputs import as_json, one_line
 
 if TYPE_CHECKING:
     from lsi.explore.senses import Sense
@@ -30,7 +30,7 @@ Scaling = Annotated[float, Option(metavar="P", help="Compare vectors scaled by �
 MinScore = Annotated[float | None, Option(metavar="X", help="Leave out hits that score less.")]
 Phrase = Annotated[list[str] | None, Option(metavar="TEXT", help="These words must occur.")]
 Without = Annotated[list[str] | None, Option(metavar="WORD", help="This word must not occur.")]
-Exclude = Annotated[list[str] | None, Option(metavar="GLOB", help="Leave out such files.")]
+Exclude = Annotated[list[str] | None, Option(metavar="GLOB", help="Leave out files that match.")]
 Passages = Annotated[bool, Option("--passages", help="List passages, not documents.")]
 Distinct = Annotated[bool, Option("--distinct", help="List only the first of several copies.")]
 Explain = Annotated[bool, Option("--explain", help="Show the words behind each score.")]
@@ -66,7 +66,7 @@ def search(
     ] = None,
     sort: Annotated[str | None, Option(metavar="FIELD[:desc]", help="Order by a field.")] = None,
     queries: Annotated[
-        Path | None, Option(metavar="FILE", help="Answer a batch: one to a line, or JSON Lines.")
+        Path | None, Option(metavar="FILE", help="Run many queries: lines of text, or JSON Lines.")
     ] = None,
     ids: Ids = False,
     paths: Paths = False,
@@ -116,7 +116,9 @@ def similar(
     ] = None,
     text: Annotated[str | None, Option("--text", help="Compare with this text.")] = None,
     file: Annotated[Path | None, Option(metavar="PATH", help="Compare with any file.")] = None,
-    unlike: Annotated[list[str] | None, Option(metavar="ID", help="Steer away from this.")] = None,
+    unlike: Annotated[
+        list[str] | None, Option(metavar="ID", help="Steer away from this id.")
+    ] = None,
     every: Annotated[
         bool, Option("--all", help="Every document's neighbours, as JSON Lines.")
     ] = False,
@@ -171,7 +173,7 @@ def terms(
     words: Annotated[list[str], Argument(metavar="WORD...")],
     n: Count = 10,
     scaling: Annotated[
-        float | None, Option(metavar="P", help="Compare bare rows of UΣ^P. Default: 0.5.")
+        float | None, Option(metavar="P", help="Score by rows of UΣ^P alone. Default P: 0.5.")
     ] = None,
     unlike: Annotated[
         list[str] | None, Option(metavar="WORD", help="Subtract this word, as in an analogy.")

@@ -24,12 +24,12 @@ _STOP_SECONDS = 5
 def serve(
     port: Annotated[int, Option(metavar="N", help="The port, or 0 for any free one.")] = 8000,
     host: Annotated[
-        str, Option(metavar="ADDRESS", help="Any but this machine's loopback needs a token.")
+        str, Option(metavar="ADDRESS", help="Any address but loopback needs a token.")
     ] = "127.0.0.1",
     files: Annotated[
         bool, Option("--files", help="Let the page open the files that were indexed.")
     ] = False,
-    watch: Annotated[bool, Option("--watch", help="Keep the index up with its sources.")] = False,
+    watch: Annotated[bool, Option("--watch", help="Keep the index up to date.")] = False,
     encoder: Encoder = None,
     index: IndexFile = None,
 ) -> None:

@@ -9,19 +9,28 @@ import typer
 from typer import Argument, Option
 
 import lsi
-from lsi.cli.options import Count, Force, IndexFile, Json, PathGlob, Where
-from lsi.cli.output import choose_format, note, one_line, print_csv, print_json, print_table
+from lsi.cli.options import (
+    EXPLORE_PANEL,
+    Count,
+    DocumentId,
+    Force,
+    IndexFile,
+    Json,
+    PathGlob,
+    Where,
+)
+from lsi.cli.output import choose_format, note, note_stale, print_csv, print_json, print_table
 from lsi.errors import NotFoundError, UsageError
+from lsi.outputs import one_line
 
 if TYPE_CHECKING:
     from lsi.linalg.arrays import Array
 
-_PANEL = "Explore"
 _WIDEST_TABLE, _TEXT_SHOWN = 200, 40
 app = typer.Typer()
 
 
-@app.command(rich_help_panel=_PANEL)
+@app.command(rich_help_panel=EXPLORE_PANEL)
 def compare(
     ids: Annotated[
         list[str] | None, Argument(metavar="[ID]...", help="Default: all, unless texts are given.")
@@ -102,7 +111,7 @@ def _print_csv(cosines: "Array", rows: Sequence[str], columns: Sequence[str]) ->
 
 
 def _print_json(cosines: "Array", rows: Sequence[str], columns: Sequence[str]) -> None:
-    """Row by row, since Python's numbers take eight times the matrix's memory."""
+    """Print row by row, since the whole matrix as Python floats takes eight times the memory."""
     print(dumps({"rows": rows, "columns": columns})[:-1], end=', "cosines": [')
     for number, row in enumerate(cosines):
         print(", " * bool(number) + dumps(row.astype(float).round(6).tolist()), end="")
@@ -112,9 +121,9 @@ def _print_json(cosines: "Array", rows: Sequence[str], columns: Sequence[str]) -
 _PRINTERS = {"text": _print_table, "csv": _print_csv, "json": _print_json}
 
 
-@app.command(rich_help_panel=_PANEL)
+@app.command(rich_help_panel=EXPLORE_PANEL)
 def summary(
-    id: Annotated[str, Argument(metavar="ID", help="An id, or the path of an indexed file.")],
+    id: DocumentId,
     n: Count = 3,
     json: Json = False,
     index: IndexFile = None,
@@ -139,4 +148,4 @@ def summary(
     if found.coherence is not None:
         note(f"Coherence: {found.coherence:z.3f}")
     if found.stale:
-        note("This text is stale: its file has changed or gone. To update it: lsi index")
+        note_stale()
