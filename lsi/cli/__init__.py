@@ -11,6 +11,7 @@ import typer
 
 import lsi
 from lsi.cli.output import note
+from lsi.cli.windows import with_home
 from lsi.errors import LsiError, UsageError
 
 # Each command's module, in the order of `lsi --help`. A run imports only the one that it needs.
@@ -91,7 +92,7 @@ def main() -> None:
     if "numpy" not in sys.modules:
         _tune_process(COMMANDS.get(command, ""))
     try:
-        application(command)(prog_name="lsi")
+        application(command)(list(map(with_home, sys.argv[1:])), prog_name="lsi")
     except LsiError as error:
         note(str(error))
         sys.exit(2 if isinstance(error, UsageError) else 1)

@@ -21,6 +21,9 @@ def print_hits(answers: dict[str | None, "Hits"], format: str, whole_text: bool 
     """Print the hits of each query. A query that is not one of a batch has the key None."""
     if format == "csv":
         _print_csv(answers)
+    elif format in ("paths", "grep") and os.name == "posix" and not sys.stdout.isatty():
+        # A name that is not UTF-8 must reach the next program as the bytes that open the file.
+        sys.stdout.reconfigure(errors="surrogateescape")  # type: ignore[union-attr]
     for query, hits in answers.items():
         if format == "json":
             print_json(({} if query is None else {"query": query}) | hits.to_dict(whole_text))

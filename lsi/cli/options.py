@@ -7,6 +7,8 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
+from lsi.cli.windows import with_matches
+
 EXPLORE_PANEL, PCA_PANEL = "Explore", "Tables, faces and images"
 ENCODERS = "minilm|NAME|FOLDER|none"
 
@@ -37,6 +39,11 @@ Encoder = Annotated[
         help="Also rank with a sentence encoder. Default: the index's own, if it has one.",
     ),
 ]
+
+
+def paths_argument(metavar: str, purpose: str) -> Any:
+    """Make an argument that takes several paths, or ids that may be paths."""
+    return Argument(metavar=metavar, help=purpose, callback=with_matches)
 
 
 def in_panel(title: str | None, purpose: str, metavar: str | None = None, name: str = "") -> Any:

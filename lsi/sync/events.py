@@ -33,6 +33,8 @@ _KINDS = [
 _RULE_FILE = re.compile(r"/(?:\.gitignore|\.lsiignore|\.git/info/exclude|pyvenv\.cfg)$")
 # A hidden file or folder, but not a Maildir's subfolder, such as .Sent/cur.
 _HIDDEN = re.compile(r"/\.(?![^/]*/(?:cur|new)(?:/|$))")
+# A state that no folder has.
+_UNKNOWN = -1, -1
 
 
 class _Target(NamedTuple):
@@ -54,14 +56,11 @@ class Events(ExitStack):
         self._paths: set[str] = set()
         self._changed = threading.Condition()
         self.limit = ""
-        self._observer = Observer()
-        self._observer.start()
-        self.callback(self._observer.join)
-        self.callback(self._observer.stop)
+        self._observer = self.enter_context(Observer())
         # If the watches run out on a new folder, watchdog only logs it.
-        log = logging.getLogger("watchdog.observers.inotify")
-        log.addFilter(self._catch_limit)
-        self.callback(log.removeFilter, self._catch_limit)
+        log, handler = logging.getLogger("watchdog.observers.inotify"), _LimitHandler(self)
+        log.addHandler(handler)
+        self.callback(log.removeHandler, handler)
 
     def follow(self, sources: Collection[str]) -> None:
         """Watch these absolute paths. Call it now and then, to notice a drive that came or went."""
@@ -101,16 +100,23 @@ class Events(ExitStack):
                     for name in GITIGNORE, LSIIGNORE:
                         self._rule_files.setdefault(str(folder / name), []).append(source)
         for target in self._watches.keys() - self._targets.keys():
-            self._observer.unschedule(self._watches.pop(target))
+            self._detach(target)
         self._states = {target: self._states[target] for target in self._watches}
 
     def _differs(self, key: _Target | str, state: tuple[int, int] | None) -> bool:
         former, self._states[key] = self._states.get(key), state
         return state != former
 
+    def _detach(self, target: _Target) -> None:
+        """Targets that lead to one folder share a watch, so the others must be attached again."""
+        if watch := self._watches.pop(target, None):
+            self._observer.unschedule(watch)
+            for other in [other for other, held in self._watches.items() if held == watch]:
+                del self._watches[other]
+                self._states[other] = _UNKNOWN
+
     def _attach(self, target: _Target) -> None:
-        if target in self._watches:
-            self._observer.unschedule(self._watches.pop(target))
+        self._detach(target)
         if os.path.isdir(real := os.path.realpath(target.folder)):
             handler = _Handler(self, target, real)
             try:
@@ -118,13 +124,10 @@ class Events(ExitStack):
                     handler, real, recursive=target.is_recursive, event_filter=_KINDS
                 )
             except OSError as error:
-                self.limit = error.strerror or str(error)
+                self.note_limit(error)
 
-    def _catch_limit(self, record: logging.LogRecord) -> bool:
-        for argument in record.args or ():
-            if isinstance(argument, OSError):
-                self.limit = argument.strerror or str(argument)
-        return False
+    def note_limit(self, error: OSError) -> None:
+        self.limit = error.strerror or str(error)
 
     def notice(self, target: _Target, inside: str) -> None:
         """Report a path, given from the target's folder on, if it can matter to the index."""
@@ -155,6 +158,17 @@ class _Handler(events.FileSystemEventHandler):
         for path in map(os.fsdecode, filter(None, (event.src_path, event.dest_path))):
             # Not by its spelling, since a disk may report the folder in another letter case.
             self._receiver.notice(self._target, path[len(self._real) :])
+
+
+class _LimitHandler(logging.Handler):
+    def __init__(self, receiver: Events) -> None:
+        super().__init__()
+        self._receiver = receiver
+
+    def emit(self, record: logging.LogRecord) -> None:
+        for argument in record.args or ():
+            if isinstance(argument, OSError):
+                self._receiver.note_limit(argument)
 
 
 def _state(path: str, first: str, second: str) -> tuple[int, int] | None:

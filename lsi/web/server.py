@@ -1,6 +1,7 @@
 """The application, and the socket that it listens on."""
 
 import asyncio
+import logging
 import secrets
 import socket
 from collections.abc import Callable
@@ -25,6 +26,8 @@ from lsi.web.originals import original
 
 # uvicorn drops a longer request unread. Up to this, the error can name the parameter at fault.
 _LONGEST_REQUEST = 2**22
+# How long Ctrl-C waits for answers under way. A browser can leave a download unread for ever.
+_STOP_SECONDS = 2
 
 
 def application(
@@ -98,9 +101,12 @@ def serve(
         config = uvicorn.Config(
             application(index, name, token, files), log_level="warning", access_log=False,
             lifespan="off", ws="none", proxy_headers=False, server_header=False, http="h11",
-            h11_max_incomplete_event_size=_LONGEST_REQUEST,
+            h11_max_incomplete_event_size=_LONGEST_REQUEST, timeout_graceful_shutdown=_STOP_SECONDS,
         )  # fmt: skip
-        uvicorn.Server(config).run([listener])
+        server = uvicorn.Server(config)
+        # uvicorn logs a traceback for each answer that it cuts off as it stops.
+        logging.getLogger("uvicorn.error").addFilter(lambda _: not server.should_exit)
+        server.run([listener])
 
 
 def token_for(address: str) -> str | None:

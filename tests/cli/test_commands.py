@@ -2,6 +2,7 @@ import csv
 import os
 import subprocess
 import sys
+from types import SimpleNamespace
 
 import pytest
 
@@ -121,3 +122,37 @@ def test_clusters_and_copies_go_back_to_a_spreadsheet_by_case_number(run, write)
     ]
     rows = [line.split(",")[:2] for line in run("clusters", "--count", 2, "--csv").out.splitlines()]
     assert sorted(rows) == [["01", "1"], ["02", "2"], ["03", "1"], ["id", "cluster"]]
+
+
+@pytest.fixture
+def on_windows(monkeypatch):
+    """There the shell expands nothing, and Typer would expand every argument, quoted or not."""
+    monkeypatch.setattr("typer.core.os", SimpleNamespace(**vars(os) | {"name": "nt"}))
+    monkeypatch.setattr("lsi.cli.windows.ON_WINDOWS", True)
+
+
+def test_on_windows_patterns_and_queries_stay_as_typed(run, write, on_windows):
+    write({"notes/a.txt": "turbocharger", "a.log": "private", "b.log": "secret", "turbo.md": ""})
+    run("index", "notes", "--exclude", "*.log")
+    assert lsi.Index.open().ids() == ["notes/a.txt"]
+    assert run("search", "turbo*", "--ids", "--no-correct").out.split() == ["notes/a.txt"]
+
+
+def test_on_windows_paths_are_expanded(run, write, on_windows, monkeypatch, tmp_path):
+    write({"a.txt": "fox", "b.txt": "dog", "[c].md": "cat", "c.md": "cow", "home/d.md": "hen"})
+    for name in "HOME", "USERPROFILE":
+        monkeypatch.setenv(name, str(tmp_path / "home"))
+    run("index", "*.txt", "[c].md", "~/d.md")
+    assert sorted(lsi.Index.open().ids()) == ["[c].md", "a.txt", "b.txt", "home/d.md"]
+    run("remove", "?.txt")
+    assert sorted(lsi.Index.open().ids()) == ["[c].md", "home/d.md"]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs a file name that is not UTF-8")
+def test_a_pipe_gets_a_path_in_the_bytes_that_open_it(run, write):
+    write({os.fsdecode(b"caf\xe9.txt"): "fox"})
+    run("index", ".")
+    for format, line in ("--paths", b"caf\xe9.txt\n"), ("--grep", b"caf\xe9.txt:1:fox\n"):
+        assert (
+            subprocess.check_output([sys.executable, "-m", "lsi", "search", "fox", format]) == line
+        )

@@ -196,3 +196,34 @@ def test_the_commands_watch_until_interrupted(index, write, command):
         finally:
             process.kill()
     assert sorted(os.listdir("index")) == [".gitignore", "lsi.db"]
+
+
+@on_linux
+def test_each_of_two_watchers_learns_that_the_watches_ran_out(tmp_path, monkeypatch):
+    def refuse(*_):
+        raise OSError(errno.ENOSPC, "inotify watch limit reached")
+
+    with events.Events("a.db") as first, events.Events("b.db") as second:
+        for watcher in first, second:
+            watcher.follow([str(tmp_path)])
+        monkeypatch.setattr("watchdog.observers.inotify_c.InotifyFD.add_callback", refuse)
+        (tmp_path / "new").mkdir()
+        until(lambda: first.limit and second.limit)
+
+
+@on_linux
+def test_two_sources_that_lead_to_one_folder_outlive_its_replacement(tmp_path):
+    """watchdog keeps a single watch for both, which can be unscheduled only once."""
+    real, link = tmp_path / "real", tmp_path / "link"
+    real.mkdir()
+    link.symlink_to(real)
+    sources = [str(real), str(link)]
+    with events.Events("a.db") as watcher:
+        watcher.follow(sources)
+        real.rename(tmp_path / "away")
+        watcher.follow(sources)
+        real.mkdir()
+        watcher.follow(sources)
+        (real / "a.txt").touch()
+        seen = set()
+        until(lambda: seen.update(watcher.take(0.1)) or {f"{s}/a.txt" for s in sources} <= seen)

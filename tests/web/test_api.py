@@ -56,6 +56,7 @@ def test_the_api_answers_as_the_command_line_does(get, run, served, path, comman
         ("search?q=a&n=x", 400, "integer"),
         ("search?q=a&scaling=nan&mode=latent", 400, "out of range"),
         ("search?q=" + "a" * 300_000, 400, "limit is 20,000"),
+        ("map?skip=-1", 400, "skip=-1"),
         ("similar?file=a.db", 400, "No parameter is called file"),
         ("map?group=99", 404, "no such group"),
         ("browse?n=0", 400, "out of range"),
@@ -99,3 +100,9 @@ def test_an_update_is_picked_up(get, served):
 def test_a_port_in_use_is_explained(run, served):
     port = served[1].rsplit(":")[-1].strip("/")
     assert "--port" in run("serve", "--port", port, "--index", served[0].path, status=1).err
+
+
+@pytest.mark.parametrize(("at", "place"), [(-(10**20), 0), (10**20, 11)])
+def test_the_reader_opens_within_the_text(build, at, place):
+    client = TestClient(application(build({"a": "the red fox"})), "http://localhost")
+    assert client.get("/api/read", params={"id": "a", "at": at}).json()["at"] == place

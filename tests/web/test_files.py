@@ -1,6 +1,13 @@
 import mimetypes
 import os
+import signal
+import subprocess
+import sys
+from contextlib import closing
 from email.message import EmailMessage
+from http.client import HTTPConnection
+from subprocess import PIPE
+from urllib.parse import urlsplit
 from zipfile import ZipFile
 
 import pytest
@@ -101,3 +108,22 @@ def test_scripts_have_their_type_whatever_the_system_says(index, monkeypatch):
     assert mimetypes.guess_type("app.js")[0] == "text/plain"
     answer = TestClient(application(index), "http://localhost").get("/app.js")
     assert answer.headers["content-type"].startswith("text/javascript")
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="sends SIGINT")
+def test_a_stalled_download_does_not_keep_the_server_from_stopping(index):
+    os.truncate("notes/plan.md", 10**8)
+    command = [sys.executable, "-m", "lsi", "serve", "--files", "--port", "0", "--index", "lsi.db"]
+    with subprocess.Popen(command, stdout=PIPE, stderr=PIPE, text=True) as server:
+        try:
+            address = urlsplit(server.stdout.readline().split()[1])
+            with closing(HTTPConnection(address.netloc)) as client:
+                client.request("GET", "/file?id=notes/plan.md")
+                unread = client.getresponse()
+                assert unread.status == 200
+                server.send_signal(signal.SIGINT)
+                assert server.wait(20) == 0
+                unread.close()
+            assert "Traceback" not in server.stderr.read()
+        finally:
+            server.kill()

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal, get_args
 import typer
 from typer import Argument, Option
 
-from lsi.cli.options import PCA_PANEL, Force, Json
+from lsi.cli.options import PCA_PANEL, Force, Json, paths_argument
 from lsi.cli.output import counted, note, print_json, print_table
 from lsi.errors import SourceError
 
@@ -64,7 +64,7 @@ def train(
 
 @faces.command()
 def identify(
-    images: Annotated[list[str], Argument(metavar="IMAGE...", help="Cropped photographs.")],
+    images: Annotated[list[str], paths_argument("IMAGE...", "Cropped photographs.")],
     model: Model,
     metric: Annotated[Literal["l1", "l2"], Option(help="The distance between faces.")] = "l1",
     match: Annotated[

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Annotated
 
 import typer
-from typer import Argument, Option
+from typer import Option
 
 import lsi
 from lsi.cli.options import (
@@ -25,6 +25,7 @@ from lsi.cli.options import (
     in_panel,
     model_option,
     parse_dims,
+    paths_argument,
 )
 from lsi.cli.output import counted, note, print_json
 from lsi.cli.progress import Notes, progress_on_stderr
@@ -41,8 +42,7 @@ _running = partial(in_panel, "Running")
 @app.command()
 def index(
     sources: Annotated[
-        list[str] | None,
-        Argument(metavar="[SOURCE]...", help="Folders, files, or - for standard input."),
+        list[str] | None, paths_argument("[SOURCE]...", "Folders, files, or - for standard input.")
     ] = None,
     weighting: Weighting = None,
     dims: Dims = None,
@@ -123,7 +123,7 @@ def index(
 @app.command()
 def remove(
     ids: Annotated[
-        list[str] | None, Argument(metavar="[ID]...", help="Ids, or paths of files and folders.")
+        list[str] | None, paths_argument("[ID]...", "Ids, or paths of files and folders.")
     ] = None,
     source: Annotated[
         list[str] | None, Option(metavar="PATH", help="A source to forget, with its documents.")

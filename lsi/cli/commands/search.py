@@ -9,7 +9,16 @@ from typer import Argument, Option
 
 import lsi
 from lsi.cli.hits import marked, note_ignored, print_hits
-from lsi.cli.options import Count, Encoder, IndexFile, Json, PathGlob, Where, in_panel
+from lsi.cli.options import (
+    Count,
+    Encoder,
+    IndexFile,
+    Json,
+    PathGlob,
+    Where,
+    in_panel,
+    paths_argument,
+)
 from lsi.cli.output import choose_format, counted, note, print_json, print_table
 from lsi.cli.parser import WordsCommand
 from lsi.errors import UsageError
@@ -112,7 +121,7 @@ def search(
 @app.command()
 def similar(
     examples: Annotated[
-        list[str] | None, Argument(metavar="[ID]...", help="Ids, or paths of indexed files.")
+        list[str] | None, paths_argument("[ID]...", "Ids, or paths of indexed files.")
     ] = None,
     text: Annotated[str | None, Option("--text", help="Compare with this text.")] = None,
     file: Annotated[Path | None, Option(metavar="PATH", help="Compare with any file.")] = None,

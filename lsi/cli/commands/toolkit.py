@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
-from typer import Argument, Option
+from typer import Option
 
 import lsi
 from lsi.cli.options import (
@@ -18,6 +18,7 @@ from lsi.cli.options import (
     Json,
     PathGlob,
     Where,
+    paths_argument,
 )
 from lsi.cli.output import choose_format, note, note_stale, print_csv, print_json, print_table
 from lsi.errors import NotFoundError, UsageError
@@ -33,7 +34,7 @@ app = typer.Typer()
 @app.command(rich_help_panel=EXPLORE_PANEL)
 def compare(
     ids: Annotated[
-        list[str] | None, Argument(metavar="[ID]...", help="Default: all, unless texts are given.")
+        list[str] | None, paths_argument("[ID]...", "Default: all, unless texts are given.")
     ] = None,
     text: Annotated[
         list[str] | None, Option("--text", metavar="TEXT", help="A text from outside the index.")
