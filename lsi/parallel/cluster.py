@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 
 from lsi.errors import LsiError
 from lsi.parallel.ordering import in_order
-from lsi.parallel.shards import Shards
+from lsi.parallel.shards import Shards, tree_sum
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -17,7 +17,8 @@ R = TypeVar("R")
 CONNECT_SECONDS = 10
 # How long a task may wait on a cluster that has no worker left.
 DESERTED_SECONDS = 60
-_TASKS_EACH, _SUMMANDS = 2, 8
+# Tasks submitted ahead for each worker thread, so that none waits for this process.
+_TASKS_EACH = 2
 
 
 @contextmanager
@@ -124,12 +125,10 @@ class _ClusterShards(Shards[T]):
         return _ClusterShards(list(self._tasks(function, shared)), self._workers)
 
     def total(self, function: Callable[..., R], *shared: Any) -> R:
-        """Add up in a tree on the workers, so that only the sum comes here."""
-        parts = list(self._tasks(function, shared))
-        while len(parts) > 1:
-            groups = (parts[at : at + _SUMMANDS] for at in range(0, len(parts), _SUMMANDS))
-            parts = [self._workers.submit(_sum, *group) for group in groups]
-        total: R = next(self._workers.gather(parts))
+        """Add up on the workers, so that only the sum comes here."""
+        parts, submit = self._tasks(function, shared), self._workers.submit
+        root = tree_sum(lambda group: submit(_sum, *group), parts, len(self._futures))
+        total: R = next(self._workers.gather([root]))
         return total
 
     def _tasks(self, function: Callable[..., Any], shared: tuple[Any, ...]) -> Iterator[Any]:

@@ -7,7 +7,8 @@ import weakref
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from functools import reduce
+from functools import partial, reduce
+from itertools import islice
 from operator import iadd
 from typing import IO, Any, Generic, NamedTuple, TypeVar
 
@@ -15,6 +16,9 @@ from lsi.parallel.threads import Threads
 
 T = TypeVar("T")
 R = TypeVar("R")
+
+# Parts in one sum. More make fewer tasks on a cluster, and more for one worker to hold at once.
+_SUMMANDS = 8
 
 
 class Shards(ABC, Generic[T]):
@@ -28,9 +32,21 @@ class Shards(ABC, Generic[T]):
     def derive(self, function: Callable[..., R], *shared: Any) -> "Shards[R]":
         """Leave the results where they were computed, as new shards."""
 
+    @abstractmethod
     def total(self, function: Callable[..., R], *shared: Any) -> R:
-        """Add up the results, in a fixed order, so that rounding never depends on the workers."""
-        return reduce(iadd, self.map(function, *shared))
+        """Add up the results by `tree_sum`."""
+
+
+def tree_sum(add: Callable[[Iterator[R]], R], parts: Iterable[R], count: int) -> R:
+    """Add up `count` parts in groups, then those sums in groups, and so on.
+
+    The order is the same on threads and on a cluster, and so is the rounding.
+    """
+    remaining = iter(parts)
+    if count <= _SUMMANDS:
+        return add(remaining)
+    groups = range(0, count, _SUMMANDS)
+    return tree_sum(add, (add(islice(remaining, _SUMMANDS)) for _ in groups), len(groups))
 
 
 @dataclass
@@ -68,6 +84,9 @@ class LocalShards(Shards[T]):
 
     def derive(self, function: Callable[..., R], *shared: Any) -> Shards[R]:
         return LocalShards(self.map(function, *shared), self._threads, self._allowance)
+
+    def total(self, function: Callable[..., R], *shared: Any) -> R:
+        return tree_sum(partial(reduce, iadd), self.map(function, *shared), len(self._shards))
 
     def _keep(self, shard: T, allowance: Allowance) -> T | _Spilled:
         arrays: list[pickle.PickleBuffer] = []

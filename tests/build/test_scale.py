@@ -8,12 +8,14 @@ import socket
 import sys
 import tracemalloc
 
+import numpy as np
 import pytest
 from distributed import Client, LocalCluster
 
 import lsi
 from lsi.build.memory import Budget, parse_size
 from lsi.parallel import cluster, shards
+from lsi.parallel.threads import Threads
 from lsi.text.batches import analyse, batches
 from lsi.text.vocabulary import Vocabulary
 
@@ -78,10 +80,17 @@ def test_a_lost_worker_costs_time_and_not_the_build(build, texts, client):
     remote, local = build(texts, dims=30, cluster=client, progress=killer), build(texts, dims=30)
     assert killer.steps > 3
     assert before - set(client.run(os.getpid).values())
-    assert remote.info().singular_values == pytest.approx(local.info().singular_values, rel=1e-3)
-    for query in QUERIES:
-        assert [hit.id for hit in remote.search(query)] == [hit.id for hit in local.search(query)]
+    assert remote.info().singular_values == local.info().singular_values
+    assert remote.search_many(QUERIES) == local.search_many(QUERIES)
     assert remote.check() == []
+
+
+@pytest.mark.parametrize("count", [1, 8, 9, 20, 70])
+def test_a_cluster_rounds_a_sum_as_this_machine_does(client, count):
+    parts = np.random.default_rng(0).random((count, 1000), np.float32)
+    here = shards.LocalShards(parts, Threads()).total(np.copy)
+    there = cluster.ClusterWorkers(client).hold(parts).total(np.copy)
+    assert there.tolist() == here.tolist() == pytest.approx(parts.sum(0, float), rel=1e-6)
 
 
 def test_a_cluster_that_will_not_do_leaves_the_old_index(build, client, monkeypatch):
