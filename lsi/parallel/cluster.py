@@ -28,7 +28,7 @@ def cluster_workers(cluster: Any, jobs: int) -> Iterator["ClusterWorkers"]:
         import distributed
     except ImportError:
         raise LsiError("--cluster needs Dask. Run: pip install 'lsi-search[cluster]'") from None
-    lost = distributed.KilledWorker, distributed.comm.CommClosedError, CancelledError
+    lost = distributed.comm.CommClosedError, distributed.client.ClosedClientError, CancelledError
     with ExitStack() as stack:
         client = cluster
         if cluster == "local":
@@ -49,10 +49,15 @@ def cluster_workers(cluster: Any, jobs: int) -> Iterator["ClusterWorkers"]:
             stack.enter_context(client)
         try:
             yield ClusterWorkers(client)
+        except distributed.KilledWorker as error:
+            raise LsiError(
+                "The cluster failed: several workers died on one task. Nothing was changed. "
+                "Check their logs and their memory."
+            ) from error
         except lost as error:
             raise LsiError(
-                f"The cluster failed ({error or 'the scheduler is gone'}). Nothing was changed. "
-                "Check its logs, and the workers' memory."
+                "The cluster failed: a connection was lost, or its tasks were cancelled. "
+                "Nothing was changed. Check the scheduler's log."
             ) from error
 
 
@@ -110,7 +115,8 @@ class ClusterWorkers:
             self._client.wait_for_workers(1, seconds)
         except TimeoutError:
             raise LsiError(
-                "The cluster has no workers. Nothing was changed. Start some with dask worker."
+                "The cluster has no workers, or all have paused for lack of memory. Nothing was "
+                "changed. Start some with dask worker."
             ) from None
 
 

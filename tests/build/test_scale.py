@@ -106,6 +106,23 @@ def test_a_cluster_that_will_not_do_leaves_the_old_index(build, client, monkeypa
     assert index.get("a").text == "red fox"
 
 
+def test_a_client_that_closes_during_a_build_leaves_the_old_index(build, client):
+    """Dask closes a client that has lost its scheduler."""
+
+    class Closer(lsi.Progress):
+        def phase(self, name, total=None):
+            if "SVD" in name:
+                doomed.close()
+
+    index = build({"a": "red fox", "b": "grey wolf"})
+    with (
+        Client(client.scheduler.address, set_as_default=False) as doomed,
+        pytest.raises(lsi.LsiError, match="The cluster failed"),
+    ):
+        index.refresh(rebuild=True, cluster=doomed, progress=Closer())
+    assert index.get("a").text == "red fox"
+
+
 def test_a_build_leaves_the_interpreters_settings_alone_even_while_it_runs(build, texts):
     seen = {(gc.get_threshold(), sys.getswitchinterval())}
 
