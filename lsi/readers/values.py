@@ -19,6 +19,11 @@ from lsi.readers.source import Unreadable, too_deep
 # are searched first, to spare the copy.
 _SHORT_TEXT = 2**20
 _SURROGATE = re.compile("[\ud800-\udfff]")
+# The integers that orjson reads and writes. Any other is kept as a string of its digits.
+_LOWEST, _HIGHEST = -(2**63), 2**64 - 1
+_INTEGER_LENGTH = len(str(_HIGHEST))
+# Turns what an integer is made of into 0, and what may come before one in JSON into a space.
+_INTEGER_SHAPE = bytes.maketrans(b"-123456789:,[\t\r\n", b"0" * 10 + b" " * 6)
 
 
 def clean(text: str) -> str:
@@ -37,7 +42,7 @@ def to_json(value: Any, depth: int = 0) -> Any:
     if depth > limits.NESTING:
         raise too_deep()
     if isinstance(value, numbers.Integral):
-        return int(value) if abs(int(value)) < 2**63 else str(value)
+        return int(value) if _LOWEST <= int(value) <= _HIGHEST else str(value)
     if isinstance(value, numbers.Real | Decimal):
         return float(value) if math.isfinite(value) else None
     if isinstance(value, Mapping):
@@ -69,18 +74,32 @@ def to_text(value: Any, depth: int = 0) -> str:
 
 def parse_json(data: bytes) -> Any:
     """Parse JSON, with the NaN and lone surrogates that Python and JavaScript also write."""
+    if (value := parse_plain_json(data)) is not None:
+        return value
+    try:
+        return to_json(json.loads(decode.to_text(data), strict=False, parse_int=_integer))
+    except RecursionError:
+        raise too_deep() from None
+    except decode.NotText as error:
+        raise Unreadable(str(error)) from None
+    except json.JSONDecodeError as error:
+        place = f"line {error.lineno}, " if b"\n" in data.strip() else ""
+        raise Unreadable(f"not JSON at {place}column {error.colno}: {error.msg}") from None
+
+
+def parse_plain_json(data: bytes) -> Any:
+    """Parse with orjson. Return None if it fails, or might round a long integer to a float."""
+    if b" " + b"0" * _INTEGER_LENGTH in data.translate(_INTEGER_SHAPE):
+        return None
     try:
         return orjson.loads(data)
     except orjson.JSONDecodeError:
-        try:
-            return to_json(json.loads(decode.to_text(data), strict=False))
-        except RecursionError:
-            raise too_deep() from None
-        except decode.NotText as error:
-            raise Unreadable(str(error)) from None
-        except json.JSONDecodeError as error:
-            place = f"line {error.lineno}, " if b"\n" in data.strip() else ""
-            raise Unreadable(f"not JSON at {place}column {error.colno}: {error.msg}") from None
+        return None
+
+
+def _integer(digits: str) -> int | str:
+    """`int` refuses more than 4,300 digits."""
+    return int(digits) if len(digits) <= _INTEGER_LENGTH else digits
 
 
 def content_id(title: str, text: str, fields: Mapping[str, Any] | None = None) -> str:

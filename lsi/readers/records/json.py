@@ -6,15 +6,13 @@ from dataclasses import replace
 from itertools import chain
 from typing import Any
 
-import orjson
-
 from lsi.document import Document, Skipped
 from lsi.readers import limits
 from lsi.readers.records.roles import ID_NAMES
 from lsi.readers.records.rows import Record, Row, documents
 from lsi.readers.registry import suffix_of
 from lsi.readers.source import Empty, Item, Source, Unreadable, Withheld, too_large
-from lsi.readers.values import parse_json, to_text
+from lsi.readers.values import parse_json, parse_plain_json, to_text
 
 # An object is an envelope if one of its members holds records, and this share of its text.
 ENVELOPE_SHARE = 0.5
@@ -103,10 +101,7 @@ def _line_blocks(source: Source) -> Iterator[Iterable[Row]]:
         block = (block + rest).removesuffix(b"\n")
         joined = block.replace(b"\n", b",\n")
         lines = len(joined) - len(block) + 1
-        try:
-            records = orjson.loads(b"[%b]" % joined)
-        except orjson.JSONDecodeError:
-            records = []
+        records = parse_plain_json(b"[%b]" % joined) or []
         if len(records) == lines and set(map(type, records)) == {dict}:
             yield enumerate(records, row)
         else:

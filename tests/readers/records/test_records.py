@@ -6,6 +6,7 @@ import itertools
 import json
 import sqlite3
 from contextlib import closing
+from unittest.mock import patch
 
 import numpy as np
 import orjson
@@ -17,6 +18,7 @@ from hypothesis import strategies as st
 from lsi.document import Document
 from lsi.errors import SourceError, UsageError
 from lsi.readers.files import read_stream
+from lsi.readers.records.json import BLOCK_BYTES
 from lsi.readers.records.objects import read_objects
 from lsi.readers.source import ReadOptions
 
@@ -227,3 +229,44 @@ def test_standard_input_is_known_by_its_content(sort_out, content, options, text
     assert [document.text for document in documents] == texts
     assert all(document.id for document in documents)
     assert not stream.closed
+
+
+LONG = [2**64, 2**64 + 1, -(2**63) - 1, -(2**63) - 2, 10**40 + 1]
+
+
+@pytest.mark.parametrize(
+    "save",
+    [
+        lambda records: lines(*records),
+        lambda records: lines(*records).encode("utf-16"),
+        lambda records: json.dumps(records, indent="\t"),
+        lambda records: json.dumps({"data": records}, separators=(",", ":")),
+    ],
+    ids=["lines", "utf-16", "list", "envelope"],
+)
+@pytest.mark.parametrize("number", LONG)
+def test_integers_beyond_64_bits_keep_their_digits(read, save, number):
+    fields = {"most": 2**64 - 1, "least": -(2**63), "share": 0.5}
+    records = [{"id": number, "text": "fire"}, {"id": 7, "text": "disk", "of": [number], **fields}]
+    first, second = read("a.json", save(records)).documents
+    assert (first.id, second.id) == (str(number), "7")
+    assert second.fields == {"of": [str(number)], **fields}
+
+
+def test_an_integer_too_long_for_python_keeps_its_digits(read):
+    digits = "7" * 5000
+    assert read("a.jsonl", f'{{"text": "fire", "n": {digits}}}').document.fields == {"n": digits}
+
+
+def test_only_the_line_with_a_long_integer_is_parsed_slowly(read):
+    usual = {"text": "fire", "post": 2**63 - 1, "code": "1" * 30, "share": 0.00012345678901234567}
+    content = lines(*[usual] * 2000)
+    with (
+        patch.object(orjson, "loads", wraps=orjson.loads) as fast,
+        patch.object(json, "loads", wraps=json.loads) as slow,
+    ):
+        assert len(read("a.jsonl", content).documents) == 2000
+        assert slow.call_count == 0
+        assert fast.call_count <= len(content) // BLOCK_BYTES + 1
+        read("a.jsonl", content + lines({"id": 2**64, "text": "disk"}) + content)
+        assert slow.call_count == 1
