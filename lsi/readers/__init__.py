@@ -5,4 +5,4 @@ it might crash. A format's library is imported only when such a file is met.
 """
 
 # Raise this whenever a reader changes what it extracts, so that indexes read their files again.
-VERSION = 2
+VERSION = 3

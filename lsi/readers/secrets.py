@@ -127,7 +127,7 @@ def in_document(document: Document) -> str:
                 return "a password"
             if len(value) > 40 and _holds_key(value):
                 return KEY
-        elif type(value) is int and value > 999 and is_password_column(name):  # Not a flag.
+        elif type(value) in (int, float) and value > 999 and is_password_column(name):  # No flag.
             return "a password"
     return ""
 

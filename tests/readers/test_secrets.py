@@ -1,7 +1,10 @@
 import json
+from pathlib import Path
 
 import pytest
 
+from lsi import readers
+from lsi.readers import secrets
 from lsi.readers.secrets import recognise
 
 KEY = "-----BEGIN {0}-----\n{1}b3BlbnNzaC1rZXktdjEAAAAA\n-----END {0}-----\n".format
@@ -90,7 +93,12 @@ def test_a_key_in_one_record_costs_only_that_record(read):
 
 @pytest.mark.parametrize(
     "field",
-    [{"passphrase": "correct horse battery staple"}, {"password": 4815}, {"Password ": "hunter"}],
+    [
+        {"passphrase": "correct horse battery staple"},
+        {"password": 4815},
+        {"password": 4815.0},
+        {"Password ": "hunter"},
+    ],
 )
 def test_a_password_in_a_record_is_withheld_whatever_it_looks_like(read, field):
     records = [{"notes": "the account at our bank", **field}, {"notes": "the old printer jams"}]
@@ -104,3 +112,16 @@ def test_a_table_that_is_left_out_for_its_passwords_says_so(read):
     staff = "name,notes,password\nAnn,sits by the big window,hunter\n"
     reason = read("staff.csv", staff, named=False).reason
     assert reason == "a table with a password column: name it to index it"
+
+
+def test_an_update_erases_the_passwords_that_version_2_let_in(run, write, monkeypatch):
+    login = {"text": "the account at our bank", "password": 48151623}
+    write({"d/logins.jsonl": json.dumps(login), "d/note.txt": "the old printer jams"})
+    with monkeypatch.context() as earlier:
+        earlier.setattr(readers, "VERSION", 2)
+        earlier.setattr(secrets, "in_document", lambda _: "")
+        run("index", "d")
+    assert run("info", "--json").json["documents"] == 2
+    run("index")
+    assert run("info", "--json").json["documents"] == 1
+    assert b"48151623" not in Path("index/lsi.db").read_bytes()
