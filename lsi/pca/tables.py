@@ -21,6 +21,7 @@ from lsi.pca.files import FileName
 from lsi.pca.totals import summary_rows
 from lsi.readers import registry
 from lsi.readers.compression import one_way, open_unpacked
+from lsi.readers.misnamed import true_name
 from lsi.readers.records import delimited, tables
 from lsi.readers.records.rows import CHUNK_ROWS, Spool
 from lsi.readers.records.spellings import MISSING, Converter, SpellingSurvey, is_number
@@ -147,7 +148,7 @@ def _opened(path: FileName, sheet: str) -> Iterator[tuple[Iterable[tables.Line],
         is_piped = path == NO_PATH
         with nullcontext(one_way(sys.stdin.buffer)) if is_piped else open_unpacked(path) as stream:
             source = Source(path, stream, ReadOptions(table=sheet), named=True)
-            if registry.format_by_name(path) != registry.FORMATS["xlsx"]:
+            if registry.format_by_name(true_name(source)) != registry.SPREADSHEET:
                 yield delimited.grid(source), []
                 return
             from lsi.readers.records.spreadsheet import Workbook

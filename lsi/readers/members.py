@@ -39,10 +39,15 @@ Start = Callable[..., Callable[[], Found]]
 
 def read_source(source: Source, format: registry.Format | None = None) -> Found:
     """Run the reader of a file or a member. Unless the user named it, secrets stay out."""
-    head = source.head()
-    format = format or registry.format_by_name(source.path) or registry.format_by_content(head)
+    head, name = source.head(), source.path
+    format = format or registry.format_by_name(name)
+    if format in (registry.OFFICE, registry.SPREADSHEET):
+        from lsi.readers.misnamed import true_name
+
+        format = registry.format_by_name(name := true_name(source))
+    format = format or registry.format_by_content(head)
     own_bytes = b"" if format.is_container else head
-    if not source.named and (secret := secrets.recognise(source.path, own_bytes)):
+    if not source.named and (secret := secrets.recognise(name, own_bytes)):
         raise Withheld(f"{secret}: name it to index it")
     if format == registry.SQLITE and not os.path.isfile(source.path):
         raise LeftOut("a database: save it as a file to index a table")

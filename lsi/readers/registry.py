@@ -22,10 +22,12 @@ class Format(NamedTuple):
 
 
 TEXT = Format("formats.plain", is_text=True)
+MARKDOWN = Format("formats.markdown", is_text=True)
 LINES = Format("records.lines")
 MAIL = Format("formats.mail.message", isolated=True, is_container=True)
 MAILBOX = Format("formats.mail.mbox", is_container=True)
 OFFICE = Format("formats.office.detect", isolated=True, slow=True)
+SPREADSHEET = Format("records.spreadsheet", isolated=True, slow=True)
 PICTURE = Format("formats.pictures", isolated=True)
 JSON = Format("records.json")
 CSV = Format("records.delimited")
@@ -39,7 +41,7 @@ def _by_suffix(table: dict[str, T]) -> dict[str, T]:
 FORMATS = _by_suffix(
     {
         "txt text log": TEXT,
-        "md markdown mdx mdown qmd rmd": Format("formats.markdown", is_text=True),
+        "md markdown mdx mdown qmd rmd": MARKDOWN,
         "rst rest": Format("formats.rst", is_text=True),
         "html htm xhtml": Format("formats.html", isolated=True),
         "pdf": Format("formats.pdf", isolated=True, slow=True),
@@ -47,7 +49,7 @@ FORMATS = _by_suffix(
         "pptx pptm ppsx ppsm potx ppt pps odp otp fodp odg fodg": OFFICE,
         "png jpg jpeg gif bmp tif tiff webp avif": PICTURE,
         "epub": Format("formats.epub", isolated=True, slow=True),
-        "xlsx xlsm xls ods": Format("records.spreadsheet", isolated=True, slow=True),
+        "xlsx xlsm xls ods": SPREADSHEET,
         "ipynb": Format("formats.notebook"),
         "eml emlx mht mhtml": MAIL,
         "zip tar tgz tbz2 txz": Format("formats.archives", is_container=True),

@@ -42,6 +42,18 @@ def grid(source: Source) -> Iterator[Line]:
     return _rows(chain(head, lines), separator)
 
 
+def is_table(text: str) -> bool:
+    """Whether a text that might as well be prose starts as a table does."""
+    lines = text.splitlines(keepends=True)[:SAMPLE_LINES]
+    separator, share = find_separator(lines)
+    if len(lines) < 2 or share < REGULAR_SHARE:
+        return False
+    header = next(line for line in lines if separator in line)
+    is_sentence = ", " in header or header.rstrip().endswith(".")
+    names = header.split(separator)
+    return not is_sentence and len(" ".join(names).split()) <= HEADER_WORDS * len(names)
+
+
 def find_separator(lines: list[str]) -> tuple[str, float]:
     """The separator that cuts the most rows into equally many cells, and the share of them."""
     shares = {separator: _regularity(lines, separator) for separator in SEPARATORS}
