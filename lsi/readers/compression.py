@@ -79,19 +79,22 @@ def unpacked(name: str, stream: BinaryIO, budget: Budget) -> BinaryIO:
 
 
 @contextmanager
-def open_unpacked(path: str, budget: Budget | None = None) -> Iterator[BinaryIO]:
+def open_unpacked(
+    path: str, budget: Budget | None = None, may_be_empty: bool = False
+) -> Iterator[BinaryIO]:
     """Open a file, and unpack it if its name says that it is packed."""
     with io.FileIO(path) as file:
         size = os.fstat(file.fileno()).st_size
-        with unpacked(path, _buffered(file, size), budget or Budget.of_file(size)) as plain:
+        stream = _buffered(file, size, may_be_empty)
+        with unpacked(path, stream, budget or Budget.of_file(size)) as plain:
             yield plain
 
 
-def _buffered(file: io.FileIO, size: int) -> BinaryIO:
+def _buffered(file: io.FileIO, size: int, may_be_empty: bool) -> BinaryIO:
     """Take a small file into memory, where readers can look ahead and rewind at no cost."""
     if 0 < size <= BUFFER_BYTES:
         return io.BytesIO(file.readall())
     stream = _Bounded(file, BUFFER_BYTES)
-    if not stream.peek(1):
+    if not (may_be_empty or stream.peek(1)):
         raise Empty("empty")
     return stream if stream.seekable() else one_way(stream)

@@ -109,8 +109,9 @@ def _failure(path: str, error: Exception, named: bool) -> Skipped:
 
 
 def _read_path(path: str, options: ReadOptions, named: bool, budget: Budget) -> Found:
+    may_be_empty = registry.FORMATS.get(registry.suffix_of(path)) is registry.MARKDOWN
     try:
-        with open_unpacked(path, budget) as stream:
+        with open_unpacked(path, budget, may_be_empty) as stream:
             yield from read_source(Source(path, stream, options, named, budget=budget))
     except Exception as error:  # Parsers raise all kinds of things at damaged files.
         yield _failure(path, error, named)

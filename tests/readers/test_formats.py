@@ -248,3 +248,15 @@ def test_what_the_specifications_allow(run, write):
     found = run("search", "quokka wombat", "--json").json
     assert {hit["id"] for hit in found["hits"]} == {"n/a.html", "n/b.docx", "m@example.org"}
     assert found["ignored"] == ["wombat"]
+
+
+def test_a_blank_note_is_found_by_its_name_which_is_no_term(run, write):
+    write({"n/Zebra plans.md": "", "n/Horse.md": "---\naliases: [quagga]\n---\n", "n/a.md": "wolf"})
+    run("index", "n", "--strict")
+    assert run("search", "zebra", "--ids").out == "n/Zebra plans.md\n"
+    assert run("search", "quagga", "--ids").out == "n/Horse.md\n"
+    assert run("search", "zebra", "--mode", "lexical", "--json").json["hits"] == []
+    write({"n/a.md": " \n"})
+    run("index")
+    assert run("info", "--json").json["documents"] == 3
+    assert b"wolf" not in Path("index/lsi.db").read_bytes()

@@ -45,7 +45,9 @@ def read(source: Source) -> Iterator[Item]:
         else:
             text, first_line = text[match.end() :], match[0].count("\n") + 1
     title = next((to_text(fields.pop(key)) for key in fields if key.lower() == "title"), "")
-    yield lined_document(text, list(headings(text)), title, fields, first_line)
+    # A blank note in a folder is found by its name. A blank source may be one not yet written.
+    may_be_blank = not source.named
+    yield lined_document(text, list(headings(text)), title, fields, first_line, may_be_blank)
 
 
 def headings(text: str) -> Iterator[Section]:

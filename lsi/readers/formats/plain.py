@@ -36,10 +36,11 @@ def lined_document(
     title: str = "",
     fields: Mapping[str, Any] | None = None,
     first_line: int = 1,
+    may_be_blank: bool = False,
 ) -> Document:
     """Make a document that keeps its file's lines. The headings' lines are counted here."""
     body = text.lstrip("\n")
-    if (not body or body.isspace()) and not title:
+    if (not body or body.isspace()) and not (title or may_be_blank):
         raise Empty("empty")
     start = blank = len(text) - len(body)
     line = first_line + blank
