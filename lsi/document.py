@@ -91,12 +91,17 @@ class Details(NamedTuple):
     snippet: str
     marks: tuple[tuple[int, int], ...]
     location: str
-    fields: Mapping[str, Any]
     page: int
     line: int
     heading: str
     anchor: str
     part: str
+
+
+_SHOWN = (
+    "id", "score", "cosine", "title", "snippet", "marks", "location", "fields", "page", "line",
+    "heading", "anchor", "part", "path", "row", "passage", "stale",
+)  # fmt: skip
 
 
 @dataclass(kw_only=True, eq=False)
@@ -120,6 +125,7 @@ class Hit:
     stale: bool
     file: str
     _describe: Callable[[], Details] = field(repr=False)
+    _read_fields: Callable[[], Mapping[str, Any]] = field(repr=False)
     explanation: Explanation | None = None
 
     def __eq__(self, other: object) -> bool:
@@ -150,9 +156,9 @@ class Hit:
         """For people. Its parts are `path`, `part`, `page`, `line`, `row`, `heading`, `anchor`."""
         return self._details.location
 
-    @property
+    @cached_property
     def fields(self) -> Mapping[str, Any]:
-        return self._details.fields
+        return self._read_fields()
 
     @property
     def page(self) -> int:
@@ -188,8 +194,7 @@ class Hit:
 
     def to_dict(self, whole_text: bool = False) -> dict[str, Any]:
         """Return the hit as `--json` shows it."""
-        first, last = ("id", "score", "cosine", "title"), ("path", "row", "passage", "stale")
-        shown = {name: getattr(self, name) for name in (*first, *Details._fields, *last)}
+        shown = {name: getattr(self, name) for name in _SHOWN}
         if whole_text:
             shown["text"] = self.text
         if self.explanation:

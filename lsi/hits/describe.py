@@ -27,6 +27,9 @@ class Place(NamedTuple):
     part: str = ""
 
 
+_NOWHERE = Place()
+
+
 class Stored(NamedTuple):
     """A passage, with what the index knows about its place in its document."""
 
@@ -49,9 +52,8 @@ class Stored(NamedTuple):
 
     def place(self, anchor: int = 0) -> Place:
         """Say where a character of the passage stands in its file."""
-        sections = parse_sections(self.sections)
-        if not sections:
-            return Place()
+        if not (self.sections and (sections := parse_sections(self.sections))):
+            return _NOWHERE
         before = bisect_right(sections, self.start + anchor, key=lambda section: section.start)
         section = sections[max(before - 1, 0)]
         since, line = section.start - self.start, section.line
@@ -96,7 +98,8 @@ def hits(collection: Collection, answers: Sequence[Answer]) -> list[list[Hit]]:
             Hit(
                 id=id, score=score, cosine=cosine, title=title, path=origin.path, row=row,
                 passage=ordinal, text=passage.text, stale=origin.stale, file=origin.absolute,
-                _describe=partial(_details, passage, title, spellings, origin, row, fields, choose),
+                _describe=partial(_details, passage, title, spellings, origin.path, row, choose),
+                _read_fields=partial(_fields, origin, fields),
             )
             for score, cosine, (id, title, origin, row, ordinal, fields, passage, spellings) in zip(
                 ranked.scores.tolist(), cosines.tolist(), rows, strict=False
@@ -124,21 +127,17 @@ def without_copies(
 
 
 def _details(
-    stored: Stored,
-    title: str,
-    spellings: Spellings,
-    origin: "Provenance",
-    row: int,
-    fields: str,
-    choose: Chooser | None,
+    stored: Stored, title: str, spellings: Spellings, path: str, row: int, choose: Chooser | None
 ) -> Details:
     skip = 0 if stored.start else _title_line(stored.text, title)
     shown = snippet(stored.text or title, spellings, skip, choose)
     place = stored.place(shown.anchor)
-    where = location(
-        origin.path, row, place._replace(heading="") if place.heading == title else place
-    )
-    return Details(shown.text, shown.marks, where, origin.fields(parse_fields(fields)), *place)
+    where = location(path, row, place._replace(heading="") if place.heading == title else place)
+    return Details(shown.text, shown.marks, where, *place)
+
+
+def _fields(origin: "Provenance", stored: str) -> Mapping[str, Any]:
+    return origin.fields(parse_fields(stored))
 
 
 def location(path: str, row: int, place: Place) -> str:
@@ -202,13 +201,12 @@ def matched_spellings(
 
 
 class Provenance(NamedTuple):
-    """A file's name, its absolute path, whether it has changed, its catalog entry and its time."""
+    """A file's name, its absolute path, whether it has changed, and its catalog entry."""
 
     path: str = ""
     absolute: str = ""
     stale: bool = False
     file: KnownFile | None = None
-    modified: str = ""
 
     @classmethod
     def of(cls, snapshot: Snapshot, number: int) -> "Provenance":
@@ -220,10 +218,10 @@ class Provenance(NamedTuple):
             stale = stamp(path) != (file.size, file.mtime_ns)
         except OSError:
             stale = True
-        return cls(file_id(file.path), path, stale, file, file.modified)
+        return cls(file_id(file.path), path, stale, file)
 
     def fields(self, own: Mapping[str, Any]) -> Mapping[str, Any]:
         """Give a document its file's time. It is not stored, so a touch re-indexes nothing."""
         if not self.file or "modified" in map(str.casefold, own):
             return own
-        return {**own, "modified": self.modified}
+        return {**own, "modified": self.file.modified}

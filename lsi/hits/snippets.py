@@ -115,7 +115,8 @@ def _main_match(text: str, matches: list[Match], spellings: Spellings) -> Match:
         return matches[weights.index(rarest)]
 
     # Matches are in one sentence if none ends between them, and they fit in one snippet.
-    best, most, held, first, last = matches[0], (0.0, False), set[tuple[float, int]](), 0, 0
+    best, most, first, last = matches[0], (0.0, False), 0, 0
+    held: set[tuple[float, int]] = set()
     main: Match | None = None
     for match, weight in zip(matches, weights, strict=True):
         if match[1] - first > LENGTH - _LEAD or _SENTENCE_END.search(text, last, match[0]):

@@ -27,28 +27,26 @@ def reciprocal(values: Array) -> Array:
 
 def unit(rows: Array) -> Array:
     """Scale each row to length 1. Zero rows stay zero."""
-    scaled: Array = rows * reciprocal(lengths_of(rows))[..., None]
+    scaled: Array = rows * (1 / np.maximum(lengths_of(rows), 1e-30))[..., None]
     return scaled
 
 
 def offsets_of(sizes: Array) -> Array:
     """Return where each of some adjacent runs starts, and where the last one ends."""
     offsets = np.zeros(len(sizes) + 1, np.int64)
-    sizes.cumsum(out=offsets[1:])
+    np.add.accumulate(sizes, 0, np.int64, offsets[1:])
     return offsets
 
 
 def ranges(starts: Array, sizes: Array) -> Array:
     """Concatenate `arange(start, start + size)` for each pair."""
-    offsets = offsets_of(sizes)
-    places: Array = (starts - offsets[:-1]).repeat(sizes)
-    places += np.arange(offsets[-1])
-    return places
+    return Ragged.of_ranges(starts, sizes).values
 
 
 def run_starts(values: Array) -> Array:
     """Return where each run of equal values starts."""
-    changes = np.ones(len(values), bool)
+    changes = np.empty(len(values), bool)
+    changes[:1] = True
     np.not_equal(values[1:], values[:-1], out=changes[1:])
     return changes.nonzero()[0]
 
@@ -84,11 +82,11 @@ def numbered(firsts: Array) -> tuple[Array, Array]:
     return numbers.take(firsts), examples
 
 
-def totals_by(keys: Array, values: Array) -> tuple[Array, Array]:
-    """Return the distinct keys in rising order, and the sum of each one's values."""
+def totals_by(keys: Array, values: Array, combine: np.ufunc = np.add) -> tuple[Array, Array]:
+    """Return the distinct keys in rising order, and the sum (or the like) of each one's values."""
     order = keys.argsort(kind="stable")
     starts = run_starts(keys[order])
-    return keys[order[starts]], np.add.reduceat(values[order], starts)
+    return keys[order[starts]], combine.reduceat(values[order], starts)
 
 
 def places_in(ordered: Array, values: Array) -> tuple[Array, Array]:
@@ -97,11 +95,18 @@ def places_in(ordered: Array, values: Array) -> tuple[Array, Array]:
     return places, ordered.take(places) == values
 
 
+def kth_largest(values: Array, k: int) -> Any:
+    """`np.partition` does the same, after checks that take longer than a small array does."""
+    values = values.copy()
+    values.partition(-k)
+    return values[-k]
+
+
 def largest(values: Array, count: int) -> Array:
     """Return the places of the `count` largest values, largest first, earliest first in a tie."""
     if count >= len(values):
         return (-values).argsort(kind="stable")
-    places = (values >= np.partition(values, -count)[-count]).nonzero()[0]
+    places = (values >= kth_largest(values, count)).nonzero()[0]
     order: Array = places[(-values[places]).argsort(kind="stable")[:count]]
     return order
 
@@ -111,6 +116,14 @@ class Ragged(NamedTuple):
 
     values: Array
     offsets: Array
+
+    @classmethod
+    def of_ranges(cls, starts: Array, sizes: Array) -> "Ragged":
+        """Make a row of `arange(start, start + size)` for each pair."""
+        offsets = offsets_of(sizes)
+        places = (starts - offsets[:-1]).repeat(sizes)
+        places += np.arange(len(places))
+        return cls(places, offsets)
 
     @property
     def sizes(self) -> Array:
@@ -128,10 +141,19 @@ class Ragged(NamedTuple):
         totals[filled] = np.add.reduceat(values, self.offsets[filled], dtype=dtype)
         return totals
 
-    def take(self, rows: Array) -> "Ragged":
+    def places_of(self, rows: Array) -> "Ragged":
+        """Say where the values of some rows lie."""
         starts = self.offsets.take(rows)
-        sizes = self.offsets[1:].take(rows) - starts
-        return Ragged(self.values.take(ranges(starts, sizes)), offsets_of(sizes))
+        return self.of_ranges(starts, self.offsets[1:].take(rows) - starts)
+
+    def take(self, rows: Array) -> "Ragged":
+        places, offsets = self.places_of(rows)
+        return Ragged(self.values.take(places), offsets)
+
+    def where(self, keep: Array) -> "Ragged":
+        """Drop the values that `keep` does not mark."""
+        kept = keep.nonzero()[0]
+        return Ragged(self.values.take(kept), kept.searchsorted(self.offsets))
 
 
 class Sparse(NamedTuple):
@@ -155,10 +177,8 @@ class Sparse(NamedTuple):
         return Sparse(self.values[kept], self.columns[kept], kept.searchsorted(self.offsets))
 
     def take_rows(self, rows: Array) -> "Sparse":
-        starts = self.offsets[rows]
-        sizes = self.offsets[rows + 1] - starts
-        places = ranges(starts, sizes)
-        return Sparse(self.values.take(places), self.columns.take(places), offsets_of(sizes))
+        places, offsets = self.rows.places_of(rows)
+        return Sparse(self.values.take(places), self.columns.take(places), offsets)
 
     @classmethod
     def stack(cls, parts: list["Sparse"]) -> "Sparse":

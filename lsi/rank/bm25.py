@@ -77,6 +77,16 @@ class WeightedQuery:
         self.known_share = float(trusted.sum() / (typed.sum() + unknown or 1))
 
     @cached_property
+    def specificity(self) -> Array:
+        """Each entry's idf among labels over that in the text, at most 1.
+
+        The name of the folder that holds everything says nothing, however rare the word is.
+        """
+        collection = self.collection
+        in_labels = idf(collection.label_frequencies.take(self.entries), collection.live_passages)
+        return np.minimum(in_labels / collection.idf(self.entries), 1)
+
+    @cached_property
     def _postings(self) -> tuple[Array, Array, Array]:
         """For each passage that holds a term or its variants: the term's place, and the count."""
         entries, passages, counts = self.collection.snapshot.postings.of(self.entries)
@@ -87,6 +97,7 @@ class WeightedQuery:
     def passage_scores(self) -> Array:
         """Score every passage."""
         places, passages, counts = self._postings
+        passages = passages.astype(np.intp)
         parts = self.weights.take(places) * passage_saturation(self.collection, counts, passages)
         totals = np.zeros(self.collection.size, np.float32)
         np.add.at(totals, passages, parts.astype(np.float32, copy=False))

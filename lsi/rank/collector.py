@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lsi.linalg.arrays import Array, largest, run_starts
+from lsi.linalg.arrays import Array, distinct, kth_largest, largest, run_starts
 from lsi.options import Options
 from lsi.store.collection import Collection
 
@@ -55,11 +55,14 @@ class Collector(NamedTuple):
         # A quantile of a sample gives a threshold, which is far cheaper than a full partition.
         stride = min(len(scores) // (count * 8 + 2048) + 1, max(count // 32, 32))
         sample = scores[::stride]
+        # Most scores may be at the floor, and so many ties would make a partition slow.
+        is_eligible = sample > floor
         if self.allowed is not None:
-            sample = sample[self.allowed[::stride]]
+            is_eligible &= self.allowed[::stride]
+        sample = sample[is_eligible]
         wanted = count * 3 // (2 * stride) + 4
         while wanted < len(sample):
-            threshold = np.partition(sample, -wanted)[-wanted]
+            threshold = kth_largest(sample, wanted)
             if threshold - margin <= floor:
                 break
             found = self._marked(scores, scores >= threshold - margin)
@@ -77,7 +80,7 @@ class Collector(NamedTuple):
     def kth_score(self, scored: Scored, k: int) -> float:
         """Return the score of hit number `k`, or minus infinity if there are too few."""
         scores = self.best_of_each(scored).scores
-        return np.partition(scores, -k).item(-k) if len(scores) >= k else -np.inf
+        return float(kth_largest(scores, k)) if len(scores) >= k else -np.inf
 
     def best_of_each(self, scored: Scored) -> Scored:
         """Keep each document's best passage."""
@@ -102,7 +105,8 @@ class Collector(NamedTuple):
         is_tied = scored.scores[1:] == scored.scores[:-1]
         if is_tied.any():
             documents = self.collection.snapshot.documents
-            tied = np.flatnonzero(np.append(is_tied, False) | np.append(False, is_tied))
+            firsts = is_tied.nonzero()[0]
+            tied = distinct(np.concatenate([firsts, firsts + 1]))
             passages, scores = scored.take(tied)
             ids = documents.ids.at(documents.of_passages(passages))
             keys = sorted(zip((-scores).tolist(), ids, passages.tolist(), strict=True))

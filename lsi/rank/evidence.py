@@ -8,7 +8,7 @@
 docs/ranking.md says what each adds. Shapes: p passages, t terms of the query.
 """
 
-from functools import cached_property
+from functools import cache, cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -62,6 +62,7 @@ _LEAST_EXPECTED = 0.02
 _SENTENCE_WORDS = 4
 # Whole documents are scored too, once this share of the passages lies in documents of several.
 _LONG_SHARE = 0.1
+_IS_NAME = np.array([kind in (Kind.NAME, Kind.TITLE) for kind in Kind])
 
 
 class Evidence(NamedTuple):
@@ -84,10 +85,8 @@ class Scorer:
 
     def weigh(self, passages: Array) -> Evidence:
         collection, query, weights = self._collection, self._query, self.weighted.weights
-        matches, units = (
-            Matches(self.weighted, passages),
-            collection.snapshot.vectors.units(passages),
-        )
+        matches = Matches(self.weighted, passages)
+        units = collection.snapshot.vectors.units(passages)
         counts, in_labels = matches.counts()
         expected = self._expected_counts(passages, units)
         variations = counts, counts + in_labels, counts + _EXPECTED_USE * expected, matches.pairs()
@@ -172,22 +171,27 @@ def _structure(matches: Matches) -> Array:
     is in some title by chance.
     """
     rows, kinds, coverage, precision, introduces = matches.fits()
-    fits = coverage * precision * np.where(kinds == Kind.LINE, introduces, 1)
-    best = np.zeros((len(Kind) + 1, matches.height))
-    np.maximum.at(best, (kinds, rows), fits)
-    np.maximum.at(best[-1], rows, fits * coverage * ((kinds == Kind.NAME) | (kinds == Kind.TITLE)))
-    weights = np.zeros(len(best))
-    weights[[Kind.LINE, Kind.NAME, Kind.TITLE, Kind.HEADING, Kind.PARENT, -1]] = (
-        WEIGHTS.definition, WEIGHTS.name, WEIGHTS.title, WEIGHTS.heading, WEIGHTS.heading / 2,
-        WEIGHTS.named_exactly,
-    )  # fmt: skip
-    weights[[Kind.TAG, Kind.FOLDER, Kind.DESCRIPTION]] = (
-        WEIGHTS.tag,
-        WEIGHTS.folder,
-        WEIGHTS.description,
-    )
-    scores: Array = weights @ best
+    fits, weights = coverage * precision * introduces, _by_kind(WEIGHTS)
+    best, named = np.zeros((len(weights), matches.height)), np.zeros(matches.height)
+    np.maximum.at(best.ravel(), kinds * matches.height + rows, fits)
+    np.maximum.at(named, rows, fits * coverage * _IS_NAME[kinds])
+    scores: Array = weights @ best + WEIGHTS.named_exactly * named
     return scores
+
+
+@cache
+def _by_kind(weights: Weights) -> Array:
+    by_kind = {
+        Kind.LINE: weights.definition,
+        Kind.NAME: weights.name,
+        Kind.FOLDER: weights.folder,
+        Kind.TITLE: weights.title,
+        Kind.TAG: weights.tag,
+        Kind.DESCRIPTION: weights.description,
+        Kind.HEADING: weights.heading,
+        Kind.PARENT: weights.heading / 2,
+    }
+    return np.array([by_kind.get(kind, 0) for kind in Kind])
 
 
 @cached(1)

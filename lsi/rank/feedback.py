@@ -31,7 +31,7 @@ def expected_counts(collection: Collection, terms: Array, passages: Array, units
     entries *= (snapshot.vectors.lengths[passages] * snapshot.vectors.norms[passages])[:, None]
     counts = np.zeros((len(passages), len(terms)))
     to_count = WEIGHTINGS[snapshot.settings.weighting].to_count
-    counts[:, known] = to_count(entries.clip(0, _MOST_LOCAL_WEIGHT))
+    counts[:, known] = to_count(np.minimum(np.maximum(entries, 0), _MOST_LOCAL_WEIGHT))
     return counts
 
 
@@ -51,7 +51,8 @@ def likeness_to_best(
     owners = counts.rows.owners()
     of_best = (weights > 0)[owners].nonzero()[0]
     theirs = collection.tfidf(counts.take(of_best))
-    expanded = np.zeros(len(collection.frequencies), np.float32)
+    expanded = np.empty(len(collection.frequencies), np.float32)
+    expanded[text.values] = 0  # no other entry is read
     np.add.at(expanded, theirs.columns, theirs.values * weights[owners[of_best]])
     saturated = passage_saturation(collection, counts.values, passages[owners])
     in_words = np.bincount(owners, expanded.take(counts.columns) * saturated, len(scores))

@@ -13,7 +13,6 @@ from lsi.query.terms import Query
 from lsi.rank import feedback
 from lsi.rank.collector import NOTHING, Collector, Scored
 from lsi.rank.evidence import WEIGHTS, Scorer
-from lsi.rank.matches import label_specificity
 from lsi.rank.ranker import Pairs, Ranker, WordCandidates
 from lsi.store.collection import Collection
 from lsi.text.labels import is_opaque
@@ -73,16 +72,14 @@ class _Search:
         collector, collection, query = self._collector, self._collection, self._query
         weighted, rough = self._scorer.weighted, self._scorer.bm25.copy()
         entries, passages, _ = collection.snapshot.label_postings.of(weighted.entries)
-        worth = weighted.weights[weighted.places] * weighted.boosts * label_specificity(weighted)
+        worth = weighted.weights[weighted.places] * weighted.boosts * weighted.specificity
         np.add.at(rough, passages, (_POOL_LABELS * worth)[entries])
         if collector.allowed is not None:
             rough *= collector.allowed
         if collection.snapshot.vocabulary.is_stop.all()[query.terms].all():
             return self._by_wording(rough, wanted)
-        cosines = collection.scanner.estimates(query.vector)
-        cosines *= cosines >= _LEAST_COSINE
-        cosines *= _POOL_COSINE * rough.max() or 1
-        rough += cosines
+        scale = _POOL_COSINE * float(rough.max()) or 1
+        rough += collection.scanner.estimates(query.vector, scale, _LEAST_COSINE)
 
         def rescore(size: int) -> tuple[Scored, bool]:
             found = collector.candidates(rough, 0, size)
@@ -90,7 +87,7 @@ class _Search:
             is_last = len(pool) < size
             if collection.snapshot.documents.has_long:
                 spare = found.passages[largest(found.scores, _SPARE_PASSAGES)]
-                pool = distinct(np.append(pool, spare))
+                pool = distinct(np.concatenate([pool, spare]))
             return self._rescore(pool) if len(pool) else NOTHING, is_last
 
         return collector.rerank(rescore, wanted)
@@ -111,11 +108,11 @@ class _Search:
         snapshot, scores = collection.snapshot, evidence.of_words + evidence.latent
         # The passages of a long document resemble each other whatever the question, so feedback
         # would only lift the leader's siblings and bury the one passage that answers.
-        strength = np.mean(snapshot.documents.sizes[snapshot.documents.of_passages(passages)] == 1)
+        sizes = snapshot.documents.sizes[snapshot.documents.of_passages(passages)]
+        strength = np.count_nonzero(sizes == 1) / len(sizes)
         if scores.max() > 0 and strength > 0.1:
-            text = collection.without_stop_words(evidence.matches.text)
             in_words, in_space = feedback.likeness_to_best(
-                collection, passages, text, evidence.units, scores
+                collection, passages, evidence.matches.content, evidence.units, scores
             )
             scores = scores + strength * (
                 WEIGHTS.word_feedback * (in_words - scores)

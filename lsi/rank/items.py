@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numkong
 import numpy as np
 
-from lsi.linalg.arrays import Array, Ragged, Sparse, places_in, run_starts, unit
+from lsi.linalg.arrays import Array, Ragged, Sparse, places_in, run_starts, totals_by, unit
 from lsi.rank import bm25, latent
 from lsi.rank.collector import Collector, Scored
 from lsi.store.collection import Collection, cached
@@ -41,6 +41,8 @@ class Items:
         documents = self.collector.groups(items)
         is_long = collection.snapshot.documents.sizes[documents] >= _CACHED_PASSAGES
         parts = [word_vectors(collection, document_terms(collection, documents[~is_long]))]
+        if not is_long.any():
+            return parts[0]
         parts += (_document_words(collection, number) for number in documents[is_long].tolist())
         return Sparse.stack(parts).take_rows(is_long.argsort(kind="stable").argsort())
 
@@ -48,16 +50,16 @@ class Items:
         """For each term, list the allowed items that hold it, with BM25's saturated count."""
         collection, allowed = self.collection, self.collector.allowed
         places, passages, counts = collection.snapshot.postings.of(terms)
-        values = bm25.passage_saturation(collection, counts, passages)
         if allowed is not None:
-            places, passages, values = (x[allowed[passages]] for x in (places, passages, values))
+            kept = allowed.take(passages)
+            places, passages, counts = places[kept], passages[kept], counts[kept]
+        values = bm25.passage_saturation(collection, counts, passages)
         if self.collector.is_grouping:
             passages = collection.snapshot.documents.first_passages[self.collector.groups(passages)]
-        keys = places << 32 | passages
-        order = np.lexsort((-values, keys))
-        starts = order[run_starts(keys[order])]
-        offsets = places[starts].searchsorted(np.arange(len(terms) + 1))
-        return Sparse(values[starts], passages[starts], offsets)
+        keys, values = totals_by(places << 32 | passages, values, np.maximum)
+        return Sparse(
+            values, keys.astype(np.int32), keys.searchsorted(np.arange(len(terms) + 1) << 32)
+        )
 
     def nearest(self, vectors: Array, count: int, oversampling: int) -> Array:
         """List at least `count` items for each vector, nearest first by the int8 scan."""

@@ -15,7 +15,7 @@ from lsi.vectors.scan import BATCH, MARGIN, Scanner
 
 _BELOW_ANY_COSINE = -2.0
 # Bounds on memory: vectors decoded at once, and a batch's queries and sampled cosines at once.
-_ROWS_AT_ONCE, _QUERIES_AT_ONCE, _SAMPLED_AT_ONCE = 8192, 256, 2**22
+_ROWS_AT_ONCE, _QUERIES_AT_ONCE, _SAMPLED_AT_ONCE = 1024, 1024, 2**23
 # A batch samples one document in 16. A larger sample takes longer, and lets fewer passages through.
 _SAMPLE_STRIDE = 16
 # A sketch shortlists one passage in 128, and at least 1,024. A longer list misses less.
@@ -54,12 +54,17 @@ class Latent(Ranker):
             floors = np.partition(collection.scanner.cosines(vectors, sample), -n)[:, -n] - MARGIN
             floors[~vectors.any(axis=1)] = np.inf
             (passages, offsets), scanned = collection.scanner.above(vectors, floors)
-            for vector, (first, last) in zip(vectors, pairwise(offsets.tolist()), strict=True):
+            shortlists = []
+            for first, last in pairwise(offsets.tolist()):
                 found = Scored(passages[first:last], scanned[first:last])
                 if collector.allowed is not None:
                     found = found.take(collector.allowed[found.passages])
-                best = found.passages[found.scores >= collector.kth_score(found, n) - MARGIN]
-                yield Scored(best, cosines(collection, vector, best))
+                least = collector.kth_score(found, n) - MARGIN
+                shortlists.append(found.passages[found.scores >= least])
+            sizes = np.array(list(map(len, shortlists)))
+            owners = np.arange(len(vectors)).repeat(sizes)
+            exact = cosines(collection, vectors, np.concatenate(shortlists), owners=owners)
+            yield from map(Scored, shortlists, np.split(exact, sizes.cumsum()[:-1]))
 
 
 def cosines(
@@ -68,17 +73,22 @@ def cosines(
     passages: Array,
     scaling: float = 1,
     read: Callable[[Array], Array] | None = None,
+    owners: Array | None = None,
 ) -> Array:
-    """Return the exact cosines of a unit vector q̂Σ with passages, or what `read` gives for them."""
+    """Return the exact cosines of a unit vector q̂Σ with passages, or what `read` gives for them.
+
+    For a batch, `vector` has a row for each query, and `owners` names each passage's query.
+    """
     snapshot = collection.snapshot
     found = np.empty(len(passages), np.float32)
     for start in range(0, len(passages), _ROWS_AT_ONCE):
         part = slice(start, start + _ROWS_AT_ONCE)
-        rows, query = (read or snapshot.vectors.units)(passages[part]), vector
+        rows = (read or snapshot.vectors.units)(passages[part])
+        query = vector if owners is None else vector[owners[part]]
         if scaling != 1:
             rows, query = (unit(snapshot.space.rescale(side, scaling)) for side in (rows, query))
         # Unlike BLAS, einsum rounds a row in the same way wherever it stands, so ties stay ties.
-        np.einsum("ij,j->i", rows, query, out=found[part])
+        np.einsum("...j,...j->...", rows, query, out=found[part])
     return np.minimum(found, 1, out=found)
 
 

@@ -7,7 +7,7 @@ from typing import Any, Concatenate, ParamSpec, TypeVar, cast
 
 import numpy as np
 
-from lsi.linalg.arrays import Array, Ragged, Sparse, offsets_of, ranges, run_starts
+from lsi.linalg.arrays import Array, Ragged, Sparse, run_starts
 from lsi.store.snapshot import Snapshot
 from lsi.vectors.encoder.choice import Encoders
 from lsi.vectors.scan import Scanner
@@ -56,6 +56,12 @@ class Collection:
         return idf(self.any_frequencies, self.live_passages)
 
     @cached_property
+    def content_idfs(self) -> Array:
+        """Each term's idf, and 0 for a stop word."""
+        idfs: Array = self._idfs * ~self.snapshot.vocabulary.is_stop.all()
+        return idfs
+
+    @cached_property
     def mean_length(self) -> float:
         return max(
             float(self.snapshot.passages.lengths.all().sum()) / max(self.live_passages, 1), 1
@@ -77,12 +83,10 @@ class Collection:
     def passages_of(self, documents: Array) -> Ragged:
         """Return a row of passages for each document."""
         firsts = self.snapshot.documents.first_passages[documents]
-        sizes = self.snapshot.documents.first_passages[documents + 1] - firsts
-        return Ragged(ranges(firsts, sizes), offsets_of(sizes))
+        return Ragged.of_ranges(firsts, self.snapshot.documents.sizes.take(documents))
 
     def without_stop_words(self, terms: Ragged) -> Ragged:
-        kept = (~self.snapshot.vocabulary.is_stop.all().take(terms.values)).nonzero()[0]
-        return Ragged(terms.values.take(kept), kept.searchsorted(terms.offsets))
+        return terms.where(~self.snapshot.vocabulary.is_stop.all().take(terms.values))
 
     def tfidf(self, counts: Sparse) -> Sparse:
         """Weigh rows of counts, and scale them to length 1."""

@@ -47,14 +47,14 @@ class Column:
         return self.shape.length
 
     def __getitem__(self, rows: Any) -> Any:
+        if type(rows) is np.ndarray and rows.ndim:
+            return self.take(rows)
         if self._loaded is not None:
             return self._loaded[rows]
         if isinstance(rows, slice):
             start, stop, _ = rows.indices(len(self))
             return self.gather(np.array([start]), np.array([max(stop - start, 0)]))
-        if np.ndim(rows) == 0:
-            return self[rows : rows + 1][0]
-        return self.take(rows)
+        return self[rows : rows + 1][0]
 
     def take(self, rows: Array) -> Array:
         """Copy some rows. For wide ones this is twice as quick as indexing."""
@@ -184,7 +184,13 @@ class RaggedColumn:
     def __len__(self) -> int:
         return len(self.offsets) - 1
 
+    @property
+    def is_loaded(self) -> bool:
+        return self.values.is_loaded and self.offsets.is_loaded
+
     def take(self, rows: Array) -> Ragged:
+        if self.is_loaded and len(rows) > _FEW_RUNS:
+            return Ragged(self.values.all(), self.offsets.all()).take(rows)
         starts, stops = self.offsets.take(np.concatenate([rows, rows + 1])).reshape(2, -1)
         sizes = stops - starts
         return Ragged(self.values.gather(starts, sizes), offsets_of(sizes))
@@ -215,10 +221,9 @@ class Strings(RaggedColumn):
     def at(self, rows: Array) -> list[str]:
         if "_strings" in vars(self):
             return list(map(self._strings.__getitem__, rows.tolist()))
-        if self.values.is_loaded and len(rows) <= _FEW_STRINGS:
-            data = self.values.all().data
-            bounds = zip(self.offsets[rows].tolist(), self.offsets[rows + 1].tolist(), strict=True)
-            return [str(data[start : max(stop - 1, start)], "utf-8") for start, stop in bounds]
+        if self.is_loaded and len(rows) <= _FEW_STRINGS:
+            data, offset = self.values.all().data, self.offsets.all().item
+            return [str(data[offset(row) : offset(row + 1) - 1], "utf-8") for row in rows.tolist()]
         return unpack(self.take(rows))
 
     def part(self, start: int, stop: int) -> list[str]:

@@ -6,7 +6,6 @@ gives a sketch of the cosines that is good enough to shortlist the best.
 
 import math
 from collections.abc import Callable, Iterable
-from contextlib import closing
 from functools import cached_property
 from itertools import pairwise
 from typing import Literal, Protocol
@@ -33,8 +32,8 @@ _WEIGHT_STEPS = 512
 _SKETCHES_BEFORE_LOADING = 3
 # From this many queries on, a matrix product is quicker.
 BATCH = 4
-# The products in one tile of a batch: a megabyte.
-_TILE_PRODUCTS = 2**18
+# The products in one tile of a batch: four megabytes.
+_TILE_PRODUCTS = 2**20
 
 
 class Plane(Protocol):
@@ -56,9 +55,20 @@ class Scanner:
         self._sketches = 0
         self.sketches = len(coarse) >= SKETCHED_PASSAGES
 
-    def estimates(self, query: Array) -> Array:
-        """Give a query's cosine with every passage: a sketch, if the plane is large."""
-        found: Array = self._sketch(query) if self.sketches else self.cosines(query[None])[0]
+    def estimates(self, query: Array, scale: float = 1, least: float | None = None) -> Array:
+        """Give a query's cosine with every passage, times `scale`. One below `least` becomes 0.
+
+        If the plane is large, these are a sketch.
+        """
+        found, steps = (
+            (self._sketch(query), _SKETCH_STEPS * _WEIGHT_STEPS)
+            if self.sketches
+            else (self.cosines(query[None])[0], 1)
+        )
+        if least is not None:
+            found *= found >= found.dtype.type(least * steps)
+        found = found.astype(np.float32, copy=False)
+        found *= scale / steps
         return found
 
     def above(self, queries: Array, floors: Array) -> tuple[Ragged, Array]:
@@ -66,20 +76,21 @@ class Scanner:
 
         The products are made tile by tile, so that they are compared while still in the cache.
         """
+        from lsi.parallel.threads import threads
+
         (rounded, steps), plane = quantized(queries), self._coarse.all()
-        packed, scales = numkong.dots_pack(rounded, dtype="int8"), steps[:, 0] / COARSE_STEPS
-        least = np.floor(floors / scales).clip(-(2**30), 2**30).astype(np.int32)
+        # BLAS outruns the int8 kernels of most processors, and is as exact with these integers.
+        columns, scales = rounded.T.astype(np.float32, order="C"), steps[:, 0] / COARSE_STEPS
+        least = np.floor(floors / scales).astype(np.float32)
         height = _TILE_PRODUCTS // len(queries) + 1
 
         def tile(start: int) -> tuple[Array, Array]:
-            dots = np.asarray(numkong.dots_packed(plane[start : start + height], packed))
+            dots = plane[start : start + height].astype(np.float32) @ columns
             cells = (dots >= least).ravel().nonzero()[0]
             return cells + start * len(queries), dots.take(cells)
 
-        from lsi.parallel.threads import Threads, usable_cpus
-
-        with closing(Threads(usable_cpus())) as threads:
-            tiles = threads.map(tile, range(0, len(plane), height))
+        with threads() as pool:
+            tiles = pool.map(tile, range(0, len(plane), height))
             cells, dots = map(np.concatenate, zip(*tiles, strict=True))
         passages, owners = np.divmod(cells, len(queries))
         order = owners.astype(np.uint16).argsort(kind="stable")
@@ -94,7 +105,7 @@ class Scanner:
         )
 
     def _sketch(self, query: Array) -> Array:
-        """Return the cosines with the query's heaviest dimensions alone."""
+        """Return the cosines with the query's heaviest dimensions alone, in int16."""
         total = np.zeros(len(self._coarse), np.int16)
         if query.any():
             dims = (-np.abs(query)).argsort(kind="stable")
@@ -106,7 +117,7 @@ class Scanner:
             starts = [*_GROUP_STARTS, *range(_GROUP_STARTS[-1] + _GROUP, len(dims), _GROUP)]
             for start, stop in pairwise([*(s for s in starts if s < len(dims)), len(dims)]):
                 _add_group(total, columns[start:stop], weights[start:stop])
-        return np.multiply(total, np.float32(1 / _SKETCH_STEPS / _WEIGHT_STEPS), dtype=np.float32)
+        return total
 
     def _columns(self, dims: Array) -> list[Array]:
         """Return some dimensions of every passage, each as a row, in _SKETCH_STEPS."""
@@ -147,7 +158,7 @@ def cosines(queries: Array, rows: Array) -> Array:
 
 def _add_group(total: Array, columns: list[Array], weights: list[float]) -> None:
     """Add some columns to a total, each with its weight's sign and the mean size of them all."""
-    group, out = columns[0], np.empty_like(total)
+    group, out = columns[0], np.empty_like(columns[0])
     for column, weight in zip(columns[1:], weights[1:], strict=True):
         group = (np.add if weight * weights[0] > 0 else np.subtract)(group, column, out)
     mean = math.copysign(sum(map(abs, weights)) / len(weights), weights[0])
