@@ -4,12 +4,14 @@ The writer's lock is held only while a few seconds' work is saved. Meanwhile oth
 or refit the index, so a vector is saved only if its passage still has the text that was encoded.
 """
 
+from __future__ import annotations
+
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -21,11 +23,14 @@ from lsi.store import encoded, transactions
 from lsi.store.encoded import Inputs, Rows
 from lsi.store.reader import Reader, locate
 from lsi.store.snapshot import Snapshot
-from lsi.store.writer import Writer
 from lsi.vectors.encoder import Identity
 from lsi.vectors.encoder.choice import Encoders
-from lsi.vectors.encoder.model import Encoder, recall
 from lsi.vectors.quantization import to_coarse
+
+# Every update comes through here, and most have nothing to encode.
+if TYPE_CHECKING:
+    from lsi.store.writer import Writer
+    from lsi.vectors.encoder.model import Encoder
 
 # The most work that a kill loses. Each commit also makes an open index reload what it has cached.
 COMMIT_SECONDS = 20
@@ -160,4 +165,6 @@ def _encode(encoder: Encoder, task: Task) -> Rows:
 
 def _encode_remotely(model: Encoder | Identity, task: Task, named: bool) -> Rows:
     """A worker is sent an object, but loads any other model itself, and checks that it is ours."""
+    from lsi.vectors.encoder.model import recall
+
     return _encode(recall(model, named) if isinstance(model, Identity) else model, task)

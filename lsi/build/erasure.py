@@ -3,9 +3,13 @@
 import numpy as np
 
 from lsi.linalg.arrays import Array, distinct, ranges
+from lsi.store.columns import Column
 from lsi.store.postings import ERASED, Level
 from lsi.store.schema import COLUMNS, WORDS, Unit, postings_levels
 from lsi.store.writer import Writer
+
+# The entries that one step of a bisection reads. It must be fewer than a chunk holds.
+_PROBE = 64
 
 
 def erase(writer: Writer, documents: Array) -> None:
@@ -46,10 +50,25 @@ def _unused_terms(writer: Writer, terms: Array, word_terms: Array) -> Array:
     return np.setdiff1d(terms, word_terms[words[writer.column("word_uses")[words] > 0]])
 
 
+def _narrowed(entries: Column, start: int, stop: int, least: int, most: int) -> tuple[int, int]:
+    """Bisect a long list of postings towards the passages from `least` to `most`."""
+    while stop - start > 2 * entries.shape.chunk_rows:
+        middle = (start + stop) // 2
+        passage = entries[middle : middle + _PROBE].max()  # some may be erased already
+        if passage > most:
+            stop = middle + _PROBE
+        elif ERASED < passage < least:
+            start = middle
+        else:
+            break
+    return start, stop
+
+
 def _erase_postings(writer: Writer, name: str, level: Level, terms: Array, gone: Array) -> None:
     """Blank the entries that some terms have for some passages. Both are in rising order."""
     places = []
-    for start, stop in zip(level.offsets[terms], level.offsets[terms + 1], strict=True):
+    for bounds in zip(level.offsets[terms], level.offsets[terms + 1], strict=True):
+        start, stop = _narrowed(level.passages, *bounds, gone[0], gone[-1])
         holders = level.passages[start:stop]
         near = np.flatnonzero((holders >= gone[0]) & (holders <= gone[-1]))
         places.append(start + near[gone[gone.searchsorted(holders[near])] == holders[near]])

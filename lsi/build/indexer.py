@@ -36,6 +36,8 @@ EXACT_ENTRIES = 4_000_000
 # Readers derive the postings of the newest passages, until those have this many tokens.
 # More would make an edit's one large write rarer, and opening the index slower.
 _MOST_UNINVERTED = 2**16
+# Vectors are quantized this many at a time, so that each step finds them in the processor's cache.
+_CACHED_ROWS = 512
 
 # A batch's rows of each column of words, by name.
 _Tokens = dict[str, Ragged]
@@ -199,9 +201,12 @@ def _counts(tokens: _Tokens, name: str, word_terms: Array) -> Sparse:
 def _fold_in(counts: Sparse, space: Space, is_stop: Array, exact: bool) -> dict[str, Array]:
     """Return the rows of the columns that follow from the passages' counts."""
     folded = space.fold_in(counts)
-    units = folded.vectors
-    units *= reciprocal(folded.lengths)[:, None]
-    coarse, fine = to_planes(units)
+    units, scales = folded.vectors, reciprocal(folded.lengths)[:, None]
+    planes = []
+    for start in range(0, len(units) or 1, _CACHED_ROWS):
+        part = slice(start, start + _CACHED_ROWS)
+        planes.append(to_planes(np.multiply(units[part], scales[part], out=units[part])))
+    coarse, fine = map(np.concatenate, zip(*planes, strict=True))
     lengths = counts.rows.sums(counts.values * ~is_stop.take(counts.columns), np.int32)
     return {
         "vectors.coarse": coarse,

@@ -263,9 +263,9 @@ class Columns(dict[str, Column]):
     def __init__(self, connection: sqlite3.Connection, shapes: Mapping[str, Shape]) -> None:
         super().__init__({name: Column(connection, name, shape) for name, shape in shapes.items()})
         self.missing = {name: layout for name, layout in layouts() if name not in shapes}
-        for name, (dtype, _, unit, divides) in self.missing.items():
-            rows = (len(self[unit.value]) if unit else 0) + bool(divides)
-            self[name] = MemoryColumn(np.zeros(rows, dtype or "u1"))
+        for name, layout in self.missing.items():
+            rows = (len(self[layout.unit.value]) if layout.unit else 0) + bool(layout.divides)
+            self[name] = MemoryColumn(np.zeros(rows, layout.dtype or "u1"))
 
     def inherit(self, earlier: "Columns") -> None:
         for name in self.keys() & earlier.keys():

@@ -36,7 +36,7 @@ def _pages(snapshot: Snapshot) -> Iterator[str]:
 
 def _shapes(snapshot: Snapshot) -> Iterator[str]:
     columns = snapshot.columns
-    for name, (_, _, unit, divides) in layouts():
+    for name, (_, _, unit, divides, _) in layouts():
         if unit and len(columns[name]) - bool(divides) != len(columns[unit.value]):
             yield f"{name} does not have a row for each {unit.name.lower()}"
         if divides:

@@ -102,13 +102,15 @@ COLUMNS = {
 class Layout(NamedTuple):
     """One array of the file. If it `divides` another, it holds the offsets of runs in that one.
 
-    An array with a `unit` has a row for each, and an array of offsets one more.
+    An array with a `unit` has a row for each, and an array of offsets one more. One that
+    `is_scattered` has small chunks, because a query or an edit touches it in many places.
     """
 
     dtype: str
     packed: bool
     unit: Unit | None = None
     divides: str = ""
+    is_scattered: bool = False
 
 
 def postings_levels() -> dict[str, tuple[str, str]]:
@@ -128,6 +130,6 @@ def layouts() -> Iterator[tuple[str, Layout]]:
         for level in postings_levels().get(name, ()):
             yield f"{level}.offsets", Layout("<i8", True, divides=f"{level}.passages")
             # Not packed, so that erasing an entry rewrites one page.
-            yield f"{level}.passages", Layout("<i4", False)
+            yield f"{level}.passages", Layout("<i4", False, is_scattered=True)
             yield f"{level}.counts", Layout("u1", True)
             yield f"{level}.erased", Layout("<i4", True)

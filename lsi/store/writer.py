@@ -70,7 +70,8 @@ class Writer:
         layout = self._layouts[name]
         self._db.table("chunks").delete_where("name = ?", [name])
         self._tails.pop(name, None)
-        self._shapes[name] = Shape(layout.dtype or "u1", None, 0, CHUNK_BYTES, layout.packed)
+        size = CHUNK_BYTES // 4 if layout.is_scattered else CHUNK_BYTES
+        self._shapes[name] = Shape(layout.dtype or "u1", None, 0, size, layout.packed)
         if layout.divides:
             self.append(name, [0])
 

@@ -105,6 +105,20 @@ def test_no_posting_names_a_removed_passage(notes):
         assert 7 not in collection.snapshot.columns["postings.passages"].all()
 
 
+def test_long_postings_lose_just_the_removed_passages(build, monkeypatch):
+    """They are bisected, past the holes that earlier removals left."""
+    monkeypatch.setattr(writer, "CHUNK_BYTES", chunks.PAGE_BYTES - 4)
+    index = build([lsi.Document(f"n{n}", f"common w{n % 50}") for n in range(8000)], dims=4)
+    chance, left = random.Random(0), set(range(8000))
+    singles = [[n] for n in (0, 7999, 6000, *chance.sample(range(1, 3900), 6))]
+    for gone in [*singles, range(3990, 4100), [3989], [4100]]:
+        assert not index.remove([f"n{n}" for n in gone]).refitted
+        left -= set(gone)
+        with index.collection() as collection:
+            stored = collection.snapshot.columns["postings.passages"].all()
+        assert sorted(stored[stored >= 0]) == sorted([*left, *left])
+
+
 def test_the_names_of_deleted_files_leave_the_bytes(run, write):
     names = [f"notes/{'long' * 20}-name{number}x.txt" for number in range(600)]
     write(dict.fromkeys(names, "red fox"))
