@@ -151,7 +151,7 @@ def location(path: str, row: int, place: Place) -> str:
     gap = ", " if part else " "
     if where and line:
         where += f":{line}"
-    elif row:
+    elif row and not (row == 1 and _is_one_mail(part or path)):
         where += f" row {row}"
     if page:
         where += f"{gap}page {page}"
@@ -160,6 +160,14 @@ def location(path: str, row: int, place: Place) -> str:
     if anchor and not line:
         where += f" #{anchor}"
     return where.strip()
+
+
+def _is_one_mail(name: str) -> bool:
+    """A Maildir's file holds one message, which has a row only so that it keeps its own id."""
+    from lsi.readers.registry import is_in_maildir
+    from lsi.readers.source import PART_MARK
+
+    return is_in_maildir(f"/{name.rpartition(PART_MARK)[2]}")
 
 
 def _title_line(text: str, title: str) -> int:

@@ -16,14 +16,19 @@ import numpy as np
 
 from lsi.errors import UsageError
 from lsi.linalg.arrays import Array, Ragged, distinct, offsets_of
+from lsi.readers.registry import is_in_maildir
+from lsi.readers.source import PART_MARK
 from lsi.store.catalog import KnownFile
 from lsi.store.collection import Collection, cached
 from lsi.store.roots import file_id
-from lsi.store.snapshot import Snapshot
+from lsi.store.snapshot import Snapshot, parse_sections
 from lsi.text.languages import fold
 
 NUMBER = re.compile(r"[+-]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][+-]?\d+)?", re.ASCII)
 DATE = re.compile(r"\d{4}-\d\d(?:-\d\d(?:[T ]\d\d.*)?)?", re.ASCII)
+
+# A mail's fields of addresses, each with the field that holds those people's names.
+_NAMES = {header: f"names.{header}" for header in ("from", "to", "cc", "bcc")}
 
 # Each value with the number of its document.
 _Entries = tuple[list[int], list[Any]]
@@ -40,9 +45,13 @@ class Field:
     """Entry i says that `documents[i]` has `values[codes[i]]`. A list gives several entries.
 
     Values that differ only in case are one, in its commonest spelling. A missing value is "".
+    `keys` are the values' comparable forms, and after them those of the `names` that go with a
+    field of addresses. A search for words finds a name too, but it is not sorted or counted.
     """
 
-    def __init__(self, documents: Sequence[int] | Array, texts: list[str]) -> None:
+    def __init__(
+        self, documents: Sequence[int] | Array, texts: list[str], names: "Field | None" = None
+    ) -> None:
         spellings, by_spelling = _encode(list(map(str.strip, texts)))
         is_ascii = all(map(str.isascii, spellings))
         keys = list(map(str.lower if is_ascii else comparable, spellings))
@@ -52,15 +61,21 @@ class Field:
         commonest[by_key[order]] = order
         self.values = list(map(spellings.__getitem__, commonest.tolist()))
         self.documents, self.codes = np.array(documents, int), by_key[by_spelling]
+        self._names = names
+        if names:
+            self.keys += names.keys
 
     def code(self, value: str) -> int | None:
         return self._codes.get(comparable(value))
 
     def holders(self, codes: Array | list[int]) -> Array:
         """Return the documents that have any of some values, one perhaps more than once."""
-        is_wanted = np.zeros(len(self.values), bool)
+        is_wanted = np.zeros(len(self.keys), bool)
         is_wanted[codes] = True
         found: Array = self.documents[is_wanted.take(self.codes)]
+        if self._names:
+            named = self._names.holders(np.flatnonzero(is_wanted[len(self.values) :]))
+            return np.append(found, named)
         return found
 
     @cached_property
@@ -74,7 +89,7 @@ class Field:
     @cached_property
     def ranks(self) -> Array:
         """Each value's place in a sort: numbers by size, then the rest as text. "" gets -1."""
-        texts = [key if key.isascii() else fold(key) for key in self.keys]
+        texts = [key if key.isascii() else fold(key) for key in self.keys[: len(self.values)]]
         for code, date in zip(self.dates.codes.tolist(), self.dates.keys, strict=True):
             texts[code] = date
         by_text = np.array(sorted(range(len(texts)), key=texts.__getitem__), int)
@@ -87,7 +102,7 @@ class Field:
 
     @cached_property
     def _codes(self) -> dict[str, int]:
-        return dict(zip(self.keys, count()))
+        return dict(zip(self.keys, range(len(self.values)), strict=False))
 
     def _ordered(self, pattern: re.Pattern[str], parse: Callable[[str], Any]) -> Ordered:
         codes = np.flatnonzero(np.fromiter(map(pattern.fullmatch, self.values), bool))
@@ -111,9 +126,23 @@ def _encode(texts: list[str]) -> tuple[list[str], Array]:
     return list(places), np.fromiter(map(places.__getitem__, texts), int, len(texts))
 
 
-def _extension(file: KnownFile) -> list[str]:
-    stem, _, suffix = file_id(file.path).rpartition("/")[2].rpartition(".")
-    return [suffix.lower()] if stem else []
+def _extension(path: str) -> str:
+    if is_in_maildir(f"/{path}"):  # What follows its last dot is a host's name and some flags.
+        return "eml"
+    stem, _, suffix = path.rpartition("/")[2].rpartition(".")
+    return suffix.lower() if stem else ""
+
+
+def _members(snapshot: Snapshot, documents: Array) -> dict[int, str]:
+    """Name the attachment or archive member that each document is from, if it is from one."""
+    ids = snapshot.documents.ids.all()
+    marked = [number for number in documents.tolist() if PART_MARK in ids[number]]
+    stored = snapshot.documents.sections.at(np.array(marked, int))
+    return {
+        number: sections[0].part.rpartition(PART_MARK)[2]
+        for number, sections in zip(marked, map(parse_sections, stored), strict=True)
+        if sections and sections[0].part
+    }
 
 
 def _folders(file: KnownFile) -> list[str]:
@@ -124,13 +153,13 @@ def _folders(file: KnownFile) -> list[str]:
 # What a file gives those of its documents that have no field of that name.
 OF_FILES: dict[str, Callable[[KnownFile], list[str]]] = {
     "modified": lambda file: [file.modified],
-    "ext": _extension,
+    "ext": lambda file: [suffix] if (suffix := _extension(file_id(file.path))) else [],
     "dir": _folders,
 }
 
 
 class Fields(Mapping[str, Field]):
-    """Every field by name, in any case. `id` and `title` can be asked for, and are not listed."""
+    """Every field by name, in any case. `id`, `title` and mail's names are not listed."""
 
     def __init__(self, snapshot: Snapshot) -> None:
         self._snapshot = snapshot
@@ -143,10 +172,10 @@ class Fields(Mapping[str, Field]):
         self._names = of_files | self.stored
 
     def __iter__(self) -> Iterator[str]:
-        return iter(self._names.values())
+        return (name for key, name in self._names.items() if key not in _NAMES.values())
 
     def __len__(self) -> int:
-        return len(self._names)
+        return sum(1 for _ in self)
 
     def __contains__(self, name: object) -> bool:
         return comparable(str(name)) in self._names or comparable(str(name)) in ("id", "title")
@@ -200,9 +229,13 @@ class Fields(Mapping[str, Field]):
         owners, values = self._entries.get(key, ([], []))
         texts = [value if type(value) is str else _text(value) for value in values]
         if key not in OF_FILES:
-            return Field(owners, texts)
+            return Field(owners, texts, self.get(_NAMES[key]) if key in _NAMES else None)
         lacks = documents.alive.all() & (documents.files.all() > 0)
         lacks[[owner for owner, text in zip(owners, texts, strict=True) if text]] = False
+        if key == "ext":
+            members = _members(self._snapshot, np.flatnonzero(lacks))
+            lacks[list(members)] = False
+            owners, texts = [*owners, *members], [*texts, *map(_extension, members.values())]
         others = np.flatnonzero(lacks)
         numbers = distinct(documents.files.all()[others])
         files = {file.id: file for file in self._snapshot.catalog().files.values()}

@@ -188,5 +188,8 @@ def _as_part(document: Document, member: Member) -> Document:
     if is_whole and not document.title:
         document.title = member.name.rpartition("/")[2]
     if member.fields:
-        document.fields = {**member.fields, **document.fields}
+        # A forwarded mail must not be put down to the person who forwarded it.
+        passed_over = ("author", "names") if "from" in document.fields else ()
+        inherited = {key: value for key, value in member.fields.items() if key not in passed_over}
+        document.fields = {**inherited, **document.fields}
     return document

@@ -24,7 +24,7 @@ class Kind(IntEnum):
     """What a segment of a passage's words is. A line of the text itself is the only non-label."""
 
     LINE = 0
-    NAME = 1  # of the file; also an alias, or a record's id
+    NAME = 1  # of the file; also an alias, a record's id or a mail's sender
     FOLDER = 2
     TITLE = 3
     TAG = 4
@@ -34,10 +34,13 @@ class Kind(IntEnum):
     JOINED = 8  # `wifi`, for a passage that says `Wi-Fi`
 
 
+# Not `author`: in a PDF or an Office file it is often an account's or a template's name.
+_OF_SENDER = "from", "names"
 _FIELDS = {
     **dict.fromkeys(["alias", "aliases"], Kind.NAME),
     **dict.fromkeys(["tag", "tags", "keywords", "categories", "labels", "attachments"], Kind.TAG),
     **dict.fromkeys(["description", "summary", "subtitle", "abstract"], Kind.DESCRIPTION),
+    **dict.fromkeys(_OF_SENDER, Kind.NAME),
 }
 _MOST_CHARACTERS, _MOST_VALUES, _MOST_FOLDERS = 500, 50, 4
 _WITHOUT_CONTROLS = bytes(max(byte, ord(" ")) for byte in range(256))
@@ -104,10 +107,19 @@ def _names(document: Document, fields: list[tuple[str, Kind]]) -> Iterator[tuple
             yield Kind.NAME, name
     for field, kind in fields:
         values = document.fields[field]
+        if field.lower() in _OF_SENDER:
+            values = _sender(field, values)
         if isinstance(values, str):
             values = [values] if kind is Kind.DESCRIPTION else values.split(",")
         if isinstance(values, list):
             yield from ((kind, str(value)) for value in values[:_MOST_VALUES] if value)
+
+
+def _sender(field: str, value: object) -> object:
+    """Pick a mail's sender from a field. A record's `from` may as well be a date or a place."""
+    if field == "names":
+        return value.get("from") if isinstance(value, dict) else None
+    return value if isinstance(value, str) and "@" in value else None
 
 
 class _Outline:

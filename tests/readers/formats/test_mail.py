@@ -38,6 +38,7 @@ def test_a_mail_gives_its_subject_body_and_headers_and_names_its_attachments(rea
         "to": ["a@example.org", "b@example.org"],
         "date": "2024-03-01T10:00:00+01:00",
         "attachments": ["a.png"],
+        "names": {"from": ["Jörg Müller"], "to": ["B"]},
     }
 
 
@@ -121,7 +122,22 @@ def test_a_charset_means_what_it_does_in_a_browser(read, label, codec, text):
 def test_addresses_as_mailers_write_them(read):
     head = 'From: Smith, Ann <Ann@a.org>\nCc: b@a.org (B)\nCc: "x@y, C" <c@a.org>\nTo: all:;\n\nhi'
     fields = read("a.eml", head).document.fields
+    assert fields.pop("names") == {"from": ["Smith, Ann"], "cc": ["B", "x@y, C"]}
     assert fields == {"from": "ann@a.org", "author": "Smith, Ann", "cc": ["b@a.org", "c@a.org"]}
+
+
+def test_recipients_names_are_kept_however_they_are_written(read):
+    head = (
+        "To: =?utf-8?q?M=C3=BCller=2C_J=C3=B6rg?= <j@a.org>, bare@a.org,\n Zoë (HR) <z@a.org>;"
+        ' "\'same@a.org\'" <Same@a.org>, "No Address" <>, old@a.org (Old Style), Last <l@a.org>'
+    )
+    names = read("a.eml", f"{head}\n\nhi").document.fields["names"]
+    assert names == {"to": ["Müller, Jörg", "Zoë (HR)", "No Address", "Old Style", "Last"]}
+
+
+def test_recipients_names_do_not_change_an_id_made_from_the_content(read):
+    mails = (f"From \nTo: {to}\nSubject: one\n\nx\n" for to in ("a@a.org", "Ann <a@a.org>"))
+    assert len({read("a.mbox", mail).document.id for mail in mails}) == 1
 
 
 @pytest.mark.parametrize("line_end", ["\n", "\r\n"])
@@ -174,6 +190,7 @@ def test_an_outlook_file_gives_what_a_mail_does(read, body):
         "cc": ["b@example.org"],
         "date": "",
         "attachments": ["devis été.txt", "old.msg"],
+        "names": {"from": ["Jörg Müller"], "to": ["A"], "cc": ["B"]},
     }
     assert [part.text for part in attached] == ["ardoise à poser", "It drips."]
 

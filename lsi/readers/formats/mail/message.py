@@ -21,11 +21,13 @@ from lsi.readers.source import PART_MARK, Empty, Item, Member, Source, Unreadabl
 from lsi.readers.values import content_id
 
 _ENCODED_WORDS = re.compile(r"(?:=\?[^?\s]+\?[bq]\?[^?]*\?=(?:\s+(?==\?))?)+", re.IGNORECASE)
-# Quoted names and comments are matched only to be passed over.
+# Quoted names and comments are matched so that nothing in them is taken for an address.
 _ADDRESS = re.compile(
-    r'"(?:[^"\\]|\\.)*+"|\([^()]*\)|<([^<>\s]+)>'
+    r'"(?:[^"\\]|\\.)*+"|\([^()]*\)|<([^<>\s]*)>'
     r'|(?<![^\s,;:")])([^\s<>,;:"()@]++@[^\s<>,;"()]+)'
 )
+_COMMENT = re.compile(r"\s*\(([^()]*)\)")
+_ADDRESS_HEADERS = "from", "to", "cc", "bcc"
 # Apple Mail writes the length of the message above it, and its own notes below.
 _APPLE_LENGTH = re.compile(rb"(\d+) *\n")
 _SIGNATURES = "pgp-signature", "pkcs7-signature"
@@ -70,7 +72,9 @@ def contents(message: Message, source: Source, row: int = 0) -> Iterator[Item | 
     fields = envelope | {"attachments": names} if names else envelope
     id = one_line(message.get("message-id", "")).strip("<>") or content_id(subject, text, fields)
     own_id = id if row else ""
-    yield Document(own_id, text, subject, fields, row=row)
+    # The names are no part of an id made from the content, so that older indexes keep their ids.
+    people = _people(message, charset)
+    yield Document(own_id, text, subject, fields | people, row=row)
 
     owner = f"{subject or f'row {row}'}{PART_MARK}" if row else ""
     for part, name in zip(attached, names, strict=True):
@@ -78,14 +82,17 @@ def contents(message: Message, source: Source, row: int = 0) -> Iterator[Item | 
             yield source.bad_part(owner + name, "encrypted, or sealed with S/MIME")
         elif data := _payload(part):
             yield Member.of(name, data)._replace(
-                owner=owner, owner_id=own_id, charset=part.get_content_charset(""), fields=envelope
+                owner=owner,
+                owner_id=own_id,
+                charset=part.get_content_charset(""),
+                fields=envelope | people,
             )
 
 
 def _envelope(message: Message, charset: str) -> dict[str, Any]:
     fields: dict[str, Any] = {}
-    for name in ("from", "to", "cc", "bcc"):
-        found = _ADDRESS.findall(_raw_text(", ".join(message.get_all(name, ())), charset))
+    for name in _ADDRESS_HEADERS:
+        found = _ADDRESS.findall(_address_list(message, name, charset))
         if addresses := [one_line(address).lower() for address in map("".join, found) if address]:
             fields[name] = addresses[0] if name == "from" else addresses
     # A name stands before the address, or after it in brackets.
@@ -97,6 +104,35 @@ def _envelope(message: Message, charset: str) -> dict[str, Any]:
     with suppress(ValueError, OverflowError):
         fields["date"] = parsedate_to_datetime(message.get("date", "")).isoformat()
     return fields
+
+
+def _people(message: Message, charset: str) -> dict[str, Any]:
+    """The field `names`: for each header of addresses, what its people are called."""
+    names = {
+        header: found
+        for header in _ADDRESS_HEADERS
+        if (found := list(_names(_address_list(message, header, charset))))
+    }
+    return {"names": names} if names else {}
+
+
+def _names(addresses: str) -> Iterator[str]:
+    # `email.utils.getaddresses` gives up on a list with a bare comma or an `@` in a name.
+    start = 0
+    for match in _ADDRESS.finditer(addresses):
+        if match.lastindex and match.start() >= start:
+            comment = _COMMENT.match(addresses, match.end())
+            name = addresses[start : match.start()].strip(",; \t\r\n")
+            start = comment.end() if comment else match.end()
+            name = name or (comment[1] if comment else "")
+            name = one_line(_ENCODED_WORDS.sub(_decoded_words, name))
+            name = name.strip("\"' ").replace("\\", "")
+            if name and name.lower() != match[match.lastindex].lower():
+                yield name
+
+
+def _address_list(message: Message, header: str, charset: str) -> str:
+    return _raw_text(", ".join(message.get_all(header, ())), charset)
 
 
 def _raw_text(header: str, charset: str) -> str:

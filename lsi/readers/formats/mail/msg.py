@@ -26,7 +26,7 @@ SUBJECT, MESSAGE_ID, SENT = 0x0037, 0x1035, (0x0039, 0x0E06)
 BODY, RTF_BODY, HTML_BODY = 0x1000, 0x1009, 0x1013
 CODE_PAGE, HTML_CODE_PAGE = 0x3FFD, 0x3FDE
 SENDER_NAME, SENDER_ADDRESS = (0x0042, 0x0C1A), (0x5D02, 0x5D01, 0x0065, 0x0C1F)
-RECIPIENT_KIND, RECIPIENT_ADDRESS = 0x0C15, (0x39FE, 0x3003)
+RECIPIENT_KIND, RECIPIENT_NAME, RECIPIENT_ADDRESS = 0x0C15, 0x3001, (0x39FE, 0x3003)
 FILE_NAME, FILE_DATA, FILE_TYPE, CONTENT_ID = (0x3707, 0x3704, 0x3001), 0x3701, 0x370E, 0x3712
 
 _RECIPIENT_HEADERS = {1: "To", 2: "Cc", 3: "Bcc"}
@@ -84,16 +84,20 @@ def _mail(stored: _Properties) -> Message:
     mail = _part("multipart/mixed")
     _set(mail, "Subject", stored.text(SUBJECT))
     _set(mail, "Message-ID", stored.text(MESSAGE_ID))
-    name = stored.text(*SENDER_NAME).replace('"', "")
-    _set(mail, "From", f'"{name}" <{stored.address(*SENDER_ADDRESS)}>')
+    _set(mail, "From", _person(stored.text(*SENDER_NAME), stored.address(*SENDER_ADDRESS)))
     if ticks := next(filter(None, map(stored.numbers.get, SENT)), 0):
         with suppress(OverflowError):
             _set(mail, "Date", format_datetime(_EPOCH + timedelta(microseconds=ticks // 10)))
     for recipient in stored.children("__recip_"):
         header = _RECIPIENT_HEADERS.get(recipient.numbers.get(RECIPIENT_KIND, 1) & 3, "To")
-        _set(mail, header, recipient.address(*RECIPIENT_ADDRESS))
+        address = recipient.address(*RECIPIENT_ADDRESS)
+        _set(mail, header, _person(recipient.text(RECIPIENT_NAME), address))
     mail.set_payload([_body(stored), *map(_attachment, stored.children("__attach_"))])
     return mail
+
+
+def _person(name: str, address: str) -> str:
+    return '"{}" <{}>'.format(name.replace('"', "").rstrip("\\"), address)
 
 
 def _body(stored: _Properties) -> Message:
