@@ -74,7 +74,7 @@ def reference():
             names = [n for n in (*option.opts, *option.secondary_opts) if n.startswith("-")]
             metavar = option.metavar or ("" if names else option.name.upper())
             usage = f"{', '.join(names)} {metavar}".strip()
-            shows_default = type(option.default) is not bool and option.default is not None
+            shows_default = type(option.default) is not bool and option.default not in (None, "")
             default = f" Default: {option.default}." if shows_default else ""
             cells = f"`{usage}`", f"{option.help or ''}{default}"
             lines.append("| {} | {} |".format(*(cell.replace("|", "\\|") for cell in cells)))
