@@ -25,6 +25,8 @@ _ABBREVIATION = re.compile(
     r"(?<![^\s(])(?:[A-Z]|(?:[^\W\d]\.)+[^\W\d]|Mrs?|Ms|Dr|Prof|St|Jr|Figs?|Eq|Nr|[Vv]ol|pp?"
     r"|al|vs|cf|ca|approx|bzw|vgl)\Z"
 )
+# These are words too, and so are abbreviations only before a number, as in "no. 213".
+_BEFORE_NUMBER = re.compile(r"\b(?:nos?|art|sec|ch|para|figs?|eqs?|ref)\.(?=\s+\d)", re.I)
 _PIECE = re.compile(rf"\S(?:.{{0,{_LONGEST - 2}}}\S)?(?!\S)|\S{{1,{_LONGEST}}}", re.DOTALL)
 
 
@@ -60,6 +62,7 @@ def sentences(document: Document) -> list[Span]:
 
 def _ends(text: str) -> Iterator[int]:
     has_capitals, line = not text.islower(), 0
+    before_numbers = {match.end() for match in _BEFORE_NUMBER.finditer(text)}
     for match in _END.finditer(text):
         start, stop = match.span()
         if match[0] == "\n":
@@ -69,7 +72,7 @@ def _ends(text: str) -> Iterator[int]:
             line = stop
         elif text[start] != ".":
             yield stop
-        elif not _ABBREVIATION.search(text, max(start - 12, 0), start):
+        elif not (stop in before_numbers or _ABBREVIATION.search(text, max(start - 12, 0), start)):
             following = _NEXT.match(text, stop)
             is_item_number = start - line < 8 and text[line:start].strip().isdigit()
             if not (is_item_number or (has_capitals and following and following[1].islower())):

@@ -38,6 +38,7 @@ def cut(text):
     [
         ["Dr. Lee et al. found 3.5 mg, e.g. in Fig. 2.", "Was it enough?", '"No."', "It failed!"],
         ["J. R. Firth moved to the U.S. in May.", "E. coli did not."],
+        ["See report no. 213 and Art. 5 (No. 7).", "She said no.", "It was a casino.", "12 left."],
         ["flow past a plate .", "the results agree ."],
         ["यह एक वाक्य है।", "यह दूसरा है।"],
     ],
