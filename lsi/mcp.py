@@ -24,6 +24,10 @@ Where = Annotated[
     list[str] | None,
     Field(description="Filters, such as status=open, size>=5, title~=word or modified=7d."),
 ]
+PathGlob = Annotated[str | None, Field(description="Only files that match this glob.")]
+Exclude = Annotated[str | None, Field(description="No files that match this glob.")]
+Phrase = Annotated[Text | None, Field(description="These words must occur.")]
+Without = Annotated[list[Text] | None, Field(description="Words to keep out.")]
 Span = Annotated[str | int | None, Field(description="A range, as in 3, 3-5 or 3-.")]
 
 
@@ -42,10 +46,10 @@ def server(index: Index) -> MCPServer:
         n: Count = 5,
         mode: Annotated[str, Field(json_schema_extra={"enum": [*RANKERS]})] = "hybrid",
         where: Where = None,
-        path: Annotated[str | None, Field(description="Only files that match this glob.")] = None,
-        exclude: Annotated[str | None, Field(description="No files that match this glob.")] = None,
-        phrase: Annotated[Text | None, Field(description="These words must occur.")] = None,
-        without: Annotated[list[Text] | None, Field(description="Words to keep out.")] = None,
+        path: PathGlob = None,
+        exclude: Exclude = None,
+        phrase: Phrase = None,
+        without: Without = None,
         sort: Annotated[str | None, Field(description="FIELD, or FIELD:desc.")] = None,
         correct: Annotated[bool, Field(description="Correct unknown words.")] = True,
         operators: Annotated[bool, Field(description=OPERATORS_HELP)] = False,
@@ -66,13 +70,24 @@ def server(index: Index) -> MCPServer:
 
     @tool
     def similar(
-        id: str | None = None, text: Text | None = None, n: Count = 5, where: Where = None
+        id: str | None = None,
+        text: Text | None = None,
+        n: Count = 5,
+        where: Where = None,
+        path: PathGlob = None,
+        exclude: Exclude = None,
+        phrase: Phrase = None,
+        without: Without = None,
     ) -> dict[str, Any]:
         """List the documents most like a document, given by its id, or like a text."""
         if id is None and text is None:
             raise ToolError("Give an id, or a text.")
         with _explained():
-            return _passages(index.similar(id, n, text=text, where=where, distinct=True))
+            hits = index.similar(
+                id, n, text=text, where=where, path=path, exclude=exclude, phrase=phrase,
+                without=without, distinct=True,
+            )  # fmt: skip
+            return _passages(hits)
 
     @tool
     def terms(words: Text, n: Count = 10) -> dict[str, Any]:

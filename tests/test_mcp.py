@@ -83,3 +83,21 @@ def test_a_search_filters_sorts_and_reports_corrections(sample):
     for operators in False, True:
         hits = call(sample, "search", query="engine -radiator", operators=operators)["hits"]
         assert ("cars/radiator" in [hit["id"] for hit in hits]) != operators
+
+
+@pytest.mark.parametrize(
+    ("filters", "expected"),
+    [
+        ({}, "bc"),
+        ({"path": "b.*"}, "b"),
+        ({"exclude": "b.*"}, "c"),
+        ({"phrase": "fox sleeps"}, "b"),
+        ({"without": ["sleeps"]}, "c"),
+    ],
+)
+def test_similar_takes_the_filters_of_search(run, write, filters, expected):
+    files = {"a.txt": "red fox", "b.txt": "red fox sleeps", "c.txt": "red fox runs", "d.txt": "owl"}
+    write(files)
+    with lsi.Index.build(list(files), "a.db") as index:
+        hits = call(index, "similar", id="a.txt", **filters)["hits"]
+    assert {hit["id"] for hit in hits} == {f"{name}.txt" for name in expected}
