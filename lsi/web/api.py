@@ -8,6 +8,7 @@ from lsi import Index, UsageError
 from lsi.options import FILTERS, LONGEST_REMOTE_TEXT, OPERATORS_HELP, check_count
 from lsi.rank import RANKERS
 from lsi.web.browsing import browse
+from lsi.web.readable import readable_summary
 from lsi.web.reader import read
 
 MOST_HITS, MOST_REPEATS = 1000, 50
@@ -165,6 +166,12 @@ ENDPOINTS = {
         ("id",),
         ("q", "mode", *_READING, "passage", "at"),
         offers_files=True,
+    ),
+    "read_summary": Endpoint(
+        "For the page: a summary without Markdown's syntax.",
+        readable_summary,
+        ("id",),
+        is_slow=True,
     ),
     "map": Endpoint(
         "Documents as points: a sample, a group, or the hits of a query.",

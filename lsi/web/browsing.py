@@ -18,6 +18,7 @@ from lsi.store.collection import Collection
 from lsi.text.words import words
 from lsi.vectors.encoder import NONE
 from lsi.web.blocks import marked, matcher_of
+from lsi.web.readable import readable_snippet
 
 # Only ranking finds the hits that share no word with the query. To count them, an index of up to
 # _SMALL_INDEX passages is ranked to _DEPTH. In a larger one that would cost several searches.
@@ -39,8 +40,7 @@ def browse(index: Index, q: str = "", n: int = 20, **given: Unpack[QueryOptions]
         total = len(hits)
         if has_more:
             total = int((found & passing(collection, options.filters)).sum())
-        spellings = _spellings(collection, query, " ".join(first.title for first, *_ in groups))
-        listed = [_shown(group, spellings) for group in groups[:n]]
+        listed = _listed(collection, query, groups[:n])
         orders = [(f.name, f.kind) for f in facets.facets_of(collection) if f.kind != "values"]
         hits.clear()
         return hits.to_dict() | {
@@ -62,10 +62,20 @@ def _spellings(collection: Collection, query: Query, text: str) -> list[str]:
     return [spelling for spelling, (_, term) in found.items() if term in terms]
 
 
-def _shown(group: list[Hit], spellings: list[str]) -> dict[str, Any]:
-    hit, *copies = group
-    title = marked(hit.title, 0, matcher_of(spellings))
-    return hit.to_dict() | {"marked_title": title, "copies": [copy.id for copy in copies]}
+def _listed(collection: Collection, query: Query, groups: list[list[Hit]]) -> list[dict[str, Any]]:
+    """`marked_snippet` is empty unless the hit is in Markdown, whose syntax it leaves out."""
+    snippets = [readable_snippet(hit) for hit, *_ in groups]
+    titles = [hit.title for hit, *_ in groups]
+    matcher = matcher_of(_spellings(collection, query, " ".join(titles + snippets)))
+    return [
+        hit.to_dict()
+        | {
+            "marked_title": marked(hit.title, 0, matcher),
+            "marked_snippet": marked(snippet, 0, matcher),
+            "copies": [copy.id for copy in copies],
+        }
+        for (hit, *copies), snippet in zip(groups, snippets, strict=True)
+    ]
 
 
 def _collapsed(

@@ -8,6 +8,7 @@ from typing import Any
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
+from lsi.readers.registry import FORMATS, suffix_of
 from lsi.web.blocks import Matcher, Node, marked, node
 
 # Deeper nesting is flattened, since JSON has its limits.
@@ -18,6 +19,10 @@ _WEB_ADDRESS = re.compile(r"https?://|mailto:", re.IGNORECASE)
 _WIKILINK = re.compile(r"!?\[\[([^][|#]*)([^][|]*)(?:\|([^][]*))?\]\]")
 # What note-taking programs put at the start of a list item, or of a quotation that is a callout.
 _TASK, _CALLOUT = re.compile(r"\[([ xX])\] "), re.compile(r"\[!(\w+)\][+-]? ?(.*)")
+
+
+def is_markdown(name: str) -> bool:
+    return FORMATS.get(suffix_of(name)) in (FORMATS["md"], FORMATS["ipynb"])
 
 
 class Renderer:

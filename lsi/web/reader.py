@@ -17,15 +17,14 @@ from lsi.hits.describe import Provenance, matched_spellings
 from lsi.hits.excerpts import number_of
 from lsi.hits.search import read as read_query
 from lsi.options import Options
-from lsi.readers.registry import FORMATS, suffix_of
+from lsi.readers.registry import suffix_of
 from lsi.store.collection import Collection
 from lsi.web.blocks import Matcher, Node, marked, matcher_of, node, paragraphs
-from lsi.web.markdown import Renderer
+from lsi.web.markdown import Renderer, is_markdown
 
 # A longer document is sent in parts of about this many characters, to keep a browser quick.
 _PART = 400_000
 _LONGEST_OUTLINE = 2000
-_MARKDOWN = FORMATS["md"], FORMATS["ipynb"]
 # Formats whose lines end where a page or an editor wrapped them. Other files of lines are code.
 _WRAPPED = "pdf", "txt", "text", "rst", "rest", "tex", "eml", "mbox", "mbx", "msg", ""
 
@@ -105,7 +104,7 @@ def _blocks(
         text = document.text[start : shown[-1][1]]
         if member:
             blocks.append(node("header", [member], at=start))
-        if FORMATS.get(suffix) in _MARKDOWN:
+        if is_markdown(member or path):
             blocks += Renderer(text, start, matcher, partial(_linked, collection, path)).blocks()
         elif first.line and not document.row and suffix not in _WRAPPED:
             blocks.append(node("pre", marked(text, start, matcher), at=start))

@@ -268,3 +268,17 @@ def test_every_view_is_accessible(page, address):
         found = Axe().run(page)
         assert not found.violations_count, found.generate_report()
         assert page.locator("html").evaluate("html => html.scrollWidth") <= size["width"]
+
+
+def test_a_snippet_shows_no_markdown_syntax(page):
+    snippet = visit(page, "/?q=tomatoes").locator(".snippet").first
+    expect(snippet).to_contain_text("Water the tomatoes daily, and see the price list.")
+    expect(snippet.locator("mark")).to_have_text("tomatoes")
+
+
+def test_a_folder_too_long_for_its_facet_keeps_its_end(page):
+    label = facet(visit(page, "/"), "Folder").locator(".option span", has_text="notes/earth")
+    label.evaluate("label => label.style.maxWidth = '3rem'")
+    box, text = label.bounding_box(), label.locator("bdi").bounding_box()
+    assert text["x"] < box["x"]
+    assert text["x"] + text["width"] == pytest.approx(box["x"] + box["width"], abs=1)

@@ -59,10 +59,10 @@ export const filterPanel = (asked, facets) =>
       element("legend", {}, "Words"),
       Object.keys(TEXT_FILTERS).map((name) => textBox(asked, name))));
 
-const option = (key, label, count, checked, onchange) =>
+const option = (key, label, count, checked, onchange, isPath) =>
   element("label", { class: "option", title: label },
     element("input", { type: "checkbox", "data-key": key, checked, onchange }),
-    element("span", { dir: "auto" }, label),
+    isPath ? element("span", { class: "path" }, element("bdi", {}, label)) : element("span", { dir: "auto" }, label),
     element("small", {}, count.toLocaleString()));
 
 function valueList(asked, { field, counts, distinct }) {
@@ -79,7 +79,7 @@ function valueList(asked, { field, counts, distinct }) {
     listed.map(([value, count]) => {
       const condition = `${field}=${value}`;
       return option(condition, value, count, isChosen(value), ({ target }) =>
-        change((text) => same(text, condition), target.checked ? condition : null));
+        change((text) => same(text, condition), target.checked ? condition : null), field === "dir");
     }),
     // Only the commonest values are sent, so a rare one has to be typed.
     isOpen && distinct > counts.length && element("input", {

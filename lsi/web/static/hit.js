@@ -8,14 +8,14 @@ const MAIN_FIELDS = 5, LONGEST_VALUE = 48;
 
 export function hitItem(hit, servesFiles, explain) {
   const fields = fieldTexts(hit.fields).filter(([, text]) => text.length <= LONGEST_VALUE);
-  const title = hit.marked_title.map((piece) => (piece.tag ? element("mark", {}, piece.children) : piece));
+  const title = pieces(hit.marked_title);
   return element("li", { class: "hit" },
     element("h2", {}, documentLink({ ...hit, title: hit.title ? title : titleOf(hit) }, { class: "step" })),
     element("p", { class: "where" },
       hasOwnId(hit) && hit.title && element("code", {}, hit.id),
       element("span", {}, hit.location),
       hit.stale && element("span", { class: "stale" }, "changed since it was indexed")),
-    element("p", { class: "snippet", dir: "auto" }, marked(hit)),
+    element("p", { class: "snippet", dir: "auto" }, hit.marked_snippet.length ? pieces(hit.marked_snippet) : marked(hit)),
     element("div", { class: "extras" },
       fieldList(fields.slice(0, MAIN_FIELDS)),
       servesFiles && hasOriginal(hit) && originalLink(hit),
@@ -49,6 +49,8 @@ export function fieldTexts(fields, prefix = "") {
 export const fieldList = (fields) =>
   fields.length > 0 && element("dl", { class: "fields" }, fields.map(([name, text]) =>
     element("div", {}, element("dt", {}, fieldName(name)), element("dd", { dir: "auto" }, text))));
+
+const pieces = (nodes) => nodes.map((piece) => (piece.tag ? element("mark", {}, piece.children) : piece));
 
 function marked({ snippet, marks }) {
   const characters = [...snippet]; // marks count code points

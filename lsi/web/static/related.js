@@ -23,6 +23,6 @@ export async function similarDocuments(id, signal) {
 }
 
 export async function summary(id, signal, link) {
-  const { sentences = [] } = await ask("summary", { id }, signal).catch(() => ({}));
+  const { sentences = [] } = await ask("read_summary", { id }, signal).catch(() => ({}));
   return box("Summary", sentences.map(link), { class: "summary" }) || "";
 }
