@@ -10,6 +10,7 @@ from typing import Annotated
 import typer
 
 import lsi
+from lsi.cli.help import Group
 from lsi.cli.output import note
 from lsi.cli.windows import with_home
 from lsi.errors import LsiError, UsageError
@@ -57,6 +58,7 @@ def _global_options(
 def application(command: str = "") -> typer.Typer:
     """Assemble the application, with only the module of `command` if that is known."""
     app = typer.Typer(
+        cls=Group,
         help=_HELP,
         callback=_global_options,
         no_args_is_help=True,

@@ -2,15 +2,16 @@
 
 from typing import Any
 
-from typer.core import TyperCommand
-
+from lsi.cli.help import Command
 from lsi.errors import UsageError
 
 
-class WordsCommand(TyperCommand):
+class WordsCommand(Command):
     """Takes `-nginx` and `-xzf` for words. The usual parser would see `-n ginx` and three flags."""
 
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        if args == ["-h"]:
+            args = ["--help"]
         takes_value = {
             name: not getattr(option, "is_flag", False)
             for option in self.get_params(ctx)

@@ -1,5 +1,6 @@
 import csv
 import os
+import re
 import subprocess
 import sys
 from types import SimpleNamespace
@@ -8,6 +9,7 @@ import pytest
 
 import lsi
 from lsi.cli import COMMANDS
+from lsi.cli.commands.faces import faces
 
 
 @pytest.mark.parametrize(
@@ -56,6 +58,33 @@ def test_a_bad_question_gets_one_line(run, sample, arguments, status, message):
 @pytest.mark.parametrize("command", COMMANDS)
 def test_every_command_has_help(run, command):
     assert f"lsi {command}" in run(command, "--help").out
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "",
+        *COMMANDS,
+        "plot spectrum",
+        "plot map",
+        *(f"faces {c.callback.__name__}" for c in faces.registered_commands),
+    ],
+)
+def test_help_shows_no_python_type(run, command):
+    shown = run(*command.split(), "-h").out
+    assert f"Usage: lsi {command}" in shown
+    assert re.findall(r"<(?:bool|str|int|float|path|list).*|\[\[|\.\.\.[]}]|None:", shown) == []
+
+
+def test_help_explains_an_argument(run):
+    shown = run("index", "-h").out
+    assert "lsi index [OPTIONS] [SOURCE]..." in shown
+    assert "SOURCE: Folders, files, or - for standard input." in shown
+
+
+def test_among_other_words_h_is_searched_for(run, build):
+    index = build({"a": "df -h shows the disks", "b": "red fox"})
+    assert run("search", "df", "-h", "--no-operators", "--ids", "--index", index.path).out == "a\n"
 
 
 def test_a_title_stays_text_in_a_terminal_a_spreadsheet_and_a_notebook(run, build):

@@ -199,6 +199,30 @@ def test_the_commands_watch_until_interrupted(index, write, command):
 
 
 @on_linux
+@pytest.mark.parametrize("command", [["index"], ["serve", "--port", "0"]])
+def test_the_commands_report_each_change_and_each_unreadable_file_once(index, write, command):
+    arguments = [sys.executable, "-m", "lsi", *command, "--watch"]
+    with (
+        open("log", "w") as log,
+        subprocess.Popen(arguments, stdout=log, stderr=log) as process,
+    ):
+        try:
+            said = Path("log").read_text
+            until(lambda: "Watching for changes" in said())
+            for name, text, line in [
+                ("a.docx", "PK\x03\x04 cut short", "Skipped notes/a.docx: "),
+                ("new.txt", "quokka", " 1 added\n"),
+                ("b.docx", "PK\x03\x04 cut short", "Skipped notes/b.docx: "),
+            ]:
+                write({name: text})
+                os.rename(name, f"notes/{name}")
+                until(lambda line=line: line in said())
+        finally:
+            process.kill()
+    assert [said().count(text) for text in ("Watching", "a.docx", "1 added", "b.docx")] == [1] * 4
+
+
+@on_linux
 def test_each_of_two_watchers_learns_that_the_watches_ran_out(tmp_path, monkeypatch):
     def refuse(*_):
         raise OSError(errno.ENOSPC, "inotify watch limit reached")

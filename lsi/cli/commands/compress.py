@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 from typer import Argument, Option
 
+from lsi.cli.help import Command
 from lsi.cli.options import PCA_PANEL, Force, Json
 from lsi.cli.output import note, print_json, print_table
 from lsi.errors import UsageError
@@ -16,7 +17,7 @@ if TYPE_CHECKING:
 app = typer.Typer()
 
 
-@app.command(rich_help_panel=PCA_PANEL)
+@app.command(cls=Command, rich_help_panel=PCA_PANEL)
 def compress(
     image: Annotated[Path, Argument(metavar="IMAGE", help="A picture, or saved factors.")],
     rank: Annotated[

@@ -7,6 +7,7 @@ import typer
 from typer import Argument, Option
 
 import lsi
+from lsi.cli.help import Command
 from lsi.cli.options import (
     Dims,
     Encoder,
@@ -24,10 +25,14 @@ from lsi.cli.progress import progress_on_stderr
 app = typer.Typer()
 
 
-@app.command("eval")
+@app.command("eval", cls=Command)
 def evaluate(
     folder: Annotated[
-        Path, Argument(help="Files and queries with their answers, or the layout of BEIR or TREC.")
+        Path,
+        Argument(
+            metavar="FOLDER",
+            help="Files and queries with their answers, or the layout of BEIR or TREC.",
+        ),
     ],
     mode: Annotated[
         str | None, Option(metavar="hybrid|latent|lexical", help="One ranker. Default: all.")

@@ -8,12 +8,13 @@ import typer
 from typer import Option
 
 import lsi
+from lsi.cli.help import Command, Group
 from lsi.cli.options import EXPLORE_PANEL, Count, Force, IndexFile, Json, PathGlob, Where
 from lsi.cli.output import choose_format, counted, note, print_csv, print_json
 from lsi.outputs import as_json, one_line
 
 _IDS_SHOWN = 10
-app, plot = typer.Typer(), typer.Typer(no_args_is_help=True)
+app, plot = typer.Typer(), typer.Typer(no_args_is_help=True, cls=Group)
 app.add_typer(plot, name="plot", help="Draw the spectrum, or a map.", rich_help_panel=EXPLORE_PANEL)
 
 Clusters = Annotated[
@@ -36,7 +37,7 @@ def _wrote(paths: Sequence[Path], json: bool) -> None:
         print(one_line(f"Wrote {', '.join(map(str, paths))}."))
 
 
-@app.command(rich_help_panel=EXPLORE_PANEL)
+@app.command(cls=Command, rich_help_panel=EXPLORE_PANEL)
 def topics(
     n: Count = 10,
     rotate: Annotated[bool, Option("--rotate", help="Turn them into themes, by varimax.")] = False,
@@ -67,7 +68,7 @@ def topics(
                 _print_documents(documents[:2], 6)
 
 
-@app.command(rich_help_panel=EXPLORE_PANEL)
+@app.command(cls=Command, rich_help_panel=EXPLORE_PANEL)
 def clusters(
     count: Clusters = None,
     where: Where = None,
@@ -99,7 +100,7 @@ def clusters(
         _print_documents(cluster.central, 4)
 
 
-@app.command(rich_help_panel=EXPLORE_PANEL)
+@app.command(cls=Command, rich_help_panel=EXPLORE_PANEL)
 def duplicates(
     min_similarity: Annotated[
         float | None, Option(metavar="X", help="The share of the wording in common. Default: 0.8.")
@@ -140,7 +141,7 @@ def duplicates(
         note("No duplicates.")
 
 
-@plot.command()
+@plot.command(cls=Command)
 def spectrum(
     output: Picture = Path("spectrum.png"),
     force: Force = False,
@@ -158,7 +159,7 @@ def spectrum(
     _wrote([output], json)
 
 
-@plot.command("map")
+@plot.command("map", cls=Command)
 def draw_map(
     output: Picture = Path("map.png"),
     terms: Annotated[bool, Option("--terms", help="Draw terms, not documents.")] = False,
@@ -190,7 +191,7 @@ def draw_map(
     _wrote([output], json)
 
 
-@app.command(rich_help_panel=EXPLORE_PANEL)
+@app.command(cls=Command, rich_help_panel=EXPLORE_PANEL)
 def export(
     output: Annotated[
         Path, Option("-o", "--output", metavar="FOLDER", help="Where the files go.")

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal, get_args
 import typer
 from typer import Argument, Option
 
+from lsi.cli.help import Command, Group
 from lsi.cli.options import PCA_PANEL, Force, Json, paths_argument
 from lsi.cli.output import counted, note, print_json, print_table
 from lsi.errors import SourceError
@@ -17,12 +18,14 @@ if TYPE_CHECKING:
 
 Model = Annotated[Path, Option(metavar="FILE", help="The face model.")]
 
-faces = typer.Typer(help="Recognise cropped faces by their eigenfaces.", no_args_is_help=True)
+faces = typer.Typer(
+    help="Recognise cropped faces by their eigenfaces.", no_args_is_help=True, cls=Group
+)
 app = typer.Typer()
 app.add_typer(faces, name="faces", rich_help_panel=PCA_PANEL)
 
 
-@faces.command()
+@faces.command(cls=Command)
 def train(
     folder: Annotated[Path, Argument(metavar="FOLDER", help="Holds a subfolder for each person.")],
     model: Model,
@@ -62,9 +65,9 @@ def train(
     note(f"Wrote {model}.")
 
 
-@faces.command()
+@faces.command(cls=Command)
 def identify(
-    images: Annotated[list[str], paths_argument("IMAGE...", "Cropped photographs.")],
+    images: Annotated[list[str], paths_argument("IMAGE", "Cropped photographs.")],
     model: Model,
     metric: Annotated[Literal["l1", "l2"], Option(help="The distance between faces.")] = "l1",
     match: Annotated[
@@ -104,7 +107,7 @@ def identify(
         raise typer.Exit(1)
 
 
-@faces.command()
+@faces.command(cls=Command)
 def plot(
     model: Model,
     output: Annotated[Path, Option("--output", "-o", metavar="FILE", help="PNG, SVG or PDF.")],

@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import asdict
-from functools import cache, partial
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -13,6 +13,7 @@ import typer
 from typer import Option
 
 import lsi
+from lsi.cli.help import Command
 from lsi.cli.options import (
     ENCODERS,
     Dims,
@@ -28,7 +29,8 @@ from lsi.cli.options import (
     paths_argument,
 )
 from lsi.cli.output import counted, note, print_json
-from lsi.cli.progress import Notes, progress_on_stderr
+from lsi.cli.progress import progress_on_stderr
+from lsi.cli.watching import follow, log, what_was_done
 from lsi.errors import UsageError
 from lsi.outputs import printable
 from lsi.progress import Changes, Progress
@@ -39,10 +41,10 @@ _reading = partial(in_panel, "Reading (remembered for each source)")
 _running = partial(in_panel, "Running")
 
 
-@app.command()
+@app.command(cls=Command)
 def index(
     sources: Annotated[
-        list[str] | None, paths_argument("[SOURCE]...", "Folders, files, or - for standard input.")
+        list[str] | None, paths_argument("SOURCE", "Folders, files, or - for standard input.")
     ] = None,
     weighting: Weighting = None,
     dims: Dims = None,
@@ -120,10 +122,10 @@ def index(
         _watch(path, jobs, memory, json)
 
 
-@app.command()
+@app.command(cls=Command)
 def remove(
     ids: Annotated[
-        list[str] | None, paths_argument("[ID]...", "Ids, or paths of files and folders.")
+        list[str] | None, paths_argument("ID", "Ids, or paths of files and folders.")
     ] = None,
     source: Annotated[
         list[str] | None, Option(metavar="PATH", help="A source to forget, with its documents.")
@@ -146,23 +148,16 @@ def remove(
 
 
 def _watch(path: Path | str, jobs: int | None, memory: str | None, json: bool) -> None:
-    def report(changes: Changes) -> None:
+    def show(changes: Changes) -> None:
         if json and changes.written:
             print_json({"changes": asdict(changes)})
-        elif done := _what_was_done(changes):
-            print(f"{time.strftime('%H:%M:%S')} {', '.join(done)}")
+        else:
+            log(changes, print)
         sys.stdout.flush()
-        announce()
 
-    announce = cache(lambda: note("Watching for changes (Ctrl-C stops)"))
     sys.stdout.flush()
     with lsi.Index(path) as index, suppress(KeyboardInterrupt):
-        index.watch(report, jobs=jobs, memory=memory, progress=Notes())
-
-
-def _what_was_done(changes: Changes) -> list[str]:
-    kinds = "added", "updated", "removed"
-    return [f"{getattr(changes, kind):,} {kind}" for kind in kinds if getattr(changes, kind)]
+        follow(index, show, jobs=jobs, memory=memory)
 
 
 def _write(
@@ -177,7 +172,7 @@ def _write(
     if json:
         print_json(info.to_dict() | {"changes": asdict(changes), "seconds": seconds})
         return
-    done = _what_was_done(changes)
+    done = what_was_done(changes)
     size = f"{counted(info.documents, 'document')}, {counted(info.terms, 'term')}"
     line = f"{path}: {size}, {counted(info.dims, 'dimension')} in {seconds:.1f} s"
     if changes.added == info.documents and not changes.removed:

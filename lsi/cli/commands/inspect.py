@@ -6,6 +6,7 @@ import typer
 from typer import Option
 
 import lsi
+from lsi.cli.help import Command
 from lsi.cli.options import DocumentId, IndexFile, Json
 from lsi.cli.output import counted, note_stale, print_json
 from lsi.errors import IndexFileError
@@ -14,7 +15,7 @@ from lsi.outputs import one_line, printable
 app = typer.Typer()
 
 
-@app.command()
+@app.command(cls=Command)
 def get(
     id: DocumentId,
     pages: Annotated[
@@ -49,7 +50,7 @@ def get(
         note_stale()
 
 
-@app.command()
+@app.command(cls=Command)
 def info(json: Json = False, index: IndexFile = None) -> None:
     """Describe the index, and list what was skipped."""
     from lsi.store.summary import RULES
@@ -87,7 +88,7 @@ def info(json: Json = False, index: IndexFile = None) -> None:
         print(f"  {one_line(path)}: {one_line(reason)}")
 
 
-@app.command()
+@app.command(cls=Command)
 def check(json: Json = False, index: IndexFile = None) -> None:
     """Verify the index file, and that its tables and arrays agree."""
     with lsi.Index.open(index) as opened:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 from typer import Argument, Option
 
+from lsi.cli.help import Command
 from lsi.cli.options import PCA_PANEL, Force, Json, in_panel
 from lsi.cli.output import counted, note, print_json, print_table
 from lsi.errors import UsageError
@@ -20,7 +21,7 @@ _output = partial(in_panel, "Files to write", metavar="FILE")
 _column = partial(in_panel, None, metavar="COLUMN")
 
 
-@app.command(rich_help_panel=PCA_PANEL)
+@app.command(cls=Command, rich_help_panel=PCA_PANEL)
 def pca(
     table: Annotated[Path, Argument(metavar="TABLE", help="A CSV, TSV or XLSX file.")],
     components: Annotated[

@@ -8,6 +8,7 @@ import typer
 from typer import Argument, Option
 
 import lsi
+from lsi.cli.help import Command
 from lsi.cli.hits import marked, note_ignored, print_hits
 from lsi.cli.options import (
     Count,
@@ -49,11 +50,11 @@ Grep = Annotated[bool, _format("Print FILE:LINE:SNIPPET, for editors and fzf.", 
 Csv = Annotated[bool, _format("Print CSV.", name="--csv")]
 
 
-# `-h` may be a word of a pasted command.
+# Unless it stands alone, `-h` may be a word of a pasted command.
 @app.command(cls=WordsCommand, context_settings={"help_option_names": ["--help"]})
 def search(
     query: Annotated[
-        list[str] | None, Argument(metavar="QUERY...", help="Words and operators.")
+        list[str] | None, Argument(metavar="QUERY", help="Words and operators.")
     ] = None,
     n: Count = 10,
     mode: Mode = "hybrid",
@@ -118,12 +119,14 @@ def search(
             note("To find what is said in other words, add --encoder minilm.")
 
 
-@app.command()
+@app.command(cls=Command)
 def similar(
     examples: Annotated[
-        list[str] | None, paths_argument("[ID]...", "Ids, or paths of indexed files.")
+        list[str] | None, paths_argument("ID", "Ids, or paths of indexed files.")
     ] = None,
-    text: Annotated[str | None, Option("--text", help="Compare with this text.")] = None,
+    text: Annotated[
+        str | None, Option("--text", metavar="TEXT", help="Compare with this text.")
+    ] = None,
     file: Annotated[Path | None, Option(metavar="PATH", help="Compare with any file.")] = None,
     unlike: Annotated[
         list[str] | None, Option(metavar="ID", help="Steer away from this id.")
@@ -177,9 +180,9 @@ def similar(
             print_hits({None: hits}, format, passages)
 
 
-@app.command()
+@app.command(cls=Command)
 def terms(
-    words: Annotated[list[str], Argument(metavar="WORD...")],
+    words: Annotated[list[str], Argument(metavar="WORD")],
     n: Count = 10,
     scaling: Annotated[
         float | None, Option(metavar="P", help="Score by rows of UΣ^P alone. Default P: 0.5.")

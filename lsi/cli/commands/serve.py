@@ -10,6 +10,7 @@ import typer
 from typer import Option
 
 import lsi
+from lsi.cli.help import Command
 from lsi.cli.options import Encoder, IndexFile
 from lsi.cli.output import note
 from lsi.errors import LsiError
@@ -20,7 +21,7 @@ app = typer.Typer()
 _STOP_SECONDS = 5
 
 
-@app.command(rich_help_panel="Serve")
+@app.command(cls=Command, rich_help_panel="Serve")
 def serve(
     port: Annotated[int, Option(metavar="N", help="The port, or 0 for any free one.")] = 8000,
     host: Annotated[
@@ -53,16 +54,17 @@ def serve(
 @contextmanager
 def _watching(served: "lsi.Index") -> Iterator[None]:
     """Write from a thread, through a connection of its own, so that searches never queue for it."""
-    from lsi.cli.progress import Notes
+    from lsi.cli.watching import follow, log
 
-    def follow() -> None:
+    def run() -> None:
         try:
             with lsi.Index(served.path) as index:
-                index.watch(stop=stop, progress=Notes())
+                # On stderr, since a program may read the address from stdout and then no more.
+                follow(index, lambda changes: log(changes, note), stop=stop)
         except (LsiError, OSError) as error:
             note(f"Not watching. {error}")
 
-    stop, thread = threading.Event(), threading.Thread(target=follow, daemon=True)
+    stop, thread = threading.Event(), threading.Thread(target=run, daemon=True)
     thread.start()
     try:
         yield
@@ -75,7 +77,7 @@ def _announce(address: str) -> None:
     print(f"Serving {address} (Ctrl-C stops)", flush=True)
 
 
-@app.command(rich_help_panel="Serve")
+@app.command(cls=Command, rich_help_panel="Serve")
 def mcp(encoder: Encoder = None, index: IndexFile = None) -> None:
     """Offer the index to a language model, by the Model Context Protocol on stdin and stdout.
 

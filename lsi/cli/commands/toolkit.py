@@ -9,6 +9,7 @@ import typer
 from typer import Option
 
 import lsi
+from lsi.cli.help import Command
 from lsi.cli.options import (
     EXPLORE_PANEL,
     Count,
@@ -31,10 +32,10 @@ _WIDEST_TABLE, _TEXT_SHOWN = 200, 40
 app = typer.Typer()
 
 
-@app.command(rich_help_panel=EXPLORE_PANEL)
+@app.command(cls=Command, rich_help_panel=EXPLORE_PANEL)
 def compare(
     ids: Annotated[
-        list[str] | None, paths_argument("[ID]...", "Default: all, unless texts are given.")
+        list[str] | None, paths_argument("ID", "Default: all, unless texts are given.")
     ] = None,
     text: Annotated[
         list[str] | None, Option("--text", metavar="TEXT", help="A text from outside the index.")
@@ -122,7 +123,7 @@ def _print_json(cosines: "Array", rows: Sequence[str], columns: Sequence[str]) -
 _PRINTERS = {"text": _print_table, "csv": _print_csv, "json": _print_json}
 
 
-@app.command(rich_help_panel=EXPLORE_PANEL)
+@app.command(cls=Command, rich_help_panel=EXPLORE_PANEL)
 def summary(
     id: DocumentId,
     n: Count = 3,
