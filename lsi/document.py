@@ -185,7 +185,9 @@ class Hit:
     @property
     def content(self) -> tuple[str, str, float]:
         """What copies have in common. The cosine tells apart documents that share one passage."""
-        return "" if self.id == self.path else self.title, self.text, round(self.cosine, 3)
+        # Copies of a file have other names, but a blank note has nothing but its name.
+        is_named = self.id == self.path and self.text.strip()
+        return "" if is_named else self.title, self.text, round(self.cosine, 3)
 
     def pieces(self) -> list[tuple[str, bool]]:
         """Cut the snippet at its marks, and say of each piece whether it matched."""

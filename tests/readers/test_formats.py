@@ -260,3 +260,9 @@ def test_a_blank_note_is_found_by_its_name_which_is_no_term(run, write):
     run("index")
     assert run("info", "--json").json["documents"] == 3
     assert b"wolf" not in Path("index/lsi.db").read_bytes()
+
+
+def test_blank_notes_are_no_copies_of_each_other(run, write):
+    write({"n/Zebra plans.md": "", "n/Zebra names.md": "", "n/a.md": "wolf"})
+    run("index", "n")
+    assert len(run("search", "zebra", "--distinct", "--ids").out.splitlines()) == 2
