@@ -5,51 +5,76 @@ out because the walk does not enter it.
 """
 
 import codecs
-import io
 import os
 import re
 from collections.abc import Iterable, Sequence
-from contextlib import suppress
 from itertools import pairwise
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple, Self
+from typing import NamedTuple, Self
 from unicodedata import normalize
 
-if TYPE_CHECKING:
-    from dulwich.ignore import Pattern
+from lsi.readers import gitconfig, wildcards
 
 GITIGNORE, LSIIGNORE, REPOSITORY = ".gitignore", ".lsiignore", ".git"
 RULE_FILES = frozenset([GITIGNORE, LSIIGNORE, REPOSITORY])
+
+
+class Pattern(NamedTuple):
+    """One line of an ignore file."""
+
+    # For the path below the file's folder. Without one, the name alone counts, at any depth.
+    path: re.Pattern[bytes] | None
+    name: re.Pattern[bytes]
+    is_exclude: bool
+    only_folders: bool
+
+    @classmethod
+    def parse(cls, line: bytes, ignore_case: bool) -> Self:
+        text = line.rstrip(b" ")
+        if (len(text) - len(text.rstrip(b"\\"))) % 2:  # The first trailing space is escaped.
+            text = line[: len(text) + 1]
+        body = text.removeprefix(b"!").removesuffix(b"/")
+        path, name = wildcards.translate(body.removeprefix(b"/"), ignore_case)
+        return cls(
+            wildcards.compile_regex(path, ignore_case) if b"/" in body else None,
+            wildcards.compile_regex(name, ignore_case),
+            is_exclude=not text.startswith(b"!"),
+            only_folders=text.endswith(b"/"),
+        )
 
 
 class Rules(NamedTuple):
     """Patterns that apply below one folder. The last one that matches decides."""
 
     prefix_length: int
-    patterns: Sequence["Pattern"]
+    patterns: Sequence[Pattern]
     # The patterns' last components as one regex. A name that fails it can match no pattern.
     prefilter: re.Pattern[bytes]
 
     @classmethod
     def parse(cls, folder: str, lines: Iterable[str], ignore_case: bool = False) -> Self:
-        from dulwich import wildmatch
-        from dulwich.ignore import Pattern, read_ignore_patterns
-
-        patterns, names = [], []
-        for line in read_ignore_patterns(io.BytesIO(_comparable("\n".join(lines)))):
-            with suppress(wildmatch.MalformedPattern):  # As in git, it matches nothing.
-                patterns.append(Pattern(line, ignore_case))
-                name = line.removeprefix(b"!").rstrip(b"/").rpartition(b"/")[2]
-                may_be_split = b"/" in line and b"]" in name
-                names.append(b".*" if may_be_split else wildmatch.translate(name))
-        prefilter = re.compile(b"|".join(names), re.DOTALL | re.IGNORECASE * ignore_case)
+        patterns = [
+            Pattern.parse(line, ignore_case)
+            for line in re.split(rb"\r?\n", _comparable("\n".join(lines)) + b"\n")
+            if line and not line.startswith(b"#")
+        ]
+        prefilter = wildcards.compile_regex(
+            b"|".join(p.name.pattern for p in patterns), ignore_case
+        )
         return cls(len(os.path.join(folder, "")), patterns, prefilter)
 
-    def deciding(self, path: str, is_folder: bool) -> "Pattern | None":
+    def deciding(self, path: str, is_folder: bool) -> Pattern | None:
         relative = _comparable(path[self.prefix_length :].replace(os.sep, "/"))
-        if not self.prefilter.fullmatch(relative, relative.rfind(b"/") + 1):
-            return None
-        return next((p for p in reversed(self.patterns) if p.matches(relative, is_folder)), None)
+        name = relative.rpartition(b"/")[2]
+        if self.prefilter.fullmatch(name):
+            for pattern in reversed(self.patterns):
+                if (is_folder or not pattern.only_folders) and (
+                    pattern.path.fullmatch(relative)
+                    if pattern.path
+                    else pattern.name.fullmatch(name)
+                ):
+                    return pattern
+        return None
 
     def select(self, path: str) -> bool:
         """Whether a file, or a folder above it, is selected. For paths that no walk has reached."""
@@ -93,7 +118,8 @@ class Ignores(NamedTuple):
         """Add a folder's ignore files. A nested repository inherits no git rules."""
         git, own, ignore_case = self
         if os.path.exists(os.path.join(folder, REPOSITORY)):
-            git, ignore_case = _repository_rules(folder)
+            files, ignore_case = gitconfig.excludes(folder)
+            git = tuple(rules for file in files for rules in _read(folder, file, ignore_case))
         if with_git:
             git += _read(folder, Path(folder, GITIGNORE), ignore_case)
         return Ignores(git, own + _read(folder, Path(folder, LSIIGNORE)), ignore_case)
@@ -113,7 +139,7 @@ class Ignores(NamedTuple):
         return ignores
 
 
-def _without(pattern: "Pattern | None", rules: Rules) -> Rules:
+def _without(pattern: Pattern | None, rules: Rules) -> Rules:
     return rules._replace(patterns=[other for other in rules.patterns if other is not pattern])
 
 
@@ -125,23 +151,3 @@ def _read(folder: str, file: Path, ignore_case: bool = False) -> tuple[Rules, ..
     is_wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     text = data.decode("utf-16", "replace") if is_wide else os.fsdecode(data)
     return (Rules.parse(folder, [text.removeprefix("\ufeff")], ignore_case),)
-
-
-def _repository_rules(top: str) -> tuple[tuple[Rules, ...], bool]:
-    """Read the user's and the repository's lists of excludes, and git's core.ignoreCase."""
-    from dulwich.config import ConfigFile, StackedConfig
-    from dulwich.ignore import default_user_ignore_filter_path
-
-    folder = Path(top, REPOSITORY)
-    if folder.is_file():  # a submodule or a second work tree
-        folder = Path(top, os.fsdecode(folder.read_bytes()).removeprefix("gitdir:").strip())
-    if (common := folder / "commondir").is_file():
-        folder /= os.fsdecode(common.read_bytes()).strip()
-    config, ignore_case = StackedConfig([]), False
-    with suppress(OSError, ValueError):  # Without settings, git's defaults hold.
-        config.backends += StackedConfig.default_backends()
-        config.backends.insert(0, ConfigFile.from_path(folder / "config"))
-        ignore_case = config.get_boolean(b"core", b"ignorecase", False)
-    users = Path(top, os.path.expanduser(default_user_ignore_filter_path(config)))
-    rules = _read(top, users, ignore_case) + _read(top, folder / "info/exclude", ignore_case)
-    return rules, ignore_case
