@@ -10,6 +10,7 @@ from lsi.errors import NotFoundError, UsageError
 from lsi.hits.describe import Provenance, Stored, location
 from lsi.outputs import escaped_line
 from lsi.store.snapshot import Snapshot
+from lsi.text.edits import within_edits
 from lsi.text.languages import fold
 
 Span = int | str | range | None
@@ -60,9 +61,6 @@ def number_of(snapshot: Snapshot, id: str) -> int:
 def _likely_ids(ids: list[str], typed: str) -> list[str]:
     """Find the ids nearest to one typed in another case, with a typo, or without its folder or
     its extension."""
-    from rapidfuzz.distance import OSA
-    from rapidfuzz.process import extract
-
     wanted, wholes = fold(typed), list(map(fold, ids))
     names = [id.rpartition("/")[2] for id in wholes]
     stems = [[id.rpartition(".")[0] or id for id in group] for group in (wholes, names)]
@@ -72,7 +70,7 @@ def _likely_ids(ids: list[str], typed: str) -> list[str]:
     # Leaving out the extension costs a tenth of an edit, and the folder more than a whole one.
     texts, costs = (wanted, wanted, name, name), (0, 0.1, 1.2, 1.3)
     for text, forms, cost in zip(texts, (wholes, stems[0], names, stems[1]), costs, strict=True):
-        for _, distance, place in extract(text, forms, scorer=OSA.distance, score_cutoff=edits):
+        for distance, place in within_edits(text, forms, edits):
             distances[place] = min(distance + cost, distances.get(place, np.inf))
     least = min(distances.values(), default=0)
     return sorted(ids[place] for place, distance in distances.items() if distance == least)[:3]

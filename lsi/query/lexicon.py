@@ -12,6 +12,7 @@ import numpy as np
 from lsi.linalg.arrays import Array, run_starts
 from lsi.store.collection import Collection, cached
 from lsi.text import languages
+from lsi.text.edits import LetterSets, within_edits
 from lsi.text.words import words
 
 UNKNOWN = -1
@@ -39,30 +40,21 @@ class Bucket:
         return numbers if is_identifier(prefix) else numbers[~self._is_identifier[found]]
 
     def near(self, spelling: str, edits: int) -> list[tuple[int, str, int]]:
-        """List each word within some edits, with its spelling and its distance.
-
-        An edit adds, drops or replaces a letter, or swaps two neighbours.
-        """
-        from rapidfuzz.distance import OSA
-        from rapidfuzz.process import extract
-
-        lengths, spellings, numbers = self._by_length
-        start, stop = lengths.searchsorted([len(spelling) - edits, len(spelling) + edits + 1])
-        found = extract(
-            spelling, spellings[start:stop], scorer=OSA.distance, score_cutoff=edits, limit=None
-        )
-        return [(numbers.item(start + place), word, int(cost)) for word, cost, place in found]
+        """List each word within some edits, with its spelling and its distance, nearest first."""
+        places = self._letter_sets.candidates(spelling, edits).tolist()
+        spellings = [self.spellings[place] for place in places]
+        return [
+            (self.numbers.item(places[at]), spellings[at], distance)
+            for distance, at in within_edits(spelling, spellings, edits)
+        ]
 
     @cached_property
     def _is_identifier(self) -> Array:
         return np.fromiter(map(is_identifier, self.spellings), bool, len(self.spellings))
 
     @cached_property
-    def _by_length(self) -> tuple[Array, list[str], Array]:
-        lengths = np.fromiter(map(len, self.spellings), np.uint16, len(self.spellings))
-        order = lengths.argsort(kind="stable")
-        spellings = [self.spellings[place] for place in order.tolist()]
-        return lengths[order].astype(int), spellings, self.numbers[order]
+    def _letter_sets(self) -> LetterSets:
+        return LetterSets(self.spellings)
 
 
 def is_identifier(word: str) -> bool:
