@@ -26,7 +26,9 @@ Json = Annotated[bool, Option("--json", help="Print JSON.")]
 Force = Annotated[bool, Option("--force", help="Replace the output file if it exists.")]
 Where = Annotated[
     list[str] | None,
-    Option(metavar="FIELD=VALUE", help="Filter on a field, with =, !=, <, <=, > or >=."),
+    Option(
+        metavar="FIELD=VALUE", help="Filter on a field, with =, !=, <, <=, >, >= or ~= (has words)."
+    ),
 ]
 PathGlob = Annotated[
     list[str] | None, Option("--path", metavar="GLOB", help="Only files that match.")

@@ -62,7 +62,9 @@ PARAMETERS = {
     "mode": Parameter("string", f"The ranker: {', '.join(RANKERS)}."),
     "scaling": Parameter("number", "Compare vectors scaled by Σ to this power."),
     "min_score": Parameter("number", "Leave out hits that score less."),
-    "where": Parameter("string", "FIELD=VALUE, also with !=, <, <=, > or >=.", True),
+    "where": Parameter(
+        "string", "FIELD=VALUE, also with !=, <, <=, >, >= or ~= (has words).", True
+    ),
     "path": Parameter("string", "Only files that match this glob.", True),
     "exclude": Parameter("string", "No files that match this glob.", True),
     "phrase": Parameter("string", "These words must occur.", True),
