@@ -73,6 +73,7 @@ def reference():
         for option in command.params:
             names = [n for n in (*option.opts, *option.secondary_opts) if n.startswith("-")]
             metavar = option.metavar or ("" if names else option.name.upper())
+            metavar += "..." * (option.nargs == -1)
             usage = f"{', '.join(names)} {metavar}".strip()
             shows_default = type(option.default) is not bool and option.default not in (None, "")
             default = f" Default: {option.default}." if shows_default else ""

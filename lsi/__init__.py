@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from lsi.index import Index
     from lsi.progress import Changes, Progress
 
-__version__ = "1.0.0"
+__version__ = "2.0.0"
 __all__ = [
     "Changes", "Document", "EncoderError", "Hit", "Hits", "Index", "IndexFileError", "LsiError",
     "NotFoundError", "Progress", "Section", "SourceError", "Term", "Terms", "UsageError",

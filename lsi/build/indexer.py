@@ -152,7 +152,10 @@ class Indexer:
         exact = (len(left) + passages) * left.shape[1] <= EXACT_ENTRIES
         writer.append("term_rows", space.weigher.term_rows)
         writer.append("row_weights", space.weigher.row_weights)
-        writer.append("term_vectors", left if exact else rounded(left), self.threads.map)
+        if not exact:
+            parts = np.array_split(left, len(left) // _CACHED_ROWS + 1)
+            left = np.concatenate(list(self.threads.map(rounded, parts)))
+        writer.append("term_vectors", left, self.threads.map)
         writer.set_meta(
             settings=asdict(self.settings),
             analyser=text.VERSION,

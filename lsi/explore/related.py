@@ -1,7 +1,6 @@
 """Every document's nearest neighbours, a block at a time."""
 
 from collections.abc import Iterator
-from contextlib import closing
 from itertools import chain
 from typing import Any, NamedTuple
 
@@ -11,7 +10,7 @@ from lsi.errors import UsageError
 from lsi.explore.selection import Selection
 from lsi.linalg.arrays import Array, Sparse, unit
 from lsi.options import Options
-from lsi.parallel.threads import Threads, usable_cpus
+from lsi.parallel.threads import threads
 from lsi.query.fields import fields_of
 from lsi.rank import ranker_for
 from lsi.rank.collector import POOL, POOL_HITS
@@ -22,6 +21,8 @@ from lsi.vectors.encoder import NONE
 
 # Examples in a block, and a bound on its cosines. Larger blocks multiply faster, in more memory.
 _BLOCK, _PAIRS_AT_ONCE = 128, 3 * 2**21
+# The blocks that are worked out before any is handed on. More keep the threads busier.
+_BLOCKS_AHEAD = 24
 _DRAFT_MARKS = {"draft": ("true", "yes"), "published": ("false", "no")}
 
 
@@ -82,8 +83,10 @@ class _Neighbours:
         numbers = self._items.numbers
         step = min(_PAIRS_AT_ONCE // max(len(numbers), self._options.n * 2048) + 1, _BLOCK)
         blocks = np.split(numbers, range(step, len(numbers), step))
-        with closing(Threads(usable_cpus())) as threads:
-            yield from chain.from_iterable(threads.map(self._block, blocks))
+        for start in range(0, len(blocks), _BLOCKS_AHEAD):
+            with threads() as workers:  # this limits BLAS, so it must not span a yield
+                found = list(workers.map(self._block, blocks[start : start + _BLOCKS_AHEAD]))
+            yield from chain.from_iterable(found)
 
     def _block(self, numbers: Array) -> list[Related]:
         items, options, ids = self._items, self._options, self._ids

@@ -3,13 +3,13 @@
 Shapes: p passages, t terms of the query, k dimensions.
 """
 
-import numkong
 import numpy as np
 
 from lsi.linalg.arrays import Array, Ragged, largest
 from lsi.rank.bm25 import passage_saturation
 from lsi.store.collection import Collection
 from lsi.text.counts import count
+from lsi.vectors import scan
 from lsi.vectors.weightings import WEIGHTINGS
 
 # Later dimensions restore a passage's own counts, and the earlier ones those that it lacks.
@@ -68,9 +68,7 @@ def neighbours_scores(coarse: Array, scores: Array) -> Array:
     if len(scores) <= _NEIGHBOURS:
         return scores
     best = largest(scores, _NEIGHBOURHOOD)
-    # BLAS would wake threads of its own, which then spin while the next scan needs the processors.
-    dots = numkong.dots_packed(coarse, numkong.dots_pack(coarse[best], dtype="int8"))
-    affinities = np.asarray(dots).astype(np.float32)
+    affinities = scan.dots(coarse, coarse[best])
     affinities[best, np.arange(len(best))] = 0
     least = np.partition(affinities, -_NEIGHBOURS, axis=1)[:, -_NEIGHBOURS, None]
     affinities *= affinities * (affinities >= np.maximum(least, 0))

@@ -5,7 +5,6 @@ An item is known by a passage's number: a whole document by that of its first pa
 
 from typing import NamedTuple
 
-import numkong
 import numpy as np
 
 from lsi.linalg.arrays import Array, Ragged, Sparse, places_in, run_starts, totals_by, unit
@@ -94,8 +93,7 @@ class LoadedItems(Items):
         self._rows[self.numbers] = np.arange(len(documents))
         self._vectors, self._words = vectors, words
         self._postings = super().postings(np.arange(len(collection.frequencies)))
-        padding = (0, -len(documents) % _BUNDLE), (0, not vectors.size)
-        self._packed = numkong.dots_pack(np.pad(to_planes(vectors)[0], padding), dtype="int8")
+        self._coarse = np.pad(to_planes(vectors)[0], ((0, -len(documents) % _BUNDLE), (0, 0)))
 
     def rows(self, items: Array) -> Array:
         return self._rows.take(items)
@@ -110,8 +108,7 @@ class LoadedItems(Items):
         return self._postings.take_rows(terms)
 
     def nearest(self, vectors: Array, count: int, oversampling: int) -> Array:
-        queries = np.pad(scan.quantized(vectors)[0], ((0, 0), (0, not vectors.size)))
-        dots = np.asarray(numkong.dots_packed(queries, self._packed))
+        dots = scan.dots(scan.quantized(vectors)[0], self._coarse)
         dots[:, len(self.numbers) :] = -(2**30)
         count, bundles = min(count, len(self.numbers)), dots.shape[1] // _BUNDLE
         places = np.broadcast_to(np.arange(dots.shape[1]), dots.shape)

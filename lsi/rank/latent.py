@@ -11,9 +11,11 @@ from lsi.query.terms import Query
 from lsi.rank.collector import NOTHING, Collector, Scored
 from lsi.rank.ranker import Ranker
 from lsi.store.collection import Collection
-from lsi.vectors.scan import BATCH, MARGIN, Scanner
+from lsi.vectors.scan import MARGIN, Scanner
 
 _BELOW_ANY_COSINE = -2.0
+# From this many queries on, one matrix product is quicker than a scan for each.
+_BATCH = 32
 # Bounds on memory: vectors decoded at once, and a batch's queries and sampled cosines at once.
 _ROWS_AT_ONCE, _QUERIES_AT_ONCE, _SAMPLED_AT_ONCE = 1024, 1024, 2**23
 # A batch samples one document in 16. A larger sample takes longer, and lets fewer passages through.
@@ -45,7 +47,7 @@ class Latent(Ranker):
         sample = collection.snapshot.documents.first_passages.all()[:-1:_SAMPLE_STRIDE]
         if collector.allowed is not None:
             sample = sample[collector.allowed[sample]]
-        if len(queries) < BATCH or options.scaling != 1 or len(sample) < n:
+        if len(queries) < _BATCH or options.scaling != 1 or len(sample) < n:
             yield from super().search_many(collector, queries, options)
             return
         step = min(_SAMPLED_AT_ONCE // len(sample) + 1, _QUERIES_AT_ONCE)

@@ -3,7 +3,8 @@
 A unit vector has a coarse plane of int8, which scans read, and a fine plane of half bytes.
 """
 
-import numkong
+from functools import cache
+
 import numpy as np
 
 from lsi.linalg.arrays import Array, unit
@@ -38,7 +39,15 @@ def from_planes(coarse: Array, fine: Array) -> Array:
 
 def rounded(matrix: Array) -> Array:
     """Round to float16 with 7 significant bits, which compresses. Entries move by under 0.8%."""
-    halves = np.asarray(numkong.astype(matrix, "float16"))
+    halves: Array = _rounded_halves().take(np.asarray(matrix, np.float32).view(np.uint32) >> 16)
+    return halves
+
+
+@cache
+def _rounded_halves() -> Array:
+    """The result for each upper half of a float32. NumPy's own conversion is ten times slower."""
+    with np.errstate(over="ignore", invalid="ignore", under="ignore"):
+        halves = (np.arange(2**16, dtype=np.uint32) << 16).view(np.float32).astype(np.float16)
     bits = halves.view(np.uint16)
     bits += 8
     bits &= 0xFFF0

@@ -10,7 +10,6 @@ from functools import cached_property
 from itertools import pairwise
 from typing import Literal, Protocol
 
-import numkong
 import numpy as np
 
 from lsi.linalg.arrays import Array, Ragged, offsets_of
@@ -19,7 +18,7 @@ from lsi.vectors.quantization import COARSE_STEPS
 # A scanned cosine is off by 0.003 or so (one standard deviation). This covers a pair of errors.
 MARGIN = 0.016
 # With fewer passages than this, reading every dimension is as quick as a sketch and its shortlist.
-SKETCHED_PASSAGES = 40_000
+SKETCHED_PASSAGES = 16_000
 # A sketch reads the heaviest dimension, which may be one that all passages share, and then this
 # share of the remaining energy, in no fewer dimensions than this.
 _SKETCH_ENERGY, _FEWEST_DIMS = 0.5, 16
@@ -30,10 +29,10 @@ _GROUP_STARTS, _GROUP, _SKETCH_STEPS = (0, 1, 3, 7), 12, COARSE_STEPS / 4
 _WEIGHT_STEPS = 512
 # Transposing the plane into memory takes as long as this many sketches from the file.
 _SKETCHES_BEFORE_LOADING = 3
-# From this many queries on, a matrix product is quicker.
-BATCH = 4
 # The products in one tile of a batch: four megabytes.
 _TILE_PRODUCTS = 2**20
+# The rows that are turned into floats at once, and are multiplied while still in the cache.
+_TILE_ROWS = 512
 
 
 class Plane(Protocol):
@@ -79,23 +78,22 @@ class Scanner:
         from lsi.parallel.threads import threads
 
         (rounded, steps), plane = quantized(queries), self._coarse.all()
-        # BLAS outruns the int8 kernels of most processors, and is as exact with these integers.
         columns, scales = rounded.T.astype(np.float32, order="C"), steps[:, 0] / COARSE_STEPS
         least = np.floor(floors / scales).astype(np.float32)
         height = _TILE_PRODUCTS // len(queries) + 1
 
         def tile(start: int) -> tuple[Array, Array]:
-            dots = plane[start : start + height].astype(np.float32) @ columns
-            cells = (dots >= least).ravel().nonzero()[0]
-            return cells + start * len(queries), dots.take(cells)
+            products = plane[start : start + height].astype(np.float32) @ columns
+            cells = (products >= least).ravel().nonzero()[0]
+            return cells + start * len(queries), products.take(cells)
 
         with threads() as pool:
             tiles = pool.map(tile, range(0, len(plane), height))
-            cells, dots = map(np.concatenate, zip(*tiles, strict=True))
+            cells, products = map(np.concatenate, zip(*tiles, strict=True))
         passages, owners = np.divmod(cells, len(queries))
         order = owners.astype(np.uint16).argsort(kind="stable")
         offsets = offsets_of(np.bincount(owners, minlength=len(queries)))
-        found = np.multiply(dots, scales[owners], dtype=np.float32)
+        found = np.multiply(products, scales[owners], dtype=np.float32)
         return Ragged(passages[order], offsets), found[order]
 
     def cosines(self, queries: Array, passages: Array | None = None) -> Array:
@@ -150,9 +148,8 @@ def cosines(queries: Array, rows: Array) -> Array:
     if not (queries.any() and len(rows)):
         return np.zeros((len(queries), len(rows)), np.float32)
     rounded, steps = quantized(queries)
-    found: Array = np.multiply(
-        _dots(rounded, rows), steps / COARSE_STEPS, dtype=np.float32, order="C"
-    )
+    found = dots(rounded, rows)
+    found *= steps / COARSE_STEPS
     return found
 
 
@@ -165,8 +162,10 @@ def _add_group(total: Array, columns: list[Array], weights: list[float]) -> None
     total += group * np.int16(round(mean))
 
 
-def _dots(queries: Array, rows: Array) -> Array:
-    """Both kernels are exact: no sum of int8 products of unit vectors outgrows a float32."""
-    if len(queries) < BATCH:
-        return np.asarray(numkong.cdist(queries, rows, metric="dot", out_dtype="float32"))
-    return np.asarray(numkong.dots_packed(rows, numkong.dots_pack(queries, dtype="int8"))).T
+def dots(queries: Array, rows: Array) -> Array:
+    """Multiply int8 vectors: (queries, rows). No sum for unit vectors is inexact in float32."""
+    floats, found = queries.astype(np.float32), np.empty((len(queries), len(rows)), np.float32)
+    for start in range(0, len(rows), _TILE_ROWS):
+        tile = slice(start, start + _TILE_ROWS)
+        np.matmul(floats, rows[tile].astype(np.float32).T, out=found[:, tile])
+    return found

@@ -114,7 +114,7 @@ def test_asking_for_more_never_reorders_the_first_hits(large, mode):
 
 @pytest.mark.parametrize("mode", MODES)
 def test_a_batch_gives_what_single_queries_do(large, prose, mode):
-    queries = [*prose(5, length=3, seed=2).values(), "xyzzy"]
+    queries = [*prose(40, length=3, seed=2).values(), "xyzzy"]
     batch, single = (
         large.search_many(queries, mode=mode),
         [large.search(q, mode=mode) for q in queries],
@@ -125,7 +125,7 @@ def test_a_batch_gives_what_single_queries_do(large, prose, mode):
 
 @pytest.mark.parametrize("mode", MODES)
 def test_a_filtered_batch_gives_what_single_queries_do(large, prose, mode):
-    queries, options = list(prose(5, length=3, seed=3).values()), {"mode": mode, "without": "c1"}
+    queries, options = list(prose(40, length=3, seed=3).values()), {"mode": mode, "without": "c1"}
     assert large.search_many(queries, **options) == [large.search(q, **options) for q in queries]
 
 

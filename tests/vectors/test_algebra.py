@@ -8,7 +8,8 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from lsi.vectors.quantization import from_planes, to_planes
+from lsi.vectors.quantization import from_planes, rounded, to_planes
+from lsi.vectors.scan import dots
 
 DEERWESTER = {
     "c1": "human interface computer",
@@ -116,6 +117,24 @@ def test_two_planes_hold_twelve_bits(seed, dims):
     restored = from_planes(*to_planes(rows.astype(np.float32)))
     assert np.abs(restored - rows).max() < 2**-11
     assert (restored * rows).sum(axis=1) == pytest.approx(1, abs=1e-5)
+
+
+def test_rounded_entries_are_the_nearest_with_seven_bits():
+    random = np.random.default_rng(0)
+    entries = (random.uniform(-1, 1, 20_000) * 10 ** random.uniform(-7, 0, 20_000)).astype("f4")
+    # float16 has no smaller exponent than that of 2⁻¹⁴.
+    steps = 2.0 ** (np.maximum(np.frexp(entries)[1], -13) - 7)
+    halves = rounded(entries.reshape(-1, 50)).ravel()
+    assert halves.dtype == np.float16
+    assert not (halves % steps).any()
+    assert (np.abs(halves - entries) <= steps * 0.55).all()
+
+
+def test_int8_products_are_exact():
+    queries, rows = (
+        np.random.default_rng(n).integers(-127, 128, (n, 256), np.int8) for n in (3, 1300)
+    )
+    assert np.array_equal(dots(queries, rows), queries.astype(int) @ rows.astype(int).T)
 
 
 def test_hits_can_be_pickled_and_framed(sample):
