@@ -9,7 +9,6 @@ from lsi.linalg.arrays import Array, Ragged, largest
 from lsi.rank.bm25 import passage_saturation
 from lsi.store.collection import Collection
 from lsi.text.counts import count
-from lsi.vectors import scan
 from lsi.vectors.weightings import WEIGHTINGS
 
 # Later dimensions restore a passage's own counts, and the earlier ones those that it lacks.
@@ -19,6 +18,8 @@ _MOST_LOCAL_WEIGHT = 4
 _FEEDBACK_PASSAGES, _TEMPERATURE = 10, 0.085
 # A candidate's nearest neighbours, and the number of best candidates among which they are sought.
 _NEIGHBOURS, _NEIGHBOURHOOD = 8, 400
+# OpenBLAS shares a product of larger tiles among threads, which on a busy machine takes far longer.
+_TILE = 32
 
 
 def expected_counts(collection: Collection, terms: Array, passages: Array, units: Array) -> Array:
@@ -68,10 +69,23 @@ def neighbours_scores(coarse: Array, scores: Array) -> Array:
     if len(scores) <= _NEIGHBOURS:
         return scores
     best = largest(scores, _NEIGHBOURHOOD)
-    affinities = scan.dots(coarse, coarse[best])
+    affinities = _dots(coarse, coarse[best])
     affinities[best, np.arange(len(best))] = 0
     least = np.partition(affinities, -_NEIGHBOURS, axis=1)[:, -_NEIGHBOURS, None]
     affinities *= affinities * (affinities >= np.maximum(least, 0))
     totals = affinities.sum(axis=1, dtype=float)
     means: Array = scores + (affinities @ scores[best] - totals * scores) / np.maximum(totals, 1)
     return means
+
+
+def _dots(rows: Array, others: Array) -> Array:
+    """Multiply two sets of int8 vectors, tile by tile. The sums are exact in float32."""
+
+    def tiles(vectors: Array) -> Array:
+        count, dims = -(-len(vectors) // _TILE), vectors.shape[1]
+        padded = np.zeros((count * _TILE, dims), np.float32)
+        padded[: len(vectors)] = vectors
+        return padded.reshape(count, _TILE, dims)
+
+    products: Array = (tiles(rows)[:, None] @ tiles(others).mT).swapaxes(1, 2)
+    return products.reshape(len(products) * _TILE, -1)[: len(rows), : len(others)].copy()
