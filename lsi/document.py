@@ -1,11 +1,11 @@
 """What goes into an index, and what comes out of a search."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum, auto
-from functools import cached_property, partial
+from functools import cached_property
 from itertools import pairwise
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 
 class Section(NamedTuple):
@@ -98,6 +98,13 @@ class Details(NamedTuple):
     part: str
 
 
+class Describer(Protocol):
+    """Works out those parts for one hit."""
+
+    def details(self) -> Details: ...
+    def fields(self) -> Mapping[str, Any]: ...
+
+
 _SHOWN = (
     "id", "score", "cosine", "title", "snippet", "marks", "location", "fields", "page", "line",
     "heading", "anchor", "part", "path", "row", "passage", "stale",
@@ -124,8 +131,7 @@ class Hit:
     text: str
     stale: bool
     file: str
-    _describe: Callable[[], Details] = field(repr=False)
-    _read_fields: Callable[[], Mapping[str, Any]] = field(repr=False)
+    _describer: Describer = field(repr=False)
     explanation: Explanation | None = None
 
     def __eq__(self, other: object) -> bool:
@@ -133,14 +139,14 @@ class Hit:
 
     def __getstate__(self) -> dict[str, Any]:
         """Work out the details first, since that may take a model, which cannot be pickled."""
-        return vars(self) | {"_describe": partial(Details, *self._details)}
+        return vars(self) | {"_details": self._details, "fields": self.fields, "_describer": None}
 
     def __hash__(self) -> int:
         return hash((self.id, self.passage))
 
     @cached_property
     def _details(self) -> Details:
-        return self._describe()
+        return self._describer.details()
 
     @property
     def snippet(self) -> str:
@@ -158,7 +164,7 @@ class Hit:
 
     @cached_property
     def fields(self) -> Mapping[str, Any]:
-        return self._read_fields()
+        return self._describer.fields()
 
     @property
     def page(self) -> int:

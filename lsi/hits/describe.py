@@ -3,7 +3,6 @@
 from bisect import bisect_right
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
-from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -98,8 +97,7 @@ def hits(collection: Collection, answers: Sequence[Answer]) -> list[list[Hit]]:
             Hit(
                 id=id, score=score, cosine=cosine, title=title, path=origin.path, row=row,
                 passage=ordinal, text=passage.text, stale=origin.stale, file=origin.absolute,
-                _describe=partial(_details, passage, title, spellings, origin.path, row, choose),
-                _read_fields=partial(_fields, origin, fields),
+                _describer=_Describer(passage, title, spellings, origin, row, fields, choose),
             )
             for score, cosine, (id, title, origin, row, ordinal, fields, passage, spellings) in zip(
                 ranked.scores.tolist(), cosines.tolist(), rows, strict=False
@@ -126,18 +124,26 @@ def without_copies(
         found = ask(replace(options, n=asked, distinct=False))
 
 
-def _details(
-    stored: Stored, title: str, spellings: Spellings, path: str, row: int, choose: Chooser | None
-) -> Details:
-    skip = 0 if stored.start else _title_line(stored.text, title)
-    shown = snippet(stored.text or title, spellings, skip, choose)
-    place = stored.place(shown.anchor)
-    where = location(path, row, place._replace(heading="") if place.heading == title else place)
-    return Details(shown.text, shown.marks, where, *place)
+class _Describer(NamedTuple):
+    stored: Stored
+    title: str
+    spellings: Spellings
+    origin: "Provenance"
+    row: int
+    stored_fields: str
+    choose: Chooser | None
 
+    def details(self) -> Details:
+        stored, title, spellings, origin, row, _, choose = self
+        skip = 0 if stored.start else _title_line(stored.text, title)
+        shown = snippet(stored.text or title, spellings, skip, choose)
+        place = stored.place(shown.anchor)
+        is_titled = place.heading and place.heading == title
+        where = location(origin.path, row, place._replace(heading="") if is_titled else place)
+        return Details(shown.text, shown.marks, where, *place)
 
-def _fields(origin: "Provenance", stored: str) -> Mapping[str, Any]:
-    return origin.fields(parse_fields(stored))
+    def fields(self) -> Mapping[str, Any]:
+        return self.origin.fields(parse_fields(self.stored_fields))
 
 
 def location(path: str, row: int, place: Place) -> str:

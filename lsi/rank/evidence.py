@@ -76,12 +76,17 @@ class Evidence(NamedTuple):
 
 
 class Scorer:
-    """Weighs passages for one query. `bm25` has every passage's plain score."""
+    """Weighs passages for one query."""
 
     def __init__(self, collection: Collection, query: Query) -> None:
         self._collection, self._query = collection, query
         self.weighted = WeightedQuery(collection, query)
-        self.bm25 = self.weighted.passage_scores()
+
+    def plain_scores(self) -> Array:
+        """Return every passage's BM25, in an array that the caller may change."""
+        if _is_mostly_long(self._collection):  # then `weigh` needs them too
+            return self._bm25.copy()
+        return self.weighted.passage_scores()
 
     def weigh(self, passages: Array) -> Evidence:
         collection, query, weights = self._collection, self._query, self.weighted.weights
@@ -149,6 +154,10 @@ class Scorer:
         return cosines
 
     @cached_property
+    def _bm25(self) -> Array:
+        return self.weighted.passage_scores()
+
+    @cached_property
     def _document_scores(self) -> Array:
         return self.weighted.document_scores()
 
@@ -156,7 +165,7 @@ class Scorer:
         """Return the mean BM25 of each document's second and third best passage."""
         numbers = distinct(documents)
         passages = self._collection.passages_of(numbers)
-        scores, tops = self.bm25.take(passages.values), []
+        scores, tops = self._bm25.take(passages.values), []
         for _ in range(3):
             tops.append(np.maximum.reduceat(scores, passages.offsets[:-1]))
             scores *= scores < tops[-1].repeat(passages.sizes)

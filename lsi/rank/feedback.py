@@ -19,7 +19,7 @@ _FEEDBACK_PASSAGES, _TEMPERATURE = 10, 0.085
 # A candidate's nearest neighbours, and the number of best candidates among which they are sought.
 _NEIGHBOURS, _NEIGHBOURHOOD = 8, 400
 # OpenBLAS shares a product of larger tiles among threads, which on a busy machine takes far longer.
-_TILE = 32
+_TILE = 36
 
 
 def expected_counts(collection: Collection, terms: Array, passages: Array, units: Array) -> Array:

@@ -70,7 +70,7 @@ class _Search:
 
     def best(self, wanted: int) -> Scored:
         collector, collection, query = self._collector, self._collection, self._query
-        weighted, rough = self._scorer.weighted, self._scorer.bm25.copy()
+        weighted, rough = self._scorer.weighted, self._scorer.plain_scores()
         entries, passages, _ = collection.snapshot.label_postings.of(weighted.entries)
         worth = weighted.weights[weighted.places] * weighted.boosts * weighted.specificity
         np.add.at(rough, passages, (_POOL_LABELS * worth)[entries])
@@ -78,8 +78,8 @@ class _Search:
             rough *= collector.allowed
         if collection.snapshot.vocabulary.is_stop.all()[query.terms].all():
             return self._by_wording(rough, wanted)
-        scale = _POOL_COSINE * float(rough.max()) or 1
-        rough += collection.scanner.estimates(query.vector, scale, _LEAST_COSINE)
+        weight = _POOL_COSINE * float(rough.max()) or 1
+        collection.scanner.add_estimates(rough, query.vector, weight, _LEAST_COSINE)
 
         def rescore(size: int) -> tuple[Scored, bool]:
             found = collector.candidates(rough, 0, size)

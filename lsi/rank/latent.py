@@ -16,8 +16,8 @@ from lsi.vectors.scan import MARGIN, Scanner
 _BELOW_ANY_COSINE = -2.0
 # From this many queries on, one matrix product is quicker than a scan for each.
 _BATCH = 32
-# Bounds on memory: vectors decoded at once, and a batch's queries and sampled cosines at once.
-_ROWS_AT_ONCE, _QUERIES_AT_ONCE, _SAMPLED_AT_ONCE = 1024, 1024, 2**23
+# Bounds on memory: the vectors that are decoded at once, and the hits of a batch sought at once.
+_ROWS_AT_ONCE, _HITS_AT_ONCE = 1024, 10_240
 # A batch samples one document in 16. A larger sample takes longer, and lets fewer passages through.
 _SAMPLE_STRIDE = 16
 # A sketch shortlists one passage in 128, and at least 1,024. A longer list misses less.
@@ -39,10 +39,7 @@ class Latent(Ranker):
     def search_many(
         self, collector: Collector, queries: Sequence[Query], options: Options
     ) -> Iterator[Scored]:
-        """Scan for a block of queries in one matrix product.
-
-        The n-th best cosine among a sample of the documents is a floor for that among them all.
-        """
+        """Scan for a block of queries in one matrix product."""
         collection, n = collector.collection, options.n
         sample = collection.snapshot.documents.first_passages.all()[:-1:_SAMPLE_STRIDE]
         if collector.allowed is not None:
@@ -50,12 +47,10 @@ class Latent(Ranker):
         if len(queries) < _BATCH or options.scaling != 1 or len(sample) < n:
             yield from super().search_many(collector, queries, options)
             return
-        step = min(_SAMPLED_AT_ONCE // len(sample) + 1, _QUERIES_AT_ONCE)
+        step = max(_HITS_AT_ONCE // max(n, 10), _BATCH)
         for start in range(0, len(queries), step):
             vectors = np.array([query.vector for query in queries[start : start + step]])
-            floors = np.partition(collection.scanner.cosines(vectors, sample), -n)[:, -n] - MARGIN
-            floors[~vectors.any(axis=1)] = np.inf
-            (passages, offsets), scanned = collection.scanner.above(vectors, floors)
+            (passages, offsets), scanned = collection.scanner.contenders(vectors, sample, n)
             shortlists = []
             for first, last in pairwise(offsets.tolist()):
                 found = Scored(passages[first:last], scanned[first:last])

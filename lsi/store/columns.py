@@ -23,6 +23,8 @@ _MOST_LOADED = 2**28
 _FEW_ROWS = 500
 # Up to this many runs of rows, or strings, are copied one by one, which is quicker than in bulk.
 _FEW_RUNS, _FEW_STRINGS = 16, 64
+# So are any number of strings, if their mean size in bytes is more than this.
+_LONG_STRING = 100
 
 Conversion = Callable[[Array], Array]
 
@@ -221,7 +223,8 @@ class Strings(RaggedColumn):
     def at(self, rows: Array) -> list[str]:
         if "_strings" in vars(self):
             return list(map(self._strings.__getitem__, rows.tolist()))
-        if self.is_loaded and len(rows) <= _FEW_STRINGS:
+        are_long = len(self.values) > _LONG_STRING * len(self)
+        if self.is_loaded and (are_long or len(rows) <= _FEW_STRINGS):
             data, offset = self.values.all().data, self.offsets.all().item
             return [str(data[offset(row) : offset(row + 1) - 1], "utf-8") for row in rows.tolist()]
         return unpack(self.take(rows))

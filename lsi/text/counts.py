@@ -9,15 +9,17 @@ from lsi.linalg.arrays import Array, Ragged, Sparse, run_starts
 
 def count(terms: Ragged) -> Sparse:
     """Count each row's terms. Columns come out in order."""
-    row_keys = np.arange(len(terms.offsets), dtype=np.int64) << 32
-    keys = row_keys[:-1].repeat(terms.sizes)
-    keys |= terms.values
+    height, bits = len(terms.offsets) - 1, int(terms.values.max(initial=0)).bit_length()
+    dtype = np.uint32 if height << bits < 2**32 else np.int64  # narrow keys sort twice as fast
+    keys = (np.arange(height, dtype=dtype) << bits).repeat(terms.sizes)
+    keys |= terms.values.astype(dtype)
     keys.sort()
     starts = run_starts(keys)
     counts = np.empty(len(starts), np.int32)
     counts[:-1] = starts[1:] - starts[:-1]
     counts[-1:] = len(keys) - starts[-1:]
-    return Sparse(counts, keys.take(starts).astype(np.int32), starts.searchsorted(terms.offsets))
+    columns = (keys.take(starts) & 2**bits - 1).astype(np.int32)
+    return Sparse(counts, columns, starts.searchsorted(terms.offsets))
 
 
 def count_terms(tokens: Ragged, word_terms: Array) -> Sparse:

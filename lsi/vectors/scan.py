@@ -22,11 +22,14 @@ SKETCHED_PASSAGES = 16_000
 # A sketch reads the heaviest dimension, which may be one that all passages share, and then this
 # share of the remaining energy, in no fewer dimensions than this.
 _SKETCH_ENERGY, _FEWEST_DIMS = 0.5, 16
+# This share is enough where the sketch only helps BM25 to choose candidates.
+_ROUGH_ENERGY = 0.35
 # Dimensions of about equal weight are added up before they are weighed, which is three times as
 # quick. With a quarter of the steps, no sum of twelve entries of a unit vector outgrows int8.
 _GROUP_STARTS, _GROUP, _SKETCH_STEPS = (0, 1, 3, 7), 12, COARSE_STEPS / 4
 # The weights are integers in these steps, which keeps a whole cosine well within int16.
 _WEIGHT_STEPS = 512
+_STEPS = _SKETCH_STEPS * _WEIGHT_STEPS
 # Transposing the plane into memory takes as long as this many sketches from the file.
 _SKETCHES_BEFORE_LOADING = 3
 # The products in one tile of a batch: four megabytes.
@@ -54,40 +57,47 @@ class Scanner:
         self._sketches = 0
         self.sketches = len(coarse) >= SKETCHED_PASSAGES
 
-    def estimates(self, query: Array, scale: float = 1, least: float | None = None) -> Array:
-        """Give a query's cosine with every passage, times `scale`. One below `least` becomes 0.
+    def estimates(self, query: Array) -> Array:
+        """Give a query's cosine with every passage: a sketch, if the plane is large."""
+        if not self.sketches:
+            return self.cosines(query[None]).ravel()
+        return self._sketch(query, _SKETCH_ENERGY) * np.float32(1 / _STEPS)
 
-        If the plane is large, these are a sketch.
-        """
-        found, steps = (
-            (self._sketch(query), _SKETCH_STEPS * _WEIGHT_STEPS)
-            if self.sketches
-            else (self.cosines(query[None])[0], 1)
-        )
-        if least is not None:
-            found *= found >= found.dtype.type(least * steps)
-        found = found.astype(np.float32, copy=False)
-        found *= scale / steps
-        return found
+    def add_estimates(self, scores: Array, query: Array, weight: float, least: float) -> None:
+        """Add to each passage's score a rougher estimate times `weight`, if it reaches `least`."""
+        if self.sketches:
+            found, steps = self._sketch(query, _ROUGH_ENERGY), _STEPS
+        else:
+            found, steps = self.cosines(query[None])[0], 1
+        found *= found >= found.dtype.type(least * steps)
+        scores += found * np.float32(weight / steps)
 
-    def above(self, queries: Array, floors: Array) -> tuple[Ragged, Array]:
-        """For each of a batch, list the passages whose cosine reaches its floor, and the cosines.
+    def contenders(self, queries: Array, sample: Array, count: int) -> tuple[Ragged, Array]:
+        """For each of a batch, list the passages that may be its best `count`, and their cosines.
 
-        The products are made tile by tile, so that they are compared while still in the cache.
+        The last of the best in a sample is a floor for the last of the best among all. Products are
+        made tile by tile, so that they are compared with the floors while still in the cache.
         """
         from lsi.parallel.threads import threads
 
         (rounded, steps), plane = quantized(queries), self._coarse.all()
         columns, scales = rounded.T.astype(np.float32, order="C"), steps[:, 0] / COARSE_STEPS
-        least = np.floor(floors / scales).astype(np.float32)
-        height = _TILE_PRODUCTS // len(queries) + 1
+        sampled, height = plane.take(sample, axis=0), _TILE_PRODUCTS // len(queries) + 1
+
+        def floors_of(some: Array) -> Array:
+            products = dots(some, sampled)
+            products.partition(-count)
+            return products[:, -count].copy()
 
         def tile(start: int) -> tuple[Array, Array]:
             products = plane[start : start + height].astype(np.float32) @ columns
-            cells = (products >= least).ravel().nonzero()[0]
+            cells = (products >= floors).ravel().nonzero()[0]
             return cells + start * len(queries), products.take(cells)
 
         with threads() as pool:
+            groups = np.array_split(rounded, len(queries) * len(sample) // _TILE_PRODUCTS + 1)
+            floors = np.concatenate(list(pool.map(floors_of, groups))) - MARGIN / scales
+            floors[~queries.any(axis=1)] = np.inf
             tiles = pool.map(tile, range(0, len(plane), height))
             cells, products = map(np.concatenate, zip(*tiles, strict=True))
         passages, owners = np.divmod(cells, len(queries))
@@ -102,13 +112,13 @@ class Scanner:
             queries, self._coarse.all() if passages is None else self._coarse.take(passages)
         )
 
-    def _sketch(self, query: Array) -> Array:
-        """Return the cosines with the query's heaviest dimensions alone, in int16."""
+    def _sketch(self, query: Array, energy: float) -> Array:
+        """Return the cosines with the query's heaviest dimensions alone, in _STEPS."""
         total = np.zeros(len(self._coarse), np.int16)
         if query.any():
             dims = (-np.abs(query)).argsort(kind="stable")
             energies = np.square(query[dims]).cumsum()
-            enough = energies[0] + _SKETCH_ENERGY * (1 - energies[0])
+            enough = energies[0] + energy * (1 - energies[0])
             dims = dims[: max(int(energies.searchsorted(enough)) + 1, _FEWEST_DIMS)]
             scale = _WEIGHT_STEPS / energies[len(dims) - 1] ** 0.5
             weights, columns = (query[dims] * scale).tolist(), self._columns(dims)

@@ -24,9 +24,9 @@ class Weigher:
     def __call__(self, counts: Sparse) -> tuple[Sparse, Array]:
         """Return the columns, as rows, and what each was divided by."""
         rows = self.term_rows.take(counts.columns)
-        kept = counts._replace(columns=rows).where(rows >= 0)
-        values = WEIGHTINGS[self.settings.weighting].local(kept.values.astype(np.float32))
-        weighted = kept._replace(values=values * self.row_weights.take(kept.columns))
+        values, rows, offsets = Sparse(counts.values, rows, counts.offsets).where(rows >= 0)
+        values = WEIGHTINGS[self.settings.weighting].local(values.astype(np.float32))
+        weighted = Sparse(values * self.row_weights.take(rows), rows, offsets)
         if self.settings.normalize:
             return weighted.normalized()
         return weighted, np.ones(len(counts.offsets) - 1, np.float32)

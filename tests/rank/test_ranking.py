@@ -216,7 +216,7 @@ def test_distinct_hits_leave_out_copies_and_are_as_many(build, articles, mode):
 
 
 def test_a_sketch_that_orders_badly_is_not_trusted(large_file, monkeypatch):
-    def noise(self, query):
+    def noise(self, query, energy):
         return np.random.default_rng(0).random(len(self._coarse), np.float32)
 
     with lsi.Index.open(large_file) as index:
