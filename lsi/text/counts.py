@@ -1,6 +1,7 @@
 """Rows of tokens to rows of counts."""
 
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
@@ -10,7 +11,8 @@ from lsi.linalg.arrays import Array, Ragged, Sparse, run_starts
 def count(terms: Ragged) -> Sparse:
     """Count each row's terms. Columns come out in order."""
     height, bits = len(terms.offsets) - 1, int(terms.values.max(initial=0)).bit_length()
-    dtype = np.uint32 if height << bits < 2**32 else np.int64  # narrow keys sort twice as fast
+    # Narrow keys sort twice as fast.
+    dtype: Any = np.uint32 if height << bits < 2**32 else np.int64
     keys = (np.arange(height, dtype=dtype) << bits).repeat(terms.sizes)
     keys |= terms.values.astype(dtype)
     keys.sort()
