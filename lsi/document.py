@@ -99,10 +99,21 @@ class Details(NamedTuple):
 
 
 class Describer(Protocol):
-    """Works out those parts for one hit."""
+    """Works out a hit's details and its fields, each when it is first read."""
 
     def details(self) -> Details: ...
     def fields(self) -> Mapping[str, Any]: ...
+
+
+class _Described(NamedTuple):
+    known_details: Details
+    known_fields: Mapping[str, Any]
+
+    def details(self) -> Details:
+        return self.known_details
+
+    def fields(self) -> Mapping[str, Any]:
+        return self.known_fields
 
 
 _SHOWN = (
@@ -139,7 +150,7 @@ class Hit:
 
     def __getstate__(self) -> dict[str, Any]:
         """Work out the details first, since that may take a model, which cannot be pickled."""
-        return vars(self) | {"_details": self._details, "fields": self.fields, "_describer": None}
+        return vars(self) | {"_describer": _Described(self._details, self.fields)}
 
     def __hash__(self) -> int:
         return hash((self.id, self.passage))
@@ -192,8 +203,8 @@ class Hit:
     def content(self) -> tuple[str, str, float]:
         """What copies have in common. The cosine tells apart documents that share one passage."""
         # Copies of a file have other names, but a blank note has nothing but its name.
-        is_named = self.id == self.path and self.text.strip()
-        return "" if is_named else self.title, self.text, round(self.cosine, 3)
+        is_file_with_text = self.id == self.path and self.text.strip()
+        return "" if is_file_with_text else self.title, self.text, round(self.cosine, 3)
 
     def pieces(self) -> list[tuple[str, bool]]:
         """Cut the snippet at its marks, and say of each piece whether it matched."""

@@ -96,7 +96,7 @@ def places_in(ordered: Array, values: Array) -> tuple[Array, Array]:
 
 
 def kth_largest(values: Array, k: int) -> Any:
-    """`np.partition` does the same, after checks that take longer than a small array does."""
+    """Return the k-th largest value. This spares a small array the checks of `np.partition`."""
     values = values.copy()
     values.partition(-k)
     return values[-k]

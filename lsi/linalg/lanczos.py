@@ -6,10 +6,9 @@ from operator import iadd
 from typing import Any, NamedTuple
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 from lsi.linalg.arrays import Array
-from lsi.parallel.threads import Threads
+from lsi.parallel.threads import Threads, one_blas_thread
 
 # Vectors in a block. With the same basis size, narrow blocks reach a Krylov polynomial of higher
 # degree, and wide ones multiply faster.
@@ -97,7 +96,7 @@ def _eigh(upper: Array) -> tuple[Array, Array]:
     """NumPy would work in float64 whatever it is given, which takes twice as long."""
     from scipy.linalg import eigh
 
-    with threadpool_limits(1, "blas"):  # SciPy's BLAS may have been loaded only now
+    with one_blas_thread():  # SciPy's BLAS may have been loaded only now
         values, vectors = eigh(upper, lower=False, driver="evd")
     return values, vectors
 

@@ -3,12 +3,12 @@
 import os
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor, wait
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
-from threading import Semaphore
+from threading import Lock, Semaphore
 from typing import TypeVar
 
-from threadpoolctl import threadpool_limits
+from threadpoolctl import ThreadpoolController
 
 from lsi.parallel.ordering import in_order
 
@@ -20,6 +20,7 @@ _CPU_QUOTAS = (
     ["/sys/fs/cgroup/cpu.max"],
     ["/sys/fs/cgroup/cpu/cpu.cfs_quota_us", "/sys/fs/cgroup/cpu/cpu.cfs_period_us"],
 )
+_LIMITING = Lock()
 
 
 def usable_cpus() -> int:
@@ -77,12 +78,22 @@ class Threads:
             self._pool.shutdown(cancel_futures=True)
 
 
+def one_blas_thread() -> AbstractContextManager[object]:
+    """Limit BLAS for a `with` block. A library that is limited already is left alone, or two
+    callers at once could each restore the other's limit and leave it in place."""
+    with _LIMITING:
+        blas = ThreadpoolController().select(user_api="blas")
+        free = [library["filepath"] for library in blas.info() if library["num_threads"] > 1]
+        limit: AbstractContextManager[object] = blas.select(filepath=free).limit(limits=1)
+        return limit
+
+
 @contextmanager
 def threads(jobs: int | None = None) -> Iterator[Threads]:
     """Open a pool. BLAS is held to one thread, or its spinning workers would starve ours."""
     pool = Threads(jobs or usable_cpus())
     try:
-        with threadpool_limits(1, "blas"):
+        with one_blas_thread():
             yield pool
     finally:
         pool.close()

@@ -69,7 +69,7 @@ def neighbours_scores(coarse: Array, scores: Array) -> Array:
     if len(scores) <= _NEIGHBOURS:
         return scores
     best = largest(scores, _NEIGHBOURHOOD)
-    affinities = _dots(coarse, coarse[best])
+    affinities = _dots_on_one_thread(coarse, coarse[best])
     affinities[best, np.arange(len(best))] = 0
     least = np.partition(affinities, -_NEIGHBOURS, axis=1)[:, -_NEIGHBOURS, None]
     affinities *= affinities * (affinities >= np.maximum(least, 0))
@@ -78,7 +78,7 @@ def neighbours_scores(coarse: Array, scores: Array) -> Array:
     return means
 
 
-def _dots(rows: Array, others: Array) -> Array:
+def _dots_on_one_thread(rows: Array, others: Array) -> Array:
     """Multiply two sets of int8 vectors, tile by tile. The sums are exact in float32."""
 
     def tiles(vectors: Array) -> Array:

@@ -84,7 +84,7 @@ class Matches:
             label_offsets[label_rows] + (labels.values >> 4) + len(self.text.values),
         ])  # fmt: skip
         rows = np.concatenate([rows, rows, line_rows, label_rows])
-        kinds = np.zeros(len(starts), int)  # lines
+        kinds = np.full(len(starts), Kind.LINE.value)
         kinds[: self.height] = Kind.TITLE.value
         kinds[len(starts) - len(label_rows) :] = labels.values & 15
         # Of segments that start at one place, only the last is not empty.

@@ -120,7 +120,7 @@ class _Reader(NamedTuple):
             if real in within or len(within) > _INCLUDE_DEPTH:
                 continue
             for key, value in _parse(_text(file)):
-                if value and self._includes(key, os.path.dirname(real)):
+                if value and "\0" not in value and self._includes(key, os.path.dirname(real)):
                     included = file.parent / os.path.expanduser(value)
                     yield from self.settings([included], [*within, real])
                 else:

@@ -144,7 +144,7 @@ def _without(pattern: Pattern | None, rules: Rules) -> Rules:
 
 
 def _read(folder: str, file: Path, ignore_case: bool = False) -> tuple[Rules, ...]:
-    if not file.is_file():
+    if not os.path.isfile(file):
         return ()
     data = file.read_bytes()
     # Windows PowerShell's > writes UTF-16.

@@ -89,6 +89,10 @@ _PLACEHOLDER = re.compile(
 )
 
 
+# What `misnamed.true_name` calls a workbook that is really a web page or XML.
+_MARKUP_WORKBOOKS = ".xls.html", ".xls.xml", ".xls.mht"
+
+
 def recognise(name: str, head: bytes) -> str:
     """Say what secret a file holds, from its name and its first bytes. Return "" for none.
 
@@ -102,6 +106,8 @@ def recognise(name: str, head: bytes) -> str:
     text = text.removeprefix("\ufeff")
     start = text[:2048]
     if any(map(start[:300].lower().__contains__, _PASSWORD_WORDS)) and _is_password_table(start):
+        return PASSWORD_TABLE
+    if name.endswith(_MARKUP_WORKBOOKS) and _has_password_heading(text):
         return PASSWORD_TABLE
     if _holds_key(text):
         kind = KEY
@@ -135,6 +141,13 @@ def in_document(document: Document) -> str:
 @lru_cache(1024)  # every record asks for the same names
 def is_password_column(name: str) -> bool:
     return bool(_PASSWORD_COLUMN.fullmatch(name.strip()))
+
+
+def _has_password_heading(markup: str) -> bool:
+    """Look in the first rows of a table in HTML or SpreadsheetML. A title may stand above it."""
+    rows = re.split(r"(?i)</(?:tr|(?:ss:)?Row)>", markup, maxsplit=4)[:-1]
+    cells = re.findall(r">([^<>]+)<", "".join(rows))
+    return any(is_password_column(cell.strip()) for cell in cells)
 
 
 def _holds_key(text: str) -> bool:

@@ -23,7 +23,7 @@ _MOST_LOADED = 2**28
 _FEW_ROWS = 500
 # Up to this many runs of rows, or strings, are copied one by one, which is quicker than in bulk.
 _FEW_RUNS, _FEW_STRINGS = 16, 64
-# So are any number of strings, if their mean size in bytes is more than this.
+# Strings of a greater mean size than this, in bytes, are always copied one by one.
 _LONG_STRING = 100
 
 Conversion = Callable[[Array], Array]

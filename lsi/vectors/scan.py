@@ -75,8 +75,8 @@ class Scanner:
     def contenders(self, queries: Array, sample: Array, count: int) -> tuple[Ragged, Array]:
         """For each of a batch, list the passages that may be its best `count`, and their cosines.
 
-        The last of the best in a sample is a floor for the last of the best among all. Products are
-        made tile by tile, so that they are compared with the floors while still in the cache.
+        A query's `count`-th best cosine in the sample is a floor for that among all passages. The
+        products are made tile by tile, and compared with the floors while still in the cache.
         """
         from lsi.parallel.threads import threads
 

@@ -64,9 +64,12 @@ def _spellings(collection: Collection, query: Query, text: str) -> list[str]:
 
 def _listed(collection: Collection, query: Query, groups: list[list[Hit]]) -> list[dict[str, Any]]:
     """`marked_snippet` is empty unless the hit is in Markdown, whose syntax it leaves out."""
-    snippets = [readable_snippet(hit) for hit, *_ in groups]
+    snippets = [readable_snippet(collection.snapshot, hit) for hit, *_ in groups]
     titles = [hit.title for hit, *_ in groups]
     matcher = matcher_of(_spellings(collection, query, " ".join(titles + snippets)))
+    for place, (hit, *_) in enumerate(groups):
+        if hit.marks and not matcher(snippets[place]):  # the match is in a link's address
+            snippets[place] = ""
     return [
         hit.to_dict()
         | {

@@ -72,7 +72,9 @@ class Renderer:
             case "inline":
                 return self._nodes(token.children or [])
             case "fence" | "code_block":
-                return [node("pre", self._marked(token.content.rstrip("\n")), at=at)]
+                # In a list or quote, only single lines are still as they stand in the source.
+                lines = token.content.rstrip("\n").splitlines(keepends=True)
+                return [node("pre", [n for line in lines for n in self._marked(line)], at=at)]
             case "code_inline":
                 return [node("code", self._marked(token.content))]
             case "image":

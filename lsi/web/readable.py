@@ -1,11 +1,13 @@
 """Snippets and sentences of Markdown as plain text, for the page."""
 
+import re
 from collections.abc import Iterator
 from typing import Any
 
 from lsi import Hit, Index
 from lsi.hits.describe import Provenance
 from lsi.hits.excerpts import number_of
+from lsi.store.snapshot import Snapshot
 from lsi.web.blocks import Node
 from lsi.web.markdown import Renderer, is_markdown
 
@@ -14,11 +16,12 @@ _CONTEXT = 2000
 # Blocks that run together on one line are set apart, unless punctuation does so already.
 _BLOCKS = {"p", "li", "pre", "th", "td", *(f"h{level}" for level in range(1, 7))}
 _SEPARATOR, _PUNCTUATION = " · ", tuple(".,:;!?。！？")
+_FENCE = re.compile(r"\n[ \t>]*(?:```|~~~)")
 
 
-def readable_snippet(hit: Hit) -> str:
+def readable_snippet(snapshot: Snapshot, hit: Hit) -> str:
     """Return a hit's snippet without Markdown's syntax, or "" if it is best shown as it is."""
-    if not is_markdown(hit.part or hit.path):
+    if not is_markdown(hit.part or hit.path) or _starts_in_code(snapshot, hit):
         return ""
     # A snippet may start or stop within a link or a fence, so its whole passage is parsed.
     places = [place for place, character in enumerate(hit.text) if not character.isspace()]
@@ -29,6 +32,14 @@ def readable_snippet(hit: Hit) -> str:
     text = readable(hit.text, places[first], places[first + len(shown) - 1] + 1)
     before, after = "…" * hit.snippet.startswith("…"), "…" * hit.snippet.endswith("…")
     return text and before + text + after
+
+
+def _starts_in_code(snapshot: Snapshot, hit: Hit) -> bool:
+    if hit.passage == 1:
+        return False
+    first = snapshot.documents.passages_of(number_of(snapshot, hit.id)).start
+    before = "".join(snapshot.passages.texts.part(first, first + hit.passage - 1))
+    return len(_FENCE.findall(f"\n{before}")) % 2 == 1
 
 
 def readable_summary(index: Index, id: str) -> dict[str, Any]:

@@ -1,4 +1,5 @@
 import pytest
+from threadpoolctl import threadpool_info, threadpool_limits
 
 from lsi.parallel import threads
 
@@ -19,3 +20,14 @@ def test_a_containers_quota_limits_the_processors(tmp_path, monkeypatch, content
     monkeypatch.setattr(threads, "_CPU_QUOTAS", [[tmp_path / "missing"], paths])
     monkeypatch.setattr("os.sched_getaffinity", lambda _: range(64), raising=False)
     assert threads.usable_cpus() == limit
+
+
+def test_pools_that_overlap_leave_blas_as_they_found_it():
+    first, second = threads.threads(), threads.threads()
+    with threadpool_limits(2, "blas"):
+        before = threadpool_info()
+        for pool in first, second:
+            pool.__enter__()
+        for pool in first, second:
+            pool.__exit__(None, None, None)
+        assert threadpool_info() == before

@@ -40,6 +40,17 @@ def test_a_misnamed_table_of_passwords_is_withheld(read):
     assert "password column" in read("a.xls", logins, named=False).reason
 
 
+@pytest.mark.parametrize(
+    "markup",
+    [
+        "<table><tr><th>Site</th><th> Password </th></tr><tr><td>bank</td><td>hunter</td></tr>",
+        XML.replace("The printer smokes", "password"),
+    ],
+)
+def test_passwords_in_a_workbook_of_markup_are_withheld(read, markup):
+    assert "password column" in read("a.xls", markup, named=False).reason
+
+
 @pytest.mark.parametrize("content", [bytes(4096), bytes(range(256)) * 8, b"PK\3\4 cut short"])
 def test_a_damaged_workbook_is_not_taken_for_text(read, content):
     assert read("a.xls", content).reason.startswith("damaged")

@@ -50,6 +50,27 @@ def test_a_snippet_keeps_its_place_in_a_long_passage(note):
     assert shown(hit) == hit["snippet"].replace("**", "").replace("quokka", "«quokka»")
 
 
+def test_a_snippet_keeps_its_place_in_code_within_a_list(note):
+    lines = "".join(f"   run step{n} {'quokka' * (n == 26)}\n" for n in range(45))
+    with note(f"1. Run this:\n\n   ```\n{lines}   ```\n") as index:
+        assert "step26 «quokka»" in shown(browse(index, "quokka")["hits"][0])
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "See [the manual](https://example.org/quokka/setup) for it.",
+        "```\n"
+        + "total = total + more_to_add\n" * 200
+        + "def __init__(*a, **quokka): a*b*c\n```",
+    ],
+)
+def test_a_snippet_stays_as_written_if_it_would_lose_its_match_or_its_code(note, text):
+    with note(text) as index:
+        hit = browse(index, "quokka")["hits"][0]
+    assert (shown(hit), "quokka" in hit["snippet"]) == ("", True)
+
+
 @pytest.mark.parametrize("name", ["a.md", "a.txt"])
 def test_only_markdown_loses_its_syntax(note, name):
     raw = ["**A quokka hops.", "It eats [[plants|leaves]].**", "See [more](https://example.org)."]
