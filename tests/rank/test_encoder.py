@@ -80,6 +80,17 @@ def test_the_explanation_has_the_encoders_share(stored):
         assert sum(shares.values()) == pytest.approx(1, abs=1e-4)
 
 
+def test_a_paragraph_among_long_documents_is_left_to_its_words(minilm, articles):
+    books = [" ".join(a.text for a in articles[start::6]) for start in range(6)]
+    with lsi.Index.build(books) as index:
+        [of_paragraph], [of_question] = (
+            index.search(query, 1, encoder="minilm", explain=True)
+            for query in (articles[0].text, articles[0].title)
+        )
+    paragraph, question = (dict(h.explanation.related) for h in (of_paragraph, of_question))
+    assert paragraph["(encoder)"] < 0.1 < question["(encoder)"]
+
+
 def test_similar_takes_texts_and_counter_examples(stored, articles):
     [copy] = stored.similar(text=f"{articles[3].title} {articles[3].text}", n=1)
     assert (copy.id, copy.score) == (articles[3].id, pytest.approx(1, abs=0.02))

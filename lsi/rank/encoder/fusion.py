@@ -36,6 +36,8 @@ _UNKNOWN_EVIDENCE = 0.5
 # If a passage is this many times as similar as any of the default's first hits, a short query has
 # matched those by chance, as `flat tire` does "tired". The similarity then has this weight.
 _MARGIN, _CHANCE_MATCH_WEIGHT = 1.5, 1.2
+# A question that a person types has at most about this many terms.
+_QUESTION_TERMS = 8
 # Brings a typical hit's score back to about what the default gives it.
 _SCALE = 1 / 1.5
 # A passage that the default passed over has this share of its document's evidence.
@@ -114,6 +116,7 @@ class Fusion(Ranker):
         closest = similarities.max(initial=0)
         is_hit = (evidence > 0) | (similarities >= max(least, _LEAST_SHARE * closest))
         weight = _weight(query, best.scores.max(initial=0), of_best[:_FEW_HITS], closest)
+        weight /= _dilution(collector, query, best.passages[:_FEW_HITS])
         return Fused(passages[is_hit], evidence[is_hit], weight * similarities[is_hit])
 
 
@@ -160,6 +163,18 @@ def _weight(query: Query, best: float, leading: Array, closest: float) -> float:
     if is_weak and closest > _MARGIN * leading.max():
         weight = max(weight, _CHANCE_MATCH_WEIGHT)
     return float(weight)
+
+
+def _dilution(collector: Collector, query: Query, leading: Array) -> float:
+    """Return over how many passages of a hit the query's subject may be spread.
+
+    The encoder sees one of them, while the default weighs the whole document. So for a paragraph
+    that is sought among long documents, the encoder counts for that much less.
+    """
+    if not (collector.is_grouping and len(leading)):
+        return 1
+    sizes = collector.collection.snapshot.documents.sizes[collector.groups(leading)]
+    return max(min(float(np.median(sizes)), (len(query.terms) / _QUESTION_TERMS) ** 2), 1)
 
 
 def _least_similarity(collection: Collection, encoder: Encoder, query: Query) -> float:
