@@ -79,8 +79,7 @@ def _scores(words: Ragged, rows: Ragged) -> Array:
     numbers = np.full(len(words.sizes), -1, np.int32)
     numbers[list(clues)] = np.arange(len(clues))
     tokens = numbers.take(rows.values)
-    kept = np.flatnonzero(tokens >= 0)
-    held = count(Ragged(tokens.take(kept), kept.searchsorted(rows.offsets)))
+    held = count(Ragged(tokens, rows.offsets).where(tokens >= 0))
 
     pointed = Ragged(
         np.array([language for clue in clues.values() for language in clue], np.int32),

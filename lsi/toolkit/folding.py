@@ -40,8 +40,7 @@ def passage_counts(
 
     for (words, rows, _), firsts in pool.map(read, _batches(texts)):
         terms = terms_of(collection, words).take(rows.values)
-        known = np.flatnonzero(terms != UNKNOWN)
-        yield count(Ragged(terms.take(known), known.searchsorted(rows.offsets))), firsts
+        yield count(Ragged(terms, rows.offsets).where(terms != UNKNOWN)), firsts
 
 
 def fold_in(collection: Collection, texts: Sequence[str]) -> Iterator[Array]:
