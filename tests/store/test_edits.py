@@ -26,7 +26,9 @@ def stored_chunks(path):
 
 def pieces(stored):
     """Sample each chunk often enough to have a piece from each of its pages."""
-    return {data[at : at + PIECE] for data in stored for at in range(16, len(data) - PIECE, 300)}
+    found = {data[at : at + PIECE] for data in stored for at in range(16, len(data) - PIECE, 300)}
+    # Zeros and four more bytes identify nothing: every cell ends in its padding and a page number.
+    return {piece for piece in found if piece.count(0) < PIECE - 4}
 
 
 def traces(index, edits, seed=0):
