@@ -45,7 +45,9 @@ def traces(index, edits, seed=0):
             index.remove(id)
             dropped.append(f"{id}\0")
         after, data = stored_chunks(path), path.read_bytes()
-        live = b"".join(after)
+        with closing(sqlite3.connect(path)) as connection:
+            # A run such as 4, 5, 6, … may have been tokens, and is also in other arrays.
+            live = b"".join(chunk for (chunk,) in connection.execute("SELECT data FROM chunks"))
         stale = [piece for piece in pieces(before - after) if piece not in live]
         plain = data + b"".join(map(chunks.zstd.decompress, after))
         yield [piece for piece in stale if piece in data] + [

@@ -60,9 +60,7 @@ def test_a_snippet_keeps_its_place_in_code_within_a_list(note):
     "text",
     [
         "See [the manual](https://example.org/quokka/setup) for it.",
-        "```\n"
-        + "total = total + more_to_add\n" * 200
-        + "def __init__(*a, **quokka): a*b*c\n```",
+        "```\n" + "total = total + more_to_add\n" * 200 + "def __init__(*a, **quokka): a*b*c\n```",
     ],
 )
 def test_a_snippet_stays_as_written_if_it_would_lose_its_match_or_its_code(note, text):
