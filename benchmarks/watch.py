@@ -7,7 +7,6 @@ index then has the documents of a fresh build, and the watcher's memory has stay
 import os
 import random
 import shutil
-import signal
 import subprocess
 import sys
 import time
@@ -129,7 +128,7 @@ def main(files=5000, changes=3600):
             with lsi.Index.open() as index:
                 measure(watcher, index, paths, changes)
         finally:
-            watcher.send_signal(signal.SIGINT)
+            watcher.terminate()
 
 
 if __name__ == "__main__":
